@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tryst VERSION 0.1.0 DESCRIPTION "A simulator of MPI on HPC networks" LANGUAGES C CXX)
+
+option(TRYST_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Without contraction, floating-point results are the same on every compiler and processor.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers -ffp-contract=off)
+
+include(cmake/Layer.cmake)
+include(cmake/Embed.cmake)
+
+foreach(folder sim workload topology mapping collectives protocols traces study validate report cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(TRYST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

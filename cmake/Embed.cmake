@@ -1,0 +1,24 @@
+# tryst_embed(TARGET NAME GLOB)
+#
+# Compiles text files into TARGET, so that the program needs none beside it. The header
+# "generated/NAME.hpp" holds them as tryst::embedded::NAME, an array of EmbeddedFile in name order.
+function(tryst_embed target name glob)
+  file(GLOB files CONFIGURE_DEPENDS ${glob})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM stem)
+    file(READ ${file} text)
+    string(APPEND entries "    EmbeddedFile{\"${stem}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.hpp @ONLY CONTENT [[
+#pragma once
+#include <array>
+#include "sim/files.hpp"
+namespace tryst::embedded {
+inline constexpr std::array @name@{
+@entries@};
+}
+]])
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR})
+endfunction()

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "sim/units.hpp"
+
+// The machine parameters that the protocols read, one struct per section of the machine file. Each
+// is explained once, in the parameter table of study/machine/.
+namespace tryst {
+
+inline constexpr std::int64_t unlimited_count = std::numeric_limits<std::int64_t>::max();
+
+enum class LongProtocol : std::uint8_t { put, get, eager, pipelined };
+enum class ControlChannel : std::uint8_t { separate, shared };
+enum class Progress : std::uint8_t { polling, thread };
+enum class ThreadPlacement : std::uint8_t { unspecified, spare_core, smt_sibling, same_core };
+enum class WaitallMethod : std::uint8_t { countdown, rescan, in_order };
+
+struct MpiConfig {
+  Time send_overhead;
+  Time recv_overhead;
+  Time match_cost;
+  Time poll_cost;
+  Time wakeup_jitter;
+  Rate copy_bandwidth;
+  Rate pack_bandwidth;
+  Rate reduce_bandwidth;
+
+  Bytes eager_limit = Bytes::max();
+  Bytes eager_buffer = Bytes::max();
+  Bytes header_size;
+  Bytes socket_buffer;
+  LongProtocol long_protocol = LongProtocol::get;
+  ControlChannel control_channel = ControlChannel::separate;
+  Bytes fragment_size = 128_KiB;
+  std::int64_t pipeline_depth = 4;
+
+  Time registration_cost;
+  Rate registration_bandwidth;
+  Bytes registration_cache = Bytes::max();
+
+  Progress progress = Progress::polling;
+  ThreadPlacement thread_placement = ThreadPlacement::unspecified;
+  std::optional<double> thread_slowdown;
+  Time thread_wakeup;
+  Time lock_cost;
+  Time lock_handover;
+  std::int64_t domains = 1;
+
+  WaitallMethod waitall = WaitallMethod::countdown;
+  Time request_check_cost;
+  Time request_attach_cost;
+};
+
+enum class NicMatching : std::uint8_t { software, expected, full };
+enum class MatchMode : std::uint8_t { hardware, hybrid, software };
+enum class RmaProgress : std::uint8_t { nic, software };
+
+struct NicConfig {
+  NicMatching matching = NicMatching::software;
+  std::int64_t list_size = unlimited_count;
+  Time match_cost;
+  RmaProgress rma = RmaProgress::nic;
+
+  Bytes offload_threshold;
+  Bytes force_threshold = Bytes::max();
+  bool starts_active = true;
+
+  MatchMode match_mode = MatchMode::hardware;
+  Bytes rendezvous_eager_size;
+  Bytes overflow_buffer = Bytes::max();
+};
+
+enum class CopyMethod : std::uint8_t { single_copy, double_copy };
+
+struct SharedMemoryConfig {
+  Time latency;
+  /// These three are as in [mpi] unless set.
+  std::optional<Time> send_overhead;
+  std::optional<Time> recv_overhead;
+  std::optional<Bytes> eager_limit;
+  CopyMethod copy = CopyMethod::single_copy;
+  Rate copy_bandwidth;
+  Rate single_copy_bandwidth;
+  Time single_copy_setup;
+  Bytes fragment_size = 32_KiB;
+  Rate memory_bandwidth;
+};
+
+struct ProtocolConfig {
+  MpiConfig mpi;
+  NicConfig nic;
+  SharedMemoryConfig shared_memory;
+};
+
+}  // namespace tryst

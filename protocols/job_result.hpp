@@ -1,0 +1,124 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/units.hpp"
+#include "workload/rank.hpp"
+
+namespace tryst {
+
+/// What a rank's time went on. The first four keep its CPU busy; the others are waiting.
+enum class Reason : std::uint8_t {
+  compute,
+  overhead,
+  copying,
+  matching,
+  late_sender,
+  late_receiver,
+  missing_progress,
+  transfer,
+  contention,
+};
+
+inline constexpr auto reason_names = std::to_array<std::string_view>({
+    "compute",
+    "overhead",
+    "copying",
+    "matching",
+    "late_sender",
+    "late_receiver",
+    "missing_progress",
+    "transfer",
+    "contention",
+});
+
+constexpr bool is_waiting(Reason reason) { return reason >= Reason::late_sender; }
+
+struct TimeByReason {
+  std::array<Time, reason_names.size()> times{};
+
+  Time& operator[](Reason reason) { return times[static_cast<std::size_t>(reason)]; }
+  Time operator[](Reason reason) const { return times[static_cast<std::size_t>(reason)]; }
+};
+
+struct RankResult {
+  Time finish;
+  /// Sums to `finish`.
+  TimeByReason reasons;
+};
+
+/// The payloads that one protocol carried.
+struct ProtocolUse {
+  std::string_view name;
+  std::int64_t messages = 0;
+  Bytes bytes;
+};
+
+/// Receives from one line that the NIC did not match, for one cause.
+struct OffloadMiss {
+  std::string_view cause;
+  std::uint32_t line = 0;
+  std::int64_t receives = 0;
+};
+
+struct OffloadResult {
+  /// Of messages between nodes.
+  std::int64_t receives = 0;
+  std::int64_t offloaded = 0;
+  /// Most frequent first.
+  std::vector<OffloadMiss> misses;
+};
+
+/// The chain of work and messages that ends with the last rank's finish.
+struct CriticalPath {
+  struct Part {
+    std::uint32_t line = 0;
+    Reason reason = Reason::compute;
+    Time time;
+  };
+
+  /// Longest first. They sum to the job's time.
+  std::vector<Part> parts;
+  /// How often the path moves to another rank, and the last few ranks on it, in order.
+  std::int64_t crossings = 0;
+  std::vector<Rank> last_ranks;
+};
+
+struct Explanation {
+  CriticalPath critical_path;
+  /// Summed over ranks: the time with a payload on its way to or from the rank, and the part of
+  /// that in which the rank computed.
+  Time communicating;
+  Time overlapped;
+};
+
+struct JobResult {
+  /// The last rank's finish.
+  Time time;
+  std::vector<RankResult> ranks;
+
+  /// Payloads, including those of collectives and RMA, but no control message and no resend.
+  std::int64_t messages = 0;
+  Bytes bytes;
+  Bytes hop_bytes;
+  /// Those that were used.
+  std::vector<ProtocolUse> protocols;
+  std::int64_t control_messages = 0;
+  std::int64_t unexpected_messages = 0;
+  /// Payloads that crossed the network twice.
+  std::int64_t resent_messages = 0;
+
+  /// Present if the NIC can match.
+  std::optional<OffloadResult> offload;
+  /// Present if asked for.
+  std::optional<Explanation> explanation;
+  /// Each a full sentence with its file and line, such as a message that was never received.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace tryst

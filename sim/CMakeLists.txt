@@ -1,0 +1,2 @@
+find_package(fmt REQUIRED)
+tryst_layer(sim LINKS fmt::fmt)

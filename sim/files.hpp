@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tryst {
+
+/// The file's text without a UTF-8 byte order mark. Throws InputError.
+std::string read_text(const std::filesystem::path& path);
+
+/// Replaces the file whole or not at all. Throws InputError.
+void write_atomically(const std::filesystem::path& path, std::string_view text);
+
+/// A text file that is compiled into the program; `name` has no extension.
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+}  // namespace tryst

@@ -1,0 +1,1 @@
+tryst_tests(sim tryst_sim)

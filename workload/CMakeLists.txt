@@ -1,0 +1,1 @@
+tryst_layer(workload USES sim)

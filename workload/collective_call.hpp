@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/units.hpp"
+#include "workload/rank.hpp"
+
+namespace tryst {
+
+enum class CollectiveKind : std::uint8_t {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  allgather,
+  allgatherv,
+  alltoall,
+  alltoallv,
+  reduce_scatter,
+  scan,
+  exscan,
+  neighbor_alltoallv,
+};
+
+/// In the order of CollectiveKind.
+inline constexpr auto collective_names = std::to_array<std::string_view>({
+    "barrier",
+    "bcast",
+    "reduce",
+    "allreduce",
+    "gather",
+    "gatherv",
+    "scatter",
+    "scatterv",
+    "allgather",
+    "allgatherv",
+    "alltoall",
+    "alltoallv",
+    "reduce_scatter",
+    "scan",
+    "exscan",
+    "neighbor_alltoallv",
+});
+
+constexpr std::string_view name_of(CollectiveKind kind) {
+  return collective_names[static_cast<std::size_t>(kind)];
+}
+
+/// The arguments of one rank's call of a collective.
+struct CollectiveCall {
+  CollectiveKind kind = CollectiveKind::barrier;
+  Rank root = 0;
+  /// The vector of a bcast, reduce, allreduce or scan, and otherwise the block per peer. Zero where
+  /// `sizes` is given.
+  Bytes size;
+  /// The block of each rank, known to all, in gatherv, scatterv, allgatherv and an uneven
+  /// reduce_scatter. In alltoallv, what this rank sends to each.
+  std::vector<Bytes> sizes;
+  /// In alltoallv, what this rank receives from each.
+  std::vector<Bytes> receive_sizes;
+  Bytes element_size = 4_B;
+
+  /// Empty leaves the choice to the selection table; zeros leave it to the algorithm.
+  std::string algorithm;
+  int radix = 0;
+  Bytes segment;
+
+  friend bool operator==(const CollectiveCall&, const CollectiveCall&) = default;
+};
+
+}  // namespace tryst

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "sim/units.hpp"
+#include "workload/collective_call.hpp"
+#include "workload/communicator.hpp"
+#include "workload/rank.hpp"
+#include "workload/schedule.hpp"
+
+namespace tryst {
+
+/// Names a request within a rank. The program numbers slots from 0, and may reuse one once its
+/// request has completed in a Wait or, if it is persistent, has been freed.
+using RequestSlot = std::uint32_t;
+
+/// How a call relates to its request: MPI_Send, MPI_Isend or MPI_Send_init.
+enum class Form : std::uint8_t { blocking, nonblocking, persistent };
+
+enum class SendMode : std::uint8_t { standard, synchronous, buffered, ready };
+
+/// Consecutive entries of `Batch::requests`, all different.
+struct RequestList {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// The operations. A program checks what a rank can know alone (peers in range, epochs, the state
+/// of its requests), so executors take them as valid. Peers are ranks of the call's communicator.
+namespace op {
+
+struct Compute {
+  Time duration;
+  /// If not zero, the rank polls MPI after each such stretch of the computation.
+  Time poll_every;
+  /// If not zero, one of this many threads polls MPI, and the others share its part of the work.
+  std::int32_t helper_among = 0;
+};
+
+/// Work for the rank's GPU, which takes such jobs in order and leaves the CPU free.
+struct DeviceCompute {
+  Time duration;
+  RequestSlot request = 0;
+};
+
+/// What sends and receives have in common.
+struct PointToPoint {
+  Bytes bytes;
+  Rank peer = 0;
+  Tag tag = 0;
+  CommId comm = CommId::world;
+  /// Unused in the blocking form.
+  RequestSlot request = 0;
+  /// Names the memory used, for the registration cache. 0 is one buffer per call site and peer.
+  std::uint32_t buffer = 0;
+  /// Above 1, a derived type: every `stride`th 4-byte element.
+  std::uint16_t stride = 1;
+  Form form = Form::blocking;
+  SendMode mode = SendMode::standard;
+};
+
+struct Send : PointToPoint {};
+
+/// The blocking form answers with one status.
+struct Recv : PointToPoint {};
+
+/// Answers with one status, which is `complete` if there is a message.
+struct Probe {
+  Rank peer = 0;
+  Tag tag = 0;
+  CommId comm = CommId::world;
+  bool blocking = true;
+};
+
+/// The wait and test calls. Answers with a status for each request listed, `complete` in those that
+/// the call completed. All requests listed are active.
+struct Wait {
+  enum class Until : std::uint8_t {
+    one,       ///< MPI_Wait, MPI_Test
+    all,       ///< MPI_Waitall, MPI_Testall: completes all or none
+    any,       ///< MPI_Waitany, MPI_Testany: completes the first listed that is done
+    some,      ///< MPI_Waitsome, MPI_Testsome
+    sendrecv,  ///< as `all`, for the receive and the send just posted
+  };
+
+  RequestList requests;
+  Until until = Until::all;
+  bool blocking = true;
+};
+
+/// Computes for `interval` between tests, until all requests are complete. Answers as a Wait.
+struct PollUntil {
+  RequestList requests;
+  Time interval;
+};
+
+/// Starts persistent requests, in order.
+struct Start {
+  RequestList requests;
+};
+
+/// The request must still be waited for. Only a receive that has not matched is withdrawn.
+struct Cancel {
+  RequestSlot request = 0;
+};
+
+/// Frees a persistent request that is not active.
+struct FreeRequest {
+  RequestSlot request = 0;
+};
+
+struct Collective {
+  std::shared_ptr<const CollectiveCall> call;
+  CommId comm = CommId::world;
+  RequestSlot request = 0;
+  Form form = Form::blocking;
+};
+
+/// Runs steps that are given outright, as in a GOAL file, on the world communicator.
+struct RunStage {
+  std::shared_ptr<const Stage> stage;
+};
+
+/// Collective over `parent`. It ends its batch, and answers in `Batch::created`.
+struct CreateCommunicator {
+  std::shared_ptr<const Membership> membership;
+  CommId parent = CommId::world;
+  /// An RMA window is a communicator of its own, in which this rank exposes `window_bytes`.
+  bool is_window = false;
+  Bytes window_bytes;
+};
+
+/// MPI_Put, MPI_Get or MPI_Accumulate.
+struct Access {
+  enum class Kind : std::uint8_t { put, get, accumulate };
+
+  Bytes bytes;
+  Rank target = 0;
+  CommId window = CommId::none;
+  std::uint16_t stride = 1;
+  Kind kind = Kind::put;
+};
+
+/// The calls that open, complete and close RMA epochs.
+struct Synchronise {
+  enum class Kind : std::uint8_t { fence, lock_shared, lock_exclusive, unlock, flush, free };
+  /// As the target: MPI_Win_lock_all, MPI_Win_unlock_all, MPI_Win_flush_all.
+  static constexpr Rank all_targets = -1;
+
+  CommId window = CommId::none;
+  Rank target = all_targets;
+  Kind kind = Kind::fence;
+};
+
+/// Starts threads, and goes on when all have ended. Their operations follow in the same batch,
+/// one thread after another, each closed by an EndThread. They use no request in common, call no
+/// collective and start no threads, and their calls give no answers.
+struct Fork {
+  std::int32_t threads = 0;
+};
+
+struct EndThread {};
+
+}  // namespace op
+
+struct Operation {
+  std::variant<op::Compute, op::DeviceCompute, op::Send, op::Recv, op::Probe, op::Wait,
+               op::PollUntil, op::Start, op::Cancel, op::FreeRequest, op::Collective, op::RunStage,
+               op::CreateCommunicator, op::Access, op::Synchronise, op::Fork, op::EndThread>
+      call;
+  /// In the workload's file.
+  std::uint32_t line = 0;
+};
+
+/// Source, tag and bytes describe a received message; for other requests they are as here.
+struct Status {
+  Bytes bytes;
+  Rank source = no_peer;
+  Tag tag = any_tag;
+  bool complete = false;
+  bool cancelled = false;
+};
+
+}  // namespace tryst

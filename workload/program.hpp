@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "workload/communicator.hpp"
+#include "workload/operation.hpp"
+
+namespace tryst {
+
+/// As much of one rank's operations as are known without hearing from the run.
+struct Batch {
+  std::vector<Operation> operations;
+  std::vector<RequestSlot> requests;
+  /// No batch follows, so nobody will read the answers.
+  bool is_last = false;
+
+  /// The executor's answers, in the order of the operations.
+  std::vector<Status> statuses;
+  CommId created = CommId::none;
+
+  std::span<const RequestSlot> slots(RequestList list) const {
+    return std::span(requests).subspan(list.first, list.count);
+  }
+};
+
+/// The operation streams of one run. The simulator draws every rank's; a real process, its own.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  /// Reads the answers in `batch`, which has been executed or is new, and replaces all its
+  /// contents with the rank's next operations. Not called after the last batch. Throws InputError.
+  virtual void next(Rank rank, Batch& batch) = 0;
+};
+
+/// Past one of these, a run is refused.
+struct Limits {
+  std::int64_t ranks = std::int64_t{1} << 24;
+  /// Lua instructions between two operations of a rank.
+  std::int64_t script_steps = 300'000'000;
+  /// For all the ranks of a process together.
+  Bytes script_memory = 8_GiB;
+};
+
+struct RunContext {
+  /// Outlives the program.
+  const Communicators* communicators = nullptr;
+  std::uint64_t seed = 0;
+  Limits limits;
+};
+
+/// Something to run, any number of times and from any thread.
+struct Workload {
+  /// The file that operations' lines refer to, such as "halo.lua".
+  std::string file;
+  /// A trace fixes its rank count; a pattern does not.
+  std::optional<Rank> ranks;
+  std::function<std::unique_ptr<Program>(const RunContext&)> start;
+};
+
+}  // namespace tryst
