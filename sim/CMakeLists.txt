@@ -1,2 +1,3 @@
 find_package(fmt REQUIRED)
-tryst_layer(sim LINKS fmt::fmt)
+find_package(ZLIB REQUIRED)
+tryst_layer(sim LINKS fmt::fmt ZLIB::ZLIB)

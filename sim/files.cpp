@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "sim/error.hpp"
 
@@ -15,6 +16,8 @@ namespace tryst {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t longest_text = std::size_t{2} << 30;
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -33,14 +36,18 @@ bool write_all(std::FILE* file, std::string_view text) {
 }  // namespace
 
 std::string read_text(const fs::path& path) {
-  const File file(std::fopen(path.c_str(), "rb"));
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) fail(path, "read", errno);
   std::string text;
   std::array<char, 1 << 16> block{};
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
+  while (const std::size_t size = gzfread(block.data(), 1, block.size(), file.get())) {
+    if (text.size() + size > longest_text) throw InputError({path}, "it holds more than 2 GiB");
     text.append(block.data(), size);
   }
-  if (std::ferror(file.get()) != 0) fail(path, "read", errno);
+  int error = Z_OK;
+  gzerror(file.get(), &error);
+  if (error == Z_ERRNO) fail(path, "read", errno);
+  if (error != Z_OK) throw InputError({path}, "its gzip data is damaged or cut short");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
 }

@@ -6,7 +6,7 @@
 
 namespace tryst {
 
-/// The file's text without a UTF-8 byte order mark. Throws InputError.
+/// The file's text, unpacked if gzipped, without a UTF-8 byte order mark. Throws InputError.
 std::string read_text(const std::filesystem::path& path);
 
 /// Replaces the file whole or not at all. Throws InputError.
