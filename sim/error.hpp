@@ -24,6 +24,15 @@ class InputError : public std::runtime_error {
       : std::runtime_error(to_string(where) + ": " + cause) {}
 };
 
+/// Runs `action`, and puts `where` before the message of an InputError that it throws.
+decltype(auto) located(const Location& where, auto&& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(where, error.what());
+  }
+}
+
 /// The simulated program cannot finish. Exit status 3.
 class DeadlockError : public std::runtime_error {
  public:

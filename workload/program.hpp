@@ -48,6 +48,9 @@ struct Limits {
   Bytes script_memory = 8_GiB;
 };
 
+/// Throws an InputError, with no location, unless there is a rank and `limits` allows so many.
+void check_rank_count(std::int64_t ranks, const Limits& limits);
+
 struct RunContext {
   /// Outlives the program.
   const Communicators* communicators = nullptr;
@@ -62,6 +65,8 @@ struct Workload {
   /// A trace fixes its rank count; a pattern does not.
   std::optional<Rank> ranks;
   std::function<std::unique_ptr<Program>(const RunContext&)> start;
+  /// What its reader could not honour: each a full sentence with its file and line.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace tryst
