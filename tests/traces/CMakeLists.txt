@@ -1,0 +1,1 @@
+tryst_tests(traces tryst_traces)

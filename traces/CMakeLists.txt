@@ -1,0 +1,1 @@
+tryst_layer(traces USES workload)
