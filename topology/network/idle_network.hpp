@@ -1,0 +1,84 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/flat_map.hpp"
+#include "topology/network/config.hpp"
+#include "topology/network/network.hpp"
+#include "topology/topology.hpp"
+
+namespace tryst {
+
+/// The bytes that a link has carried.
+struct LinkBytes {
+  LinkId link = 0;
+  Bytes bytes;
+};
+
+/// A topology with its rates and latencies: what the network models know before any traffic.
+class IdleNetwork {
+ public:
+  /// The length and the narrowest link of a route.
+  struct Way {
+    int hops = 0;
+    Rate rate;
+  };
+
+  /// Throws InputError if a pinned route does not lead from its source to its destination.
+  IdleNetwork(const Topology& topology, NetworkConfig config);
+
+  const Topology& topology() const { return *topology_; }
+  const NetworkConfig& config() const { return config_; }
+
+  NicId nic(Port port) const { return topology_->nic(port.node, port.slot); }
+  /// Differs for every ordered pair of ports.
+  std::uint64_t pair_of(const Transfer& transfer) const {
+    return pair_key(port_number(transfer.source), port_number(transfer.destination));
+  }
+
+  Rate bandwidth(LinkId link) const;
+  Rate nic_bandwidth(LinkId link) const {
+    return irregular_rates_ ? bandwidth(link) : config_.injection_bandwidth;
+  }
+  Time latency(int hops) const { return config_.latency + config_.hop_latency * hops; }
+
+  /// Replaces `links` with the pinned route, NIC links included, and tells whether there is one.
+  bool pinned_route(NicId from, NicId to, Route& links);
+  /// The pinned route if there is one, and otherwise the minimal one. Valid until the next call.
+  const Route& fixed_route(NicId from, NicId to);
+
+  /// Along the fixed route.
+  Way way(NicId from, NicId to) {
+    if (must_walk_) return way_along(fixed_route(from, to));
+    const SwitchId first = topology_->switch_of_nic(from);
+    const SwitchId last = topology_->switch_of_nic(to);
+    const int hops = topology_->fabric().distance(first, last);
+    return {hops, nic_is_narrowest_ ? config_.injection_bandwidth : narrowest(first, last, hops)};
+  }
+
+  IdlePassage passage(Way way, Bytes bytes) const {
+    return {way.hops, latency(way.hops), bytes / way.rate};
+  }
+
+  /// As `Network::busiest_links`.
+  std::vector<LinkLoad> busiest(std::span<const LinkBytes> carried, std::size_t count) const;
+
+ private:
+  std::uint32_t port_number(Port port) const {
+    return static_cast<std::uint32_t>(port.slot) * topology_->node_count() + port.node;
+  }
+
+  Way way_along(const Route& links) const;
+  Rate narrowest(SwitchId first, SwitchId last, int hops) const;
+
+  const Topology* topology_;
+  NetworkConfig config_;
+  bool irregular_rates_;
+  bool must_walk_;
+  bool nic_is_narrowest_;
+  FlatMap<std::size_t> pinned_;
+  Route route_;
+};
+
+}  // namespace tryst
