@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+tryst_layer(mapping USES topology LINKS Threads::Threads)

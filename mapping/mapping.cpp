@@ -1,0 +1,48 @@
+#include "mapping/mapping.hpp"
+
+#include <array>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "mapping/mapping_file.hpp"
+#include "sim/error.hpp"
+#include "sim/files.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+Placement read_mapping(PlacementRequest request, const Topology& topology) {
+  const std::string& file = request.mapping;
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) {
+    constexpr auto names = std::to_array<std::string_view>({"block", "cyclic", "random"});
+    throw InputError({"--map"}, fmt::format("\"{}\" is no file and no mapping's name; {}", file,
+                                            suggest(file, names)));
+  }
+  if (request.allocation.empty()) request.allocation = "all";
+  const Allocation allocation = allocation_for(request, topology);
+  return parse_mapping(read_text(file), file, request.ranks,
+                       {allocation.nodes, request.ranks_per_node}, topology);
+}
+
+}  // namespace
+
+Allocation allocation_for(const PlacementRequest& request, const Topology& topology) {
+  return allocate({request.allocation.empty() ? "compact" : request.allocation,
+                   request.nodes_needed(), request.seed, request.taken},
+                  topology);
+}
+
+Placement place_ranks(const PlacementRequest& request, const Topology& topology) {
+  const std::string name = to_lower(request.mapping);
+  if (name != "block" && name != "cyclic" && name != "random")
+    return read_mapping(request, topology);
+  const Allocation allocation = allocation_for(request, topology);
+  const Seating seating{allocation.nodes, request.ranks_per_node};
+  if (name == "block") return block_placement(request.ranks, seating);
+  if (name == "cyclic") return cyclic_placement(request.ranks, seating);
+  return random_placement(request.ranks, seating, request.seed);
+}
+
+}  // namespace tryst

@@ -1,0 +1,1 @@
+tryst_tests(mapping tryst_mapping)
