@@ -1,0 +1,1 @@
+tryst_tests(workload tryst_workload)

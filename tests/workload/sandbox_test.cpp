@@ -1,0 +1,134 @@
+#include "workload/lua/sandbox.hpp"
+
+#include <set>
+
+#include "tests/workload/fake_executor.hpp"
+
+namespace tryst {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+TEST(Sandbox, ErrorsHaveFileLineAndRank) {
+  EXPECT_EQ(failure_of("\nlocal x = = 1"), "test.lua:2: unexpected symbol near '='");
+  EXPECT_EQ(failure_of("\n\nassert(rank == 0, 'only one')"), "test.lua:3: rank 1: only one");
+  EXPECT_EQ(failure_of("assert(false)"), "test.lua:1: rank 0: assertion failed!");
+  EXPECT_EQ(failure_of("\nerror({})"), "test.lua:2: rank 0: the script raised a table as an error");
+  EXPECT_THAT(failure_of("\ntable.sort({ 1, 'a' })"),
+              StartsWith("test.lua:2: rank 0: attempt to compare"));
+  EXPECT_THAT(failure_of("MPI_Alreduce(8)"), HasSubstr(R"(did you mean "allreduce"?)"));
+  EXPECT_THAT(failure_of("local function f() return 1 + f() end f()"), HasSubstr("stack overflow"));
+  EXPECT_THAT(failure_of("end, function()"), StartsWith("test.lua:1: "));
+}
+
+TEST(Sandbox, TakesTextAsEditorsSaveIt) {
+  EXPECT_THAT(failure_of("\xEF\xBB\xBF#!/usr/bin/lua\r\nbarrier()\r\nerror('x') -- end"),
+              StartsWith("test.lua:3: "));
+  EXPECT_THAT(execute_text("").operations[0], testing::IsEmpty());
+}
+
+TEST(Sandbox, OffersNoFilesProgramsOrBytecode) {
+  expect_passes(R"(assert(not (io or os or require or dofile or loadfile or package or debug))
+    assert(not (coroutine or string.dump or ("").dump))
+    assert(load("\27Lua") == nil and load("return rank")() == rank))");
+  EXPECT_THAT(failure_of("io.open('x')"), HasSubstr("only Lua's basic"));
+  EXPECT_THAT(failure_of("\x1BLua"), HasSubstr("binary chunk"));
+}
+
+TEST(Sandbox, RanksShareNothing) {
+  expect_passes(R"(assert(mine == nil and math.mine == nil and _G.mine == nil and not ("").twice)
+    assert(math.floor(1.5) == 1 and send and not getmetatable(_G) and not getmetatable(""))
+    mine, math.mine, math.floor, send = rank, rank, nil, false
+    function string.twice(s) return s .. s .. rank end
+    local _ = recv(0, 8).tag
+    assert(mine == rank and _G.mine == rank and math.mine == rank and ("a"):twice() == "aa" .. rank))",
+                {.ranks = 3});
+  expect_passes("assert(mine == nil and table.mine == nil) mine, table.mine = 1, 1", {.ranks = 3});
+}
+
+TEST(Sandbox, KeysComeInAFixedOrder) {
+  expect_passes(R"(local older, newer = {}, {}
+    local t = { [newer] = "h", b = "e", [true] = "f", [2] = "c", a = "d", [-1.5] = "a", [older] = "g", "b" }
+    local by_pairs, by_next = "", ""
+    for _, value in pairs(t) do by_pairs = by_pairs .. value end
+    for key, value in next, t do by_next, t[key] = by_next .. value, nil end
+    assert(by_pairs == "abcdefgh" and by_next == by_pairs and next(t) == nil))");
+}
+
+TEST(Sandbox, SortIsStable) {
+  expect_passes(R"(for count = 0, 70 do
+      local list = {}
+      for i = 1, count do list[i] = { key = math.random(5), place = i } end
+      table.sort(list, function(a, b) return a.key < b.key end)
+      assert(#list == count)
+      for i = 2, count do
+        local a, b = list[i - 1], list[i]
+        assert(a.key < b.key or a.key == b.key and a.place < b.place)
+      end
+    end)");
+}
+
+TEST(Sandbox, RandomNumbersFollowTheSeedAndTheRank) {
+  const auto draw = [](const std::string& start, std::uint64_t seed, Rank rank) {
+    return execute_text(start + " send(0, math.random(1 << 40))", {.seed = seed})
+        .all<op::Send>(rank)
+        .at(0)
+        .bytes;
+  };
+  EXPECT_EQ(draw("", 1, 1), draw("", 1, 1));
+  EXPECT_EQ((std::set{draw("", 1, 0), draw("", 1, 1), draw("", 2, 0), draw("", 2, 1)}).size(), 4);
+  EXPECT_EQ(draw("math.randomseed(seed)", 1, 0), draw("math.randomseed(seed)", 1, 1));
+  EXPECT_NE(draw("math.randomseed(seed)", 1, 0), draw("math.randomseed(seed)", 2, 0));
+  expect_passes(R"(local seen = {}
+    for _ = 1, 200 do seen[math.random(-1, 1) + 2] = true assert(math.random() < 1) end
+    assert(#seen == 3 and not seen[0] and not pcall(math.random, 2, 1)))");
+}
+
+TEST(Sandbox, EndlessLoopsAreRefusedEvenUnderPcall) {
+  const FakeRun run{.limits = {.script_steps = 100'000}};
+  for (const char* script :
+       {"while true do end", "while true do pcall(function() while true do end end) end",
+        "xpcall(function() while true do end end, function() while true do end end)",
+        "local s = '' while true do s = s .. 'x' end", "while true do waitall({}) end"}) {
+    EXPECT_THAT(failure_of(script, run), testing::AllOf(StartsWith("test.lua:1: rank 0: "),
+                                                        HasSubstr("--limit script_steps=N")));
+  }
+  expect_passes("for _ = 1, 20 do for _ = 1, 90000 do end barrier() end", run);
+}
+
+TEST(Sandbox, MemoryIsLimitedEvenUnderPcall) {
+  const FakeRun run{.limits = {.script_memory = 1_MiB}};
+  for (const char* script :
+       {"local t = {} for i = 1, 1e9 do t[i] = {} end", "pcall(string.rep, 'x', 1 << 24)",
+        "threads(1, function() while true do compute(0) end end)"}) {
+    EXPECT_THAT(failure_of(script, run), HasSubstr("--limit script_memory=SIZE"));
+  }
+  for (const Bytes limit : {100_B, 8_KiB, 32_KiB}) {
+    EXPECT_THAT(failure_of("", {.limits = {.script_memory = limit}}), HasSubstr("script_memory"));
+  }
+}
+
+TEST(Sandbox, MemoryGrowsWithNeitherIterationsNorEndedRanks) {
+  const Limits limits{.script_memory = 512_KiB};
+  expect_passes("for _ = 1, 10000 do waitall({ irecv(0, 8) }) end", {.ranks = 1, .limits = limits});
+  expect_passes("allreduce(8, { k = math.floor(2) })", {.ranks = 10'000, .limits = limits});
+}
+
+TEST(Sandbox, RunsOtherScriptsWithALibraryOfTheirOwn) {
+  int result = 0;
+  const lua::Library library{[&](lua::Interpreter& interpreter) {
+                               interpreter.define("give", [&](lua::Call& call) {
+                                 result = call.take_last("the result").integer(0);
+                                 return 0;
+                               });
+                             },
+                             "function twice(x) return math.floor(2 * x) end"};
+  lua::run_script({"other.lua", "assert(not send and not rank) give(twice(21))"}, 0, {}, library);
+  EXPECT_EQ(result, 42);
+  EXPECT_THAT(error_of([&] { lua::run_script({"other.lua", "\ntwice()"}, 0, {}, library); }),
+              StartsWith("other.lua:2: attempt to perform arithmetic"));
+}
+
+}  // namespace
+}  // namespace tryst

@@ -1,0 +1,86 @@
+#include "workload/lua/pattern_program.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/error.hpp"
+#include "workload/lua/library.hpp"
+#include "workload/lua/status.hpp"
+#include "workload/lua/values.hpp"
+
+namespace tryst::lua {
+namespace {
+
+constexpr std::size_t most_spare_scripts = 64;
+
+/// Long batches save switches between coroutines, and short ones save memory.
+std::size_t batch_limit(std::size_t ranks) {
+  constexpr std::size_t operations_of_all_ranks = std::size_t{1} << 20;
+  return std::clamp<std::size_t>(operations_of_all_ranks / ranks, 16, 256);
+}
+
+}  // namespace
+
+PatternProgram::PatternProgram(const PatternSource& source, Parameters parameters,
+                               const RunContext& context)
+    : file_(source.file),
+      parameters_(std::move(parameters)),
+      scripts_((*context.communicators)[CommId::world].size()),
+      sandbox_(source, context, {[this](Interpreter& interpreter) { define_calls(interpreter); }}),
+      most_operations_(batch_limit(scripts_.size())) {}
+
+void PatternProgram::next(Rank rank, Batch& batch) {
+  std::unique_ptr<Script>& script = scripts_[rank];
+  if (!script) {
+    script = begin(rank);
+    batch.operations.reserve(std::min(usual_operations_, 2 * most_operations_));
+    batch.requests.reserve(std::min(usual_requests_, 2 * most_operations_));
+  }
+  sandbox_.run(*script, batch, most_operations_);
+  usual_operations_ = batch.operations.size();
+  usual_requests_ = batch.requests.size();
+  if (batch.is_last) end(std::move(script));
+}
+
+void PatternProgram::define_calls(Interpreter& interpreter) {
+  set_integer(interpreter.state(), "nranks", std::ssize(scripts_));
+  set_integer(interpreter.state(), "seed", static_cast<lua_Integer>(interpreter.context().seed));
+  interpreter.define("param", [this](Call& call) { return parameters_.param(call); });
+  define_status_types(interpreter);
+  define_message_calls(interpreter);
+  define_completion_calls(interpreter);
+  define_request_calls(interpreter);
+  define_compute_calls(interpreter);
+  define_collective_calls(interpreter);
+  define_communicator_calls(interpreter);
+  define_cartesian_calls(interpreter);
+  define_window_calls(interpreter);
+}
+
+std::unique_ptr<Script> PatternProgram::begin(Rank rank) {
+  if (spare_.empty()) spare_.push_back(sandbox_.new_script());
+  std::unique_ptr<Script> script = std::move(spare_.back());
+  spare_.pop_back();
+  script->begin(rank);
+  sandbox_.start(*script);
+  return script;
+}
+
+void PatternProgram::end(std::unique_ptr<Script> script) {
+  for (const Window& window : script->windows) {
+    try {
+      window.epochs.require_closed();
+    } catch (const InputError& error) {
+      throw InputError({file_, window.line},
+                       script->label() + "the script ends, but " + error.what());
+    }
+  }
+  if (spare_.size() < most_spare_scripts) {
+    spare_.push_back(std::move(script));
+  } else {
+    script->retire();
+  }
+  if (++ranks_ended_ == scripts_.size()) parameters_.check_all_used(file_);
+}
+
+}  // namespace tryst::lua

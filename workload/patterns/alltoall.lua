@@ -1,0 +1,15 @@
+-- Every rank sends a different block to each rank.
+local size = param("size", "1KiB")              -- of the block for each peer
+local iterations = param("iterations", 1, "count")
+local work = param("compute", "0s")             -- before each call
+local options = {
+  algorithm = param("algorithm", nil, "text"),  -- the library's choice if not given
+  k = param("k", nil, "positive"),              -- the algorithm's radix
+  segment = param("segment", nil, "size"),      -- for pipelined algorithms
+  element_size = param("element_size", 4, "size"),
+}
+
+for _ = 1, iterations do
+  if work > 0 then compute(work) end
+  alltoall(size, options)
+end

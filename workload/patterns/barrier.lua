@@ -1,0 +1,12 @@
+-- No rank leaves before all have arrived.
+local iterations = param("iterations", 1, "count")
+local work = param("compute", "0s")             -- before each call
+local options = {
+  algorithm = param("algorithm", nil, "text"),  -- the library's choice if not given
+  k = param("k", nil, "positive"),              -- the algorithm's radix
+}
+
+for _ = 1, iterations do
+  if work > 0 then compute(work) end
+  barrier(options)
+end

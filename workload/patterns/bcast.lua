@@ -1,0 +1,16 @@
+-- The root sends a vector to every rank.
+local size = param("size", "1KiB")              -- of the vector
+local root = param("root", 0, "count")
+local iterations = param("iterations", 1, "count")
+local work = param("compute", "0s")             -- before each call
+local options = {
+  algorithm = param("algorithm", nil, "text"),  -- the library's choice if not given
+  k = param("k", nil, "positive"),              -- the algorithm's radix
+  segment = param("segment", nil, "size"),      -- for pipelined algorithms
+  element_size = param("element_size", 4, "size"),
+}
+
+for _ = 1, iterations do
+  if work > 0 then compute(work) end
+  bcast(size, root, options)
+end

@@ -1,0 +1,56 @@
+-- Pairs of ranks swap a large message around a computation: does the transfer hide behind it?
+local size = param("size", "1MiB")
+local iterations = param("iterations", 1, "count")
+local work = param("compute", "1ms")
+local skew = param("skew", "0s")              -- the second rank of a pair computes this much longer
+local forms = { "sendrecv", "isend", "put", "persistent" }
+local form = param("form", "isend", forms)    -- sendrecv, isend, put or persistent
+local stride = param("stride", 1, "positive") -- above 1, a derived type: every nth element
+local delay = param("delay", "0s")            -- between irecv and isend, so that receives are first
+local poll_every = param("poll_every", "0s")  -- if not 0, the computation calls MPI this often
+local both_ways = param("both_ways", true)    -- false: only the first rank of a pair sends
+
+-- Rank r pairs with r + nranks / 2, so that the two are on different nodes. An odd rank stays out.
+local half = nranks // 2
+local is_first = rank < half
+local peer = rank < 2 * half and (rank + half) % (2 * half) or PROC_NULL
+local to = (both_ways or is_first) and peer or PROC_NULL
+local from = (both_ways or not is_first) and peer or PROC_NULL
+local layout = { stride = stride }
+
+local function calculate()
+  compute(is_first and work or work + skew, { poll_every = poll_every })
+end
+
+if form == "sendrecv" then
+  for _ = 1, iterations do
+    sendrecv(to, size, from, size, layout)
+    calculate()
+  end
+elseif form == "isend" then
+  for _ = 1, iterations do
+    local incoming = irecv(from, size, layout)
+    if delay > 0 then compute(delay) end
+    local outgoing = isend(to, size, layout)
+    calculate()
+    waitall({ incoming, outgoing })
+  end
+elseif form == "put" then
+  local window = win_create(size * stride)
+  fence(window)
+  for _ = 1, iterations do
+    put(window, to, size, layout)
+    calculate()
+    fence(window)
+  end
+  win_free(window)
+else
+  local requests = { recv_init(from, size, layout), send_init(to, size, layout) }
+  for _ = 1, iterations do
+    startall(requests)
+    calculate()
+    waitall(requests)
+  end
+  request_free(requests[1])
+  request_free(requests[2])
+end
