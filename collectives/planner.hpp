@@ -4,13 +4,19 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "collectives/buffers.hpp"
 #include "workload/collective_call.hpp"
 #include "workload/communicator.hpp"
 #include "workload/schedule.hpp"
 
 namespace tryst {
+
+/// As a call's algorithm: the runner calls the MPI library's own collective, and a planner asks
+/// its selection table.
+inline constexpr std::string_view library_algorithm = "library";
 
 struct CollectiveConfig {
   /// The table that picks an algorithm when a call names none: "mpich", "openmpi" or a file.
@@ -21,11 +27,18 @@ struct CollectiveConfig {
 struct AlgorithmChoice {
   CollectiveKind kind = CollectiveKind::barrier;
   Rank ranks = 0;
+  /// The smallest vector or mean block for which it was chosen.
   Bytes size;
   std::string algorithm;
   std::string reason;
   /// The algorithm asked for did not apply.
   bool is_fallback = false;
+  Bytes largest_size;
+  /// Zero where the algorithm takes none.
+  int radix = 0;
+  Bytes segment;
+  /// It ran as a part of another collective.
+  bool is_inner = false;
 };
 
 /// Turns the collective calls of one run into schedules.
@@ -38,6 +51,9 @@ class Planner {
   /// The part of `rank`, a rank of `comm`. The call, the communicator and the planner must outlive
   /// the schedule. Throws an InputError with no location.
   Schedule plan(const CollectiveCall& call, const Communicator& comm, Rank rank);
+
+  /// The room that the same schedule needs. This goes through all its steps.
+  BufferSizes buffer_sizes(const CollectiveCall& call, const Communicator& comm, Rank rank);
 
   /// Each distinct choice so far.
   std::vector<AlgorithmChoice> choices() const;

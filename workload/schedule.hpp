@@ -100,7 +100,7 @@ class Schedule {
     if (handle_) handle_.destroy();
   }
 
-  /// The next stage, valid until the next call; null at the end.
+  /// The next stage that has steps, valid until the next call; null at the end.
   const Stage* next();
 
  private:
@@ -152,7 +152,8 @@ inline const Stage* Schedule::next() {
       promise.nested = {};
     }
     handle_.resume();
-    if (promise.current) return std::exchange(promise.current, nullptr);
+    const Stage* stage = std::exchange(promise.current, nullptr);
+    if (stage && !stage->steps.empty()) return stage;
   }
   return nullptr;
 }

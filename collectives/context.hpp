@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "collectives/hierarchy.hpp"
+#include "collectives/task.hpp"
+#include "workload/collective_call.hpp"
+
+namespace tryst::coll {
+
+class Selector;
+
+/// Each rank's stages, for an algorithm that is planned once for a whole communicator.
+using WrittenPlan = std::vector<std::vector<Stage>>;
+
+/// What the calls on one communicator share. Each piece is worked out when first needed.
+class Context {
+ public:
+  /// For collectives that are parts of others, and so have no communicator of their own.
+  explicit Context(Selector& selector) : selector_(selector) {}
+  Context(Selector& selector, const Communicator& comm, std::span<const Locality> localities)
+      : selector_(selector), comm_(&comm), localities_(localities) {}
+
+  Selector& selector() const { return selector_; }
+  bool has_communicator() const { return comm_ != nullptr; }
+  const Communicator& communicator() const { return *comm_; }
+
+  const Hierarchy& hierarchy() {
+    if (!hierarchy_) hierarchy_.emplace(*comm_, localities_);
+    return *hierarchy_;
+  }
+
+  /// Empty until the first rank fills it.
+  WrittenPlan& neighbor_plan(bool without_duplicates) {
+    return neighbor_plans_[without_duplicates ? 1 : 0];
+  }
+
+ private:
+  Selector& selector_;
+  const Communicator* comm_ = nullptr;
+  std::span<const Locality> localities_;
+  std::optional<Hierarchy> hierarchy_;
+  std::array<WrittenPlan, 2> neighbor_plans_;
+};
+
+}  // namespace tryst::coll

@@ -1,0 +1,29 @@
+#include "collectives/hierarchy.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tryst::coll {
+
+Hierarchy::Hierarchy(const Communicator& comm, std::span<const Locality> localities)
+    : comm_(comm), localities_(localities), node_of_(comm.size()), by_node_(comm.size()) {
+  constexpr std::int32_t unseen = -1;
+  std::vector<std::int32_t> numbers;
+  for (Rank rank = 0; rank < comm.size(); ++rank) {
+    const std::size_t node = locality(rank).node;
+    if (node >= numbers.size()) numbers.resize(node + 1, unseen);
+    if (numbers[node] == unseen) {
+      numbers[node] = nodes();
+      leaders_.push_back(rank);
+    }
+    node_of_[rank] = numbers[node];
+  }
+  is_in_order_ = std::ranges::is_sorted(node_of_);
+
+  first_.resize(leaders_.size() + 1);
+  for (const std::int32_t node : node_of_) ++first_[node];
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+  for (Rank rank = comm.size(); rank-- > 0;) by_node_[--first_[node_of_[rank]]] = rank;
+}
+
+}  // namespace tryst::coll
