@@ -76,4 +76,12 @@ void Topology::route_nics(NicId from, NicId to, Route& links) const {
   links.push_back(ejection_link(to));
 }
 
+void Topology::random_route(Draw draw, NicId from, NicId to, Random& random, Route& links) const {
+  const SwitchId first = switch_of_nic(from);
+  const SwitchId last = switch_of_nic(to);
+  links.assign(1, injection_link(from));
+  if (first != last) (*fabric_.*draw)(first, last, random, links);
+  links.push_back(ejection_link(to));
+}
+
 }  // namespace tryst

@@ -76,6 +76,10 @@ class Topology {
   }
   void route_nics(NicId from, NicId to, Route& links) const;
 
+  /// The same with `Fabric::random_route` or `Fabric::detour`.
+  using Draw = void (Fabric::*)(SwitchId, SwitchId, Random&, Route&) const;
+  void random_route(Draw draw, NicId from, NicId to, Random& random, Route& links) const;
+
  private:
   const Attachment& attachment(NicId nic) const {
     return layout_->attachments[node_of_nic(nic)][nic % nics_per_node_];

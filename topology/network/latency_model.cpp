@@ -35,7 +35,7 @@ class LatencyModel final : public Network {
     const Time last_byte = first_byte + passage.serialisation;
     const Rate ejection = idle_.nic_bandwidth(idle_.topology().ejection_link(to));
     const Time busy = ejection == way.rate ? passage.serialisation : transfer.bytes / ejection;
-    nics_[to].received += transfer.bytes;
+    if (transfer.lane == Lane::data) nics_[to].received += transfer.bytes;
     if (transfer.lane == Lane::control || busy == 0_ps) {
       events_->schedule(last_byte, transfer.on_delivered, transfer.token);
     } else {
@@ -75,11 +75,11 @@ class LatencyModel final : public Network {
 
   Departures::Turn depart(const Transfer& transfer, NicId from, Rate rate, Time serialisation) {
     Nic& nic = nics_[from];
-    nic.sent += transfer.bytes;
     const Time gap = idle_.config().gap;
     const Time admitted = nic.gate.reserve(events_->now(), gap);
     if (transfer.lane == Lane::control) return {admitted, admitted + serialisation};
 
+    nic.sent += transfer.bytes;
     const Rate injection = idle_.nic_bandwidth(idle_.topology().injection_link(from));
     const Time busy = injection == rate ? serialisation : transfer.bytes / injection;
     const Time start = nic.injection.reserve(admitted, std::max(gap, busy));

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/event_queue.hpp"
+#include "sim/max_min.hpp"
+#include "sim/units.hpp"
+
+namespace tryst {
+
+/// Moves bytes in simulated time at max-min fair rates, and tells when a flow reaches its goal.
+///
+/// Rates are solved once per timestamp, and exactly, while the solver keeps within an allowance of
+/// work. Past that, a flow's start or end reaches the other flows late, by at most `tolerance`
+/// times its duration, so that one solution serves many changes.
+class MaxMinFlows {
+ public:
+  using FlowId = MaxMin::FlowId;
+
+  /// `on_goal` gets a flow's token, and must either `stop` the flow or `move_goal`.
+  MaxMinFlows(EventQueue& events, EventQueue::Handler on_goal, double tolerance);
+  MaxMinFlows(const MaxMinFlows&) = delete;
+  MaxMinFlows& operator=(const MaxMinFlows&) = delete;
+
+  /// The rate must be limited.
+  MaxMin::ResourceId add_resource(Rate capacity);
+
+  FlowId start(std::span<const MaxMin::Use> uses, Bytes goal, std::uint32_t token);
+  void stop(FlowId id);
+
+  /// Puts the goal `further` on, or nearer if that is negative.
+  void move_goal(FlowId id, Bytes further);
+  Bytes short_of_goal(FlowId id);
+
+ private:
+  struct Progress {
+    /// The bytes short of the goal at `since`.
+    double left = 0;
+    double rate = 0;
+    Time since;
+    Time started;
+    std::uint32_t token = 0;
+  };
+
+  Progress& brought_up_to_date(FlowId id);
+  void request_solution(Time duration);
+  void solve(std::uint32_t /*token*/);
+  void solve_if_due(std::uint32_t /*token*/);
+  void retime(MaxMin::ResourceId bottleneck);
+  void set_alarm(MaxMin::ResourceId bottleneck, double bytes, double rate);
+  void ring(std::uint32_t bottleneck);
+
+  EventQueue* events_;
+  EventQueue::Handler on_goal_;
+  EventQueue::Handler on_solve_;
+  EventQueue::Handler on_solve_due_;
+  EventQueue::Handler on_alarm_;
+  double tolerance_;
+  MaxMin shares_;
+  std::vector<Progress> progress_;
+  /// Per bottleneck, since its flows change rate together: no later than the first one's goal.
+  std::vector<Time> alarms_;
+  std::vector<std::uint32_t> arrived_;
+  Time solution_due_ = Time::max();
+  std::int64_t allowed_work_;
+};
+
+}  // namespace tryst

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "sim/max_min.hpp"
+
+namespace tryst {
+
+/// Progressive filling as the textbooks give it: the oracle for the incremental solver.
+inline std::vector<double> exact_max_min(std::vector<double> capacities,
+                                         const std::vector<std::vector<MaxMin::Use>>& flows) {
+  std::vector<double> rates(flows.size());
+  while (true) {
+    std::vector<double> weights(capacities.size());
+    for (std::size_t i = 0; i < flows.size(); ++i) {
+      for (const MaxMin::Use& use : flows[i])
+        weights[use.resource] += rates[i] > 0 ? 0 : use.weight;
+    }
+    double level = std::numeric_limits<double>::infinity();
+    std::size_t full = capacities.size();
+    for (std::size_t i = 0; i < capacities.size(); ++i) {
+      if (weights[i] == 0 || capacities[i] / weights[i] >= level) continue;
+      level = capacities[i] / weights[i];
+      full = i;
+    }
+    if (full == capacities.size()) return rates;
+
+    for (std::size_t i = 0; i < flows.size(); ++i) {
+      if (rates[i] > 0 || std::ranges::count(flows[i], full, &MaxMin::Use::resource) == 0) continue;
+      rates[i] = level;
+      for (const MaxMin::Use& use : flows[i]) capacities[use.resource] -= use.weight * level;
+    }
+  }
+}
+
+}  // namespace tryst

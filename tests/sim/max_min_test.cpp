@@ -1,0 +1,90 @@
+#include "sim/max_min.hpp"
+
+#include <numeric>
+
+#include "sim/random.hpp"
+#include "tests/sim/exact_max_min.hpp"
+#include "tests/support/support.hpp"
+
+namespace tryst {
+namespace {
+
+using Uses = std::vector<MaxMin::Use>;
+
+TEST(MaxMin, GivesWhatASlowFlowLeavesToTheOthers) {
+  MaxMin solver;
+  const auto narrow = solver.add_resource(2);
+  const auto wide = solver.add_resource(10);
+  const auto both = solver.add_flow(Uses{{narrow}, {wide}});
+  const auto only_narrow = solver.add_flow(Uses{{narrow}});
+  const auto only_wide = solver.add_flow(Uses{{wide}});
+  solver.solve();
+  EXPECT_EQ(solver.rate(both), 1);
+  EXPECT_EQ(solver.rate(only_wide), 9);
+
+  solver.remove_flow(only_narrow);
+  solver.solve();
+  EXPECT_EQ(solver.rate(both), 2);
+  EXPECT_EQ(solver.rate(only_wide), 8);
+}
+
+TEST(MaxMin, ASplitFlowWinsNoLargerShare) {
+  MaxMin solver;
+  const auto left = solver.add_resource(3);
+  const auto right = solver.add_resource(3);
+  const auto split = solver.add_flow(Uses{{left, 0.5}, {right, 0.5}});
+  const auto whole = solver.add_flow(Uses{{left}});
+  solver.solve();
+  EXPECT_EQ(solver.rate(split), 2);
+  EXPECT_EQ(solver.rate(whole), 2);
+}
+
+Uses random_uses(Random& random, std::size_t resources, bool weighted) {
+  std::vector<MaxMin::ResourceId> order(resources);
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(std::span(order));
+  order.resize(1 + random.below(std::min<std::size_t>(resources, 6)));
+  Uses uses;
+  for (const auto id : order) {
+    uses.push_back({id, weighted ? static_cast<float>(1 + random.below(8)) / 8 : 1});
+  }
+  return uses;
+}
+
+void compare_on_random_changes(std::uint64_t seed) {
+  Random random(seed);
+  MaxMin solver;
+  // Equal capacities make ties, which are the delicate case.
+  std::vector<double> capacities(1 + random.below(30), 1e10);
+  for (double& capacity : capacities) {
+    if (seed % 2 == 0) capacity *= 0.1 + random.fraction();
+    solver.add_resource(capacity);
+  }
+  std::vector<Uses> flows;
+  std::vector<MaxMin::FlowId> ids;
+  for (int round = 0; round < 40; ++round) {
+    for (int changes = 1 + random.below(round % 8 == 0 ? 20 : 2); changes > 0; --changes) {
+      if (random.below(60) < std::ssize(flows)) {
+        const auto gone = random.below(std::ssize(flows));
+        solver.remove_flow(ids[gone]);
+        ids.erase(ids.begin() + gone);
+        flows.erase(flows.begin() + gone);
+      } else {
+        ids.push_back(solver.add_flow(
+            flows.emplace_back(random_uses(random, capacities.size(), seed % 3 == 0))));
+      }
+    }
+    solver.solve();
+    const std::vector<double> exact = exact_max_min(capacities, flows);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      ASSERT_NEAR(solver.rate(ids[i]) / exact[i], 1, 1e-8) << "seed " << seed << " round " << round;
+    }
+  }
+}
+
+TEST(MaxMin, EqualsThePlainSolverAsRandomFlowsComeAndGo) {
+  for (std::uint64_t seed = 0; seed < 120; ++seed) compare_on_random_changes(seed);
+}
+
+}  // namespace
+}  // namespace tryst

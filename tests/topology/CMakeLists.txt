@@ -1,0 +1,1 @@
+tryst_tests(topology tryst_topology)

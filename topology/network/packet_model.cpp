@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sim/error.hpp"
+#include "topology/network/channel_network.hpp"
+#include "topology/network/each_model.hpp"
+#include "topology/network/packet_links.hpp"
+
+namespace tryst {
+namespace {
+
+/// Cuts transfers into packets, and puts them together again. A transfer has one packet at a time
+/// waiting at its NIC, so a NIC serves its transfers in turn.
+class PacketModel final : public ChannelNetwork {
+ public:
+  PacketModel(IdleNetwork network, EventQueue& queue, std::uint64_t seed)
+      : ChannelNetwork(std::move(network), queue, seed),
+        on_start_(queue.add_handler<&PacketModel::send_packet>(this)),
+        links_(idle(), router(), queue, queue.add_handler<&PacketModel::after_injection>(this),
+               queue.add_handler<&PacketModel::after_ejection>(this)) {}
+
+  std::vector<LinkLoad> busiest_links(std::size_t count) const override {
+    return idle().busiest(links_.carried(), count);
+  }
+
+ private:
+  struct Message {
+    Ends ends;
+    Bytes bytes;
+    /// A control transfer has none, but keeps its own `on_sent`.
+    std::optional<Channels::Id> channel;
+    EventQueue::Handler on_sent = EventQueue::Handler::none;
+    EventQueue::Handler on_delivered = EventQueue::Handler::none;
+    std::uint32_t token = 0;
+    Bytes packed;
+    std::int64_t packets_on_the_way = 0;
+  };
+
+  void send_control(const Transfer& transfer, Ends ends, Time start,
+                    const IdlePassage& /*passage*/) override {
+    const auto index = messages_.acquire();
+    messages_[index] = {
+        ends,          transfer.bytes, std::nullopt, transfer.on_sent, transfer.on_delivered,
+        transfer.token};
+    events().schedule(start, on_start_, index);
+  }
+
+  void begin(Channels::Id channel) override {
+    const Channels::Entry& transfer = channels().front(channel);
+    const auto index = messages_.acquire();
+    messages_[index] = {.ends = ends_of(channel),
+                        .bytes = transfer.bytes,
+                        .channel = channel,
+                        .on_delivered = transfer.on_delivered,
+                        .token = transfer.token};
+    send_packet(index);
+  }
+
+  void send_packet(std::uint32_t index) {
+    Message& message = messages_[index];
+    const Bytes payload = std::min(message.bytes - message.packed, idle().config().packet_size);
+    message.packed += payload;
+    ++message.packets_on_the_way;
+    links_.inject({message.ends.from, message.ends.to, payload + idle().config().packet_header,
+                   message.channel ? Lane::data : Lane::control, index});
+  }
+
+  void after_injection(std::uint32_t index) {
+    const Message& message = messages_[index];
+    if (message.packed < message.bytes) {
+      if (message.channel) channels().set_progress(*message.channel, message.packed);
+      send_packet(index);
+    } else if (message.channel) {
+      finish(*message.channel);
+    } else if (message.on_sent != EventQueue::Handler::none) {
+      events().schedule(events().now(), message.on_sent, message.token);
+    }
+  }
+
+  /// A packet's injection is told first, so the count is zero only after the last packet.
+  void after_ejection(std::uint32_t index) {
+    Message& message = messages_[index];
+    if (--message.packets_on_the_way > 0) return;
+    events().schedule(events().now() + idle().config().latency, message.on_delivered,
+                      message.token);
+    messages_.release(index);
+  }
+
+  EventQueue::Handler on_start_;
+  PacketLinks links_;
+  Pool<Message> messages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Network> make_packet_model(IdleNetwork idle, EventQueue& events,
+                                           std::uint64_t seed) {
+  const Bytes packet = idle.config().packet_size + idle.config().packet_header;
+  if (idle.config().buffer_size < packet) {
+    throw InputError(fmt::format("network: buffer_size is {}, too small for one packet of {}",
+                                 to_exact_string(idle.config().buffer_size),
+                                 to_exact_string(packet)));
+  }
+  return std::make_unique<PacketModel>(std::move(idle), events, seed);
+}
+
+}  // namespace tryst

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "topology/network/config.hpp"
+#include "topology/network/idle_network.hpp"
+#include "topology/network/network.hpp"
+#include "topology/topology.hpp"
+
+namespace tryst {
+
+/// All the bytes from one port to another.
+struct Demand {
+  Port source;
+  Port destination;
+  Bytes bytes;
+};
+
+/// The bytes on each link when all the demands flow at once, with no clock. Adaptive and Valiant
+/// routing split each demand over many routes. A demand within a node uses no link.
+class SteadyState {
+ public:
+  /// The topology must outlive it.
+  SteadyState(const Topology& topology, const NetworkConfig& config,
+              std::span<const Demand> demands, std::uint64_t seed);
+
+  /// The links that carry anything, in order of id.
+  std::span<const LinkBytes> loads() const { return loads_; }
+  /// As `Network::busiest_links`.
+  std::vector<LinkLoad> busiest_links(std::size_t count) const {
+    return idle_.busiest(loads_, count);
+  }
+
+ private:
+  IdleNetwork idle_;
+  std::vector<LinkBytes> loads_;
+};
+
+}  // namespace tryst

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/random.hpp"
+#include "topology/ids.hpp"
+#include "topology/topology.hpp"
+
+namespace tryst {
+
+/// What a routing may know of the traffic.
+class Congestion {
+ public:
+  virtual ~Congestion() = default;
+
+  /// The link's backlog with `amount` more, divided by its rate.
+  virtual double wait_at(LinkId link, double amount) = 0;
+};
+
+/// A rule that picks the route of a packet, or of one piece of a flow.
+class Routing {
+ public:
+  virtual ~Routing() = default;
+
+  /// Replaces `links` with a route for `amount` of traffic, injection and ejection links included.
+  virtual void choose(NicId from, NicId to, double amount, Route& links) = 0;
+};
+
+/// What is passed by reference must outlive the routing.
+std::unique_ptr<Routing> make_minimal_routing(const Topology& topology);
+std::unique_ptr<Routing> make_valiant_routing(const Topology& topology, Random random);
+std::unique_ptr<Routing> make_adaptive_routing(const Topology& topology, Random random,
+                                               Congestion& congestion);
+
+}  // namespace tryst
