@@ -66,7 +66,8 @@ inline MaxMinFlows::Progress& MaxMinFlows::brought_up_to_date(FlowId id) {
 void MaxMinFlows::request_solution(Time duration) {
   const Time now = events_->now();
   if (solution_due_ == now) return;
-  const Time due = shares_.work() > allowed_work_ ? now + duration.scaled(tolerance_) : now;
+  // Half, since a flow can suffer from several late changes.
+  const Time due = shares_.work() > allowed_work_ ? now + duration.scaled(tolerance_ / 2) : now;
   if (due >= solution_due_) return;
   solution_due_ = due;
   if (due == now) {

@@ -13,8 +13,8 @@ namespace tryst {
 /// Moves bytes in simulated time at max-min fair rates, and tells when a flow reaches its goal.
 ///
 /// Rates are solved once per timestamp, and exactly, while the solver keeps within an allowance of
-/// work. Past that, a flow's start or end reaches the other flows late, by at most `tolerance`
-/// times its duration, so that one solution serves many changes.
+/// work. Past that, a flow's start or end reaches the other flows late, by at most half of
+/// `tolerance` times its duration, so that one solution serves many changes.
 class MaxMinFlows {
  public:
   using FlowId = MaxMin::FlowId;
