@@ -1,0 +1,62 @@
+#include "study/load_workload.hpp"
+
+#include <filesystem>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "sim/error.hpp"
+#include "sim/files.hpp"
+#include "sim/text.hpp"
+#include "traces/goal/reader.hpp"
+
+namespace tryst {
+namespace {
+
+/// In lower case, and without ".gz".
+std::string extension_of(const std::filesystem::path& file) {
+  const std::string last = to_lower(file.extension().string());
+  return last == ".gz" ? to_lower(file.stem().extension().string()) : last;
+}
+
+Workload load_trace(const std::filesystem::path& file, const Limits& limits) {
+  // Looking inside a pipe would use up its text.
+  std::error_code ignored;
+  if (extension_of(file) == ".goal" || std::filesystem::is_fifo(file, ignored) ||
+      looks_like_goal(file)) {
+    return read_goal(file, limits);
+  }
+  throw InputError({file},
+                   "this is no workload that Tryst reads: a pattern ends in .lua, and GOAL starts "
+                   "with num_ranks");
+}
+
+}  // namespace
+
+BuiltinPattern builtin_pattern_named(const std::string& name) {
+  if (const auto pattern = find_builtin_pattern(name)) return *pattern;
+  std::vector<std::string_view> names;
+  for (const BuiltinPattern& pattern : builtin_patterns()) names.push_back(pattern.name);
+  throw InputError(fmt::format("there is no pattern \"{}\"; {} `tryst patterns` lists them", name,
+                               suggest(name, names)));
+}
+
+Workload load_workload(const std::string& name, const PatternParameters& parameters,
+                       const Limits& limits) {
+  std::error_code ignored;
+  const bool is_file =
+      name.find_first_of("./") != std::string::npos || std::filesystem::exists(name, ignored);
+  if (!is_file || find_builtin_pattern(name)) {
+    return load_pattern(builtin_pattern_named(name).source(), parameters);
+  }
+  if (extension_of(name) == ".lua") return load_pattern({name, read_text(name)}, parameters);
+
+  Workload trace = load_trace(name, limits);
+  if (!parameters.empty()) {
+    throw InputError({name}, fmt::format("-p {} is for a pattern; this file has no parameters",
+                                         parameters.begin()->first));
+  }
+  return trace;
+}
+
+}  // namespace tryst

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "collectives/planner.hpp"
+#include "protocols/config.hpp"
+#include "sim/error.hpp"
+#include "topology/config.hpp"
+#include "topology/network/config.hpp"
+
+namespace tryst {
+
+struct NodeConfig {
+  std::int64_t cores = unlimited_count;
+  std::int32_t sockets = 1;
+  std::int32_t numa_per_socket = 1;
+};
+
+enum class NoiseKind : std::uint8_t { none, periodic, random, trace };
+
+struct NoiseConfig {
+  NoiseKind kind = NoiseKind::none;
+  Time period;
+  Time duration;
+  bool aligned = false;
+};
+
+/// `file` is a value in a machine file that does not say where it came from.
+enum class Origin : std::uint8_t { by_default, file, published, assumed, measured, set, env };
+
+/// In the order of Origin.
+inline constexpr auto origin_names = std::to_array<std::string_view>(
+    {"default", "file", "published", "assumed", "measured", "set", "env"});
+
+constexpr std::string_view name_of(Origin origin) {
+  return origin_names[static_cast<std::size_t>(origin)];
+}
+
+struct Provenance {
+  Origin origin = Origin::by_default;
+  /// Optional: the document, the measurement or the variable.
+  std::string source;
+  /// The line or the option that gave the value.
+  Location where;
+};
+
+/// All that a simulation knows about a computer and its MPI library.
+struct Machine {
+  /// The preset, or the path of the file.
+  std::string name;
+  std::string description;
+
+  NodeConfig node;
+  TopologyConfig topology;
+  NetworkConfig network;
+  ProtocolConfig protocols;
+  CollectiveConfig collectives;
+  NoiseConfig noise;
+
+  /// By key, for each value that is not a default.
+  std::map<std::string, Provenance, std::less<>> provenance;
+
+  Provenance provenance_of(std::string_view key) const {
+    const auto found = provenance.find(key);
+    return found == provenance.end() ? Provenance{.where = {name}} : found->second;
+  }
+};
+
+}  // namespace tryst

@@ -1,0 +1,34 @@
+#include "study/machine/sections/sections.hpp"
+
+namespace tryst {
+
+void declare_network(ParameterTable& table, NetworkConfig& network) {
+  table.begin_section("network");
+  table.add("model", network.model, {"latency", "flow", "packet"},
+            "What transfers contend for: only injection and ejection, a max-min share of every "
+            "link, or buffers and credits.");
+  table.add("routing", network.routing, {"minimal", "valiant", "adaptive"},
+            "Shortest routes, routes through a random switch, or a choice by load.");
+  table.add("latency", network.latency, "From NIC to NIC, before any hops.");
+  table.add("hop_latency", network.hop_latency, "For each switch-to-switch link on the route.");
+  table.add("link_bandwidth", network.link_bandwidth, "From switch to switch, in each direction.");
+  table.add(
+      "global_bandwidth", network.global_bandwidth,
+      "Between the groups of a dragonfly, in each direction. As `link_bandwidth` unless set.");
+  table.add("injection_bandwidth", network.injection_bandwidth,
+            "Between one NIC and its switch, in each direction.");
+  table
+      .add("flow_tolerance", network.flow_tolerance,
+           "Flow model: the fraction by which a rate may differ from its exact max-min share.")
+      .between(0, 0.5);
+  table.add("packet_size", network.packet_size, "Packet model: the largest payload of a packet.")
+      .at_least(1);
+  table.add("packet_header", network.packet_header,
+            "Packet model: added to each packet on the wire.");
+  table
+      .add("buffer_size", network.buffer_size,
+           "Packet model: a switch's room for one virtual channel of one link.")
+      .at_least(1);
+}
+
+}  // namespace tryst

@@ -1,0 +1,22 @@
+#include "study/machine/sections/sections.hpp"
+
+namespace tryst {
+
+void declare_shared_memory(ParameterTable& table, SharedMemoryConfig& memory) {
+  table.begin_section("shared_memory");
+  table.add("latency", memory.latency, "Between two ranks of a node.");
+  table.add("send_overhead", memory.send_overhead, "As in [mpi] unless set.");
+  table.add("recv_overhead", memory.recv_overhead, "As in [mpi] unless set.");
+  table.add("eager_limit", memory.eager_limit, "As in [mpi] unless set.");
+  table.add("copy", memory.copy, {"single_copy", "double_copy"},
+            "For payloads above the eager limit.");
+  table.add("copy_bandwidth", memory.copy_bandwidth,
+            "One core's copy into or out of a shared buffer.");
+  table.add("single_copy_bandwidth", memory.single_copy_bandwidth,
+            "One core's copy through the kernel.");
+  table.add("single_copy_setup", memory.single_copy_setup, "For each copy through the kernel.");
+  table.add("fragment_size", memory.fragment_size, "Of a double copy.").at_least(1);
+  table.add("memory_bandwidth", memory.memory_bandwidth, "Shared by all the copies in a node.");
+}
+
+}  // namespace tryst

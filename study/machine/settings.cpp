@@ -1,0 +1,72 @@
+#include "study/machine/settings.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/text.hpp"
+#include "study/machine/sections/sections.hpp"
+#include "study/machine/toml.hpp"
+
+namespace tryst {
+
+ParameterTable parameters_of(Machine& machine) {
+  ParameterTable table;
+  declare_node(table, machine.node);
+  declare_topology(table, machine.topology);
+  declare_network(table, machine.network);
+  declare_nic(table, machine);
+  declare_mpi(table, machine.protocols.mpi);
+  declare_shared_memory(table, machine.protocols.shared_memory);
+  declare_collectives(table, machine.collectives);
+  declare_noise(table, machine.noise);
+  return table;
+}
+
+void set_parameter(Machine& machine, std::string_view key, const SettingValue& value,
+                   const Provenance& provenance) {
+  const ParameterTable table = parameters_of(machine);
+  located(provenance.where, [&] { table.at(key).assign(value); });
+  machine.provenance.insert_or_assign(std::string(key), provenance);
+}
+
+void set_from_option(Machine& machine, std::string_view key, std::string_view text) {
+  const Location where{"--set"};
+  text = trim(text);
+  const bool is_toml = text.starts_with('[') || text.starts_with('"');
+  const SettingValue value = is_toml ? parse_toml(fmt::format("v = {}", text), "--set").at(0).value
+                                     : SettingValue{std::string(text)};
+  set_parameter(machine, trim(key), value, {.origin = Origin::set, .where = where});
+}
+
+std::vector<Setting> settings_of(const Machine& machine) {
+  Machine copy = machine;
+  std::vector<Setting> settings;
+  for (const MachineParameter& parameter : parameters_of(copy)) {
+    if (!parameter.applies) continue;
+    const SettingValue value = parameter.get();
+    settings.push_back({.section = std::string(parameter.section()),
+                        .name = std::string(parameter.name()),
+                        .value = value,
+                        .provenance = machine.provenance_of(parameter.key),
+                        .is_path = parameter.names_a_file(value)});
+  }
+  return settings;
+}
+
+std::vector<std::string> unread_settings(const Machine& machine) {
+  // A preset's keys for its own kind of topology are no mistake once another kind replaces it.
+  const Provenance kind = machine.provenance_of("topology.kind");
+  Machine copy = machine;
+  std::vector<std::string> warnings;
+  for (const MachineParameter& parameter : parameters_of(copy)) {
+    const auto [origin, source, where] = machine.provenance_of(parameter.key);
+    if (parameter.applies || origin == Origin::by_default) continue;
+    if (origin != Origin::set && where.file != kind.where.file &&
+        (where.file != machine.name || kind.origin == Origin::set))
+      continue;
+    warnings.push_back(fmt::format("{}: {} has no effect on this kind of topology.",
+                                   to_string(where), parameter.key));
+  }
+  return warnings;
+}
+
+}  // namespace tryst

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/machine/machine.hpp"
+#include "study/machine/parameter.hpp"
+
+namespace tryst {
+
+/// Every parameter, section by section, bound to the fields of `machine`.
+ParameterTable parameters_of(Machine& machine);
+
+/// Sets a parameter, and records where its value came from. A relative path stays as it is. Throws
+/// an InputError at `provenance.where`.
+void set_parameter(Machine& machine, std::string_view key, const SettingValue& value,
+                   const Provenance& provenance);
+
+/// As `--set KEY=TEXT`. The text is a bare value, or a TOML string or array.
+void set_from_option(Machine& machine, std::string_view key, std::string_view text);
+
+/// A parameter as it stands in one machine.
+struct Setting {
+  std::string section;
+  std::string name;
+  SettingValue value;
+  Provenance provenance;
+  bool is_path = false;
+
+  std::string key() const { return section + "." + name; }
+};
+
+/// The parameters that apply to `machine`, in the order of the reference page.
+std::vector<Setting> settings_of(const Machine& machine);
+
+/// A warning for each parameter that was given and does not apply.
+std::vector<std::string> unread_settings(const Machine& machine);
+
+}  // namespace tryst

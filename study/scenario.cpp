@@ -1,0 +1,75 @@
+#include "study/scenario.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "sim/text.hpp"
+#include "study/load_workload.hpp"
+#include "study/machine/checks.hpp"
+#include "study/machine/settings.hpp"
+
+namespace tryst {
+namespace {
+
+constexpr std::int64_t default_nodes = 16;
+
+std::optional<std::int64_t> stated_ranks(const ScenarioRequest& request, const Workload& workload) {
+  if (!workload.ranks) return request.ranks;
+  if (request.ranks && *request.ranks != *workload.ranks) {
+    throw InputError({workload.file},
+                     fmt::format("it has {}, but -n asks for {}", counted(*workload.ranks, "rank"),
+                                 *request.ranks));
+  }
+  return *workload.ranks;
+}
+
+}  // namespace
+
+Machine load_machine(const MachineRequest& request) {
+  Machine machine = load_machine(request.name);
+  for (const auto& [key, text] : request.settings) set_from_option(machine, key, text);
+  return machine;
+}
+
+Scenario prepare(const ScenarioRequest& request) {
+  const std::int64_t per_node = request.ranks_per_node;
+  if (per_node < 1) throw InputError({"--ppn"}, "a node needs at least one rank");
+  if (request.ranks) located({"-n"}, [&] { check_rank_count(*request.ranks, request.limits); });
+
+  Scenario scenario{.request = request, .machine = load_machine(request.machine)};
+  check_node(scenario.machine, per_node);
+  scenario.workload = load_workload(request.workload, request.parameters, request.limits);
+
+  const auto stated = stated_ranks(request, scenario.workload);
+  scenario.topology =
+      topology_of(scenario.machine, stated ? (*stated + per_node - 1) / per_node : default_nodes);
+  const std::int64_t ranks = stated.value_or(
+      per_node * std::min<std::int64_t>(scenario.topology->node_count(), default_nodes));
+  check_rank_count(ranks, request.limits);
+  check_room(scenario.machine, *scenario.topology, ranks, per_node);
+  scenario.placement = place_ranks({.ranks = static_cast<Rank>(ranks),
+                                    .ranks_per_node = request.ranks_per_node,
+                                    .mapping = request.mapping,
+                                    .seed = request.seed},
+                                   *scenario.topology);
+  return scenario;
+}
+
+RunResult simulate(const Scenario& scenario, RunOptions options) {
+  options.job.seed = scenario.request.seed;
+  options.job.limits = scenario.request.limits;
+  return simulate(scenario.workload, scenario.machine, *scenario.topology, scenario.placement,
+                  options);
+}
+
+void set_limit(Limits& limits, std::string_view name, std::string_view text) {
+  ParameterTable table;
+  table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
+  table.add("script_steps", limits.script_steps, "").at_least(1);
+  table.add("script_memory", limits.script_memory, "").at_least(1);
+  table.at(name).assign({std::string(text)});
+}
+
+}  // namespace tryst

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "study/machine/machine_file.hpp"
+#include "study/simulate.hpp"
+#include "workload/pattern.hpp"
+
+namespace tryst {
+
+/// A machine as the options -m and --set give it.
+struct MachineRequest {
+  std::string name{default_preset};
+  /// Keys and values, applied in order.
+  std::vector<std::pair<std::string, std::string>> settings;
+};
+
+Machine load_machine(const MachineRequest& request);
+
+/// A run as the common options give it.
+struct ScenarioRequest {
+  std::string workload;
+  PatternParameters parameters;
+  MachineRequest machine;
+  /// Unless given, a trace's own count, or that of 16 nodes if the machine has so many.
+  std::optional<std::int64_t> ranks;
+  std::int32_t ranks_per_node = 1;
+  std::string mapping = "block";
+  std::uint64_t seed = 0;
+  Limits limits;
+};
+
+/// A run that is ready to simulate.
+struct Scenario {
+  ScenarioRequest request;
+  Workload workload;
+  Machine machine;
+  std::shared_ptr<const Topology> topology;
+  Placement placement;
+};
+
+/// Reads the files and places the ranks. Throws InputError.
+Scenario prepare(const ScenarioRequest& request);
+
+/// The seed and the limits are the request's, whatever `options` holds.
+RunResult simulate(const Scenario& scenario, RunOptions options = {});
+
+/// As `--limit NAME=TEXT`. Throws an InputError with no location.
+void set_limit(Limits& limits, std::string_view name, std::string_view text);
+
+}  // namespace tryst

@@ -1,0 +1,83 @@
+#include "study/simulate.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "sim/text.hpp"
+#include "study/machine/checks.hpp"
+#include "study/machine/settings.hpp"
+#include "topology/network/models.hpp"
+
+namespace tryst {
+namespace {
+
+constexpr std::uint64_t events_between_reports = 4096;
+constexpr std::size_t links_reported = 5;
+
+void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+std::vector<Locality> localities_of(const Placement& placement, const Machine& machine) {
+  const std::int64_t fullest = std::ranges::max(placement, {}, &Seat::slot).slot + 1;
+  check_node(machine, fullest);
+  const NodeConfig& node = machine.node;
+  const std::int64_t cores = node.cores == unlimited_count ? fullest : node.cores;
+
+  std::vector<Locality> localities;
+  localities.reserve(placement.size());
+  for (const Seat seat : placement) {
+    const std::int64_t numa = std::int64_t{seat.slot} * node.sockets * node.numa_per_socket / cores;
+    localities.push_back({.node = seat.node,
+                          .slot = seat.slot,
+                          .socket = static_cast<std::int16_t>(numa / node.numa_per_socket),
+                          .numa = static_cast<std::int16_t>(numa)});
+  }
+  return localities;
+}
+
+RunResult simulate(const Workload& workload, const Machine& machine, const Placement& placement,
+                   const RunOptions& options) {
+  check_rank_count(std::ssize(placement), options.job.limits);
+  const auto topology = topology_of(machine, std::ranges::max(placement, {}, &Seat::node).node + 1);
+  return simulate(workload, machine, *topology, placement, options);
+}
+
+RunResult simulate(const Workload& workload, const Machine& machine, const Topology& topology,
+                   const Placement& placement, const RunOptions& options) {
+  const auto ranks = static_cast<Rank>(placement.size());
+  check_rank_count(ranks, options.job.limits);
+  if (workload.ranks && *workload.ranks != ranks) {
+    throw InputError({workload.file}, fmt::format("it has {}, but the placement has {}",
+                                                  counted(*workload.ranks, "rank"), ranks));
+  }
+  const NodeId last_node = std::ranges::max(placement, {}, &Seat::node).node;
+  if (last_node >= topology.node_count()) {
+    throw InputError(fmt::format("the placement uses node {}, but the machine has {}", last_node,
+                                 counted(topology.node_count(), "node")));
+  }
+
+  const std::vector<Locality> localities = localities_of(placement, machine);
+  EventQueue events;
+  const auto network = located({machine.name}, [&] {
+    return make_network(topology, machine.network, events, options.job.seed);
+  });
+  Planner planner(machine.collectives, localities);
+  Job job(workload, localities, machine.protocols, planner, *network, events, options.job);
+  do {
+    while (events.run(events_between_reports)) {
+      if (!options.on_progress) continue;
+      options.on_progress({events.now(), events.events_run(), job.ranks_finished(), ranks});
+    }
+  } while (job.retry_polls());
+
+  RunResult result{job.finish(), network->busiest_links(links_reported), planner.choices()};
+  append(result.job.warnings, workload.warnings);
+  append(result.job.warnings, unread_settings(machine));
+  return result;
+}
+
+}  // namespace tryst

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mapping/mapping.hpp"
+#include "protocols/job.hpp"
+#include "study/machine/machine.hpp"
+#include "topology/topology.hpp"
+#include "workload/program.hpp"
+
+namespace tryst {
+
+struct RunProgress {
+  Time simulated;
+  std::uint64_t events = 0;
+  Rank ranks_finished = 0;
+  Rank ranks = 0;
+};
+
+struct RunOptions {
+  JobOptions job;
+  /// If set, called many times a second.
+  std::function<void(const RunProgress&)> on_progress;
+};
+
+struct RunResult {
+  /// Its warnings include those about the workload and the machine.
+  JobResult job;
+  /// Those busy longest first.
+  std::vector<LinkLoad> busiest_links;
+  std::vector<AlgorithmChoice> algorithms;
+};
+
+/// Runs `workload` with one rank on each seat of `placement`. It changes none of its arguments, so
+/// threads may share them. Throws InputError or DeadlockError.
+RunResult simulate(const Workload& workload, const Machine& machine, const Placement& placement,
+                   const RunOptions& options = {});
+
+/// The same, for many runs on one topology, which is that of `machine`.
+RunResult simulate(const Workload& workload, const Machine& machine, const Topology& topology,
+                   const Placement& placement, const RunOptions& options = {});
+
+/// Where each rank is within its node. Throws InputError if a node has too few cores.
+std::vector<Locality> localities_of(const Placement& placement, const Machine& machine);
+
+}  // namespace tryst
