@@ -10,6 +10,8 @@ add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC tryst_sim GTest::gmock GTest::gtest_main)
 target_compile_definitions(test_support PRIVATE TRYST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                 TRYST_SHARED_DATA="${shared_data}")
+set_source_files_properties(support/process.cpp PROPERTIES
+                            COMPILE_DEFINITIONS TRYST_PROGRAM="${PROJECT_BINARY_DIR}/bin/tryst")
 
 # Tests spend their time in the libraries, so optimising them would only slow the build.
 add_compile_options(-O0)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+
+#include "cli/syntax.hpp"
+
+namespace tryst::cli {
+
+void add_run(Syntax& tryst);
+void add_machine(Syntax& tryst);
+void add_patterns(Syntax& tryst);
+
+/// In the order of the help.
+inline constexpr std::array commands{
+    add_run,
+    add_machine,
+    add_patterns,
+};
+
+}  // namespace tryst::cli

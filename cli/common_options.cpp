@@ -1,0 +1,36 @@
+#include "cli/common_options.hpp"
+
+namespace tryst::cli {
+
+void add_machine_options(Syntax& syntax, MachineRequest& request) {
+  syntax.option("-m,--machine", "PRESET|FILE", request.name,
+                "The machine (default: " + request.name + ")");
+  syntax.pairs(
+      "--set", "KEY=VALUE", "Change a key of the machine, as in mpi.eager_limit=4KiB",
+      [&request](const auto& key, const auto& text) { request.settings.emplace_back(key, text); });
+}
+
+Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request) {
+  return syntax.option("WORKLOAD", "", request.workload,
+                       "A built-in pattern, a .lua file or a trace");
+}
+
+void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
+  add_machine_options(syntax, request.machine);
+  syntax.option("-n,--ranks", "RANKS", request.ranks,
+                "The number of ranks (default: 16 nodes' worth)");
+  syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: 1)");
+  syntax.pairs("-p,--param", "NAME=VALUE", "Set a parameter of the pattern, as in size=1MiB",
+               [&request](const auto& name, const auto& text) { request.parameters[name] = text; });
+  syntax.option("--map", "NAME|FILE", request.mapping,
+                "Where ranks run: block (default), cyclic, random or a file");
+  syntax.each("--seed", "N", "The seed of all that is random (default: 0)",
+              [&request](const auto& text) { request.seed = Codec<std::int64_t>::read({text}); });
+  syntax.pairs(
+      "--limit", "NAME=VALUE", "Change a limit: ranks, script_steps or script_memory",
+      [&request](const auto& name, const auto& text) { set_limit(request.limits, name, text); });
+}
+
+void add_json_flag(Syntax& syntax, bool& json) { syntax.flag("--json", json, "Print JSON"); }
+
+}  // namespace tryst::cli

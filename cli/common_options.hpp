@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/syntax.hpp"
+#include "study/scenario.hpp"
+
+namespace tryst::cli {
+
+/// -m and --set.
+void add_machine_options(Syntax& syntax, MachineRequest& request);
+
+/// WORKLOAD, which is returned so that a command can require it.
+Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request);
+
+/// The machine's options, and -n, --ppn, -p, --map, --seed and --limit.
+void add_scenario_options(Syntax& syntax, ScenarioRequest& request);
+
+void add_json_flag(Syntax& syntax, bool& json);
+
+}  // namespace tryst::cli

@@ -1,0 +1,63 @@
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/output.hpp"
+#include "report/machine_report.hpp"
+#include "study/machine/checks.hpp"
+#include "study/machine/settings.hpp"
+
+namespace tryst::cli {
+namespace {
+
+struct MachineList {
+  bool json = false;
+
+  void declare(Syntax& syntax) { add_json_flag(syntax, json); }
+
+  ExitStatus run() const {
+    print(json ? presets_json() : presets_text());
+    return ExitStatus::done;
+  }
+};
+
+struct MachineShow {
+  MachineRequest request;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    syntax.option("MACHINE", "", request.name, "A preset or a machine file, as with -m");
+    add_machine_options(syntax, request);
+    add_json_flag(syntax, json);
+  }
+
+  ExitStatus run() const {
+    const Machine machine = load_machine(request);
+    check_machine(machine);
+    print(json ? machine_json(machine) : describe_machine(machine));
+    print_warnings(unread_settings(machine));
+    return ExitStatus::done;
+  }
+};
+
+struct MachineKeys {
+  static void declare(Syntax& /*syntax*/) {}
+
+  static ExitStatus run() {
+    print(machine_keys_page());
+    return ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_machine(Syntax& tryst) {
+  Syntax& machine = tryst.group("machine", "List, show, import and export machines",
+                                "tryst machine show dragonfly");
+  machine.command<MachineList>("list", "List the presets", "tryst machine list");
+  machine.command<MachineShow>("show",
+                               "Print a machine as a machine file, with each value's origin",
+                               "tryst machine show torus --set topology.dims=8,8,8 > mine.toml");
+  machine.command<MachineKeys>("keys", "Explain every key of a machine file",
+                               "tryst machine keys | grep eager");
+}
+
+}  // namespace tryst::cli

@@ -1,0 +1,37 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "report/pattern_report.hpp"
+#include "sim/error.hpp"
+#include "study/load_workload.hpp"
+
+namespace tryst::cli {
+namespace {
+
+struct Patterns {
+  std::optional<std::string> name;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    syntax.option("NAME", "", name, "Print this pattern's script");
+    syntax.flag("--json", json, "Print the list as JSON");
+  }
+
+  ExitStatus run() const {
+    if (name && json) throw InputError("--json is for the list; a pattern's script is Lua");
+    if (name) {
+      print(builtin_pattern_named(*name).text);
+    } else {
+      print(json ? patterns_json() : patterns_text());
+    }
+    return ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_patterns(Syntax& tryst) {
+  tryst.command<Patterns>("patterns", "List the built-in patterns, or print one to copy",
+                          "tryst patterns halo > my_halo.lua");
+}
+
+}  // namespace tryst::cli

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "study/machine/value.hpp"
+
+// Commands declare their options through this, so that only syntax.cpp has to compile CLI11.
+namespace tryst::cli {
+
+/// The other statuses belong to the errors of sim/error.hpp.
+enum class ExitStatus : std::uint8_t { done = 0, above_max_error = 1 };
+
+/// An option such as "-m,--machine", or a positional argument such as "WORKLOAD".
+struct Option {
+  std::string names;
+  /// What the help calls its value. Empty for a flag or a positional argument.
+  std::string value_name;
+  std::string help;
+  /// Called for each value in turn. It may throw an InputError with no location.
+  std::function<void(const std::string&)> read;
+  bool is_required = false;
+  bool takes_many = false;
+
+  Option& required() {
+    is_required = true;
+    return *this;
+  }
+};
+
+/// The declaration of one command, or of a group of them.
+class Syntax {
+ public:
+  Syntax(std::string name, std::string summary, std::string example);
+
+  /// `Command` has `void declare(Syntax&)`, which binds options to its members, and
+  /// `ExitStatus run()`.
+  template <class Command>
+  void command(std::string name, std::string summary, std::string example) {
+    const auto command = std::make_shared<Command>();
+    Syntax& syntax = group(std::move(name), std::move(summary), std::move(example));
+    command->declare(syntax);
+    syntax.action_ = [command] { return command->run(); };
+  }
+  Syntax& group(std::string name, std::string summary, std::string example);
+
+  void flag(std::string names, bool& field, std::string help);
+
+  /// The field has any type with a Codec. If the option is repeated, the last one counts.
+  template <class T>
+  Option& option(std::string names, std::string value_name, T& field, std::string help) {
+    return each(std::move(names), std::move(value_name), std::move(help),
+                [&field](const std::string& text) { field = Codec<T>::read({text}); });
+  }
+  Option& each(std::string names, std::string value_name, std::string help,
+               std::function<void(const std::string&)> read);
+  /// For a repeatable option of the form KEY=VALUE.
+  Option& pairs(std::string names, std::string value_name, std::string help,
+                std::function<void(const std::string&, const std::string&)> read);
+  /// Takes all the values that follow, as in `--from A B` or `-- mpirun -n 2 app`.
+  Option& many(std::string names, std::string value_name, std::vector<std::string>& field,
+               std::string help);
+
+  /// Runs the command that the arguments name, or prints help. Throws InputError.
+  ExitStatus run(std::span<char*> arguments, const std::string& version);
+
+ private:
+  class Parser;
+
+  std::string name_;
+  std::string summary_;
+  std::string example_;
+  std::vector<Option> options_;
+  std::vector<std::unique_ptr<Syntax>> commands_;
+  std::function<ExitStatus()> action_;
+};
+
+}  // namespace tryst::cli

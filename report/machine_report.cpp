@@ -1,0 +1,75 @@
+#include "report/machine_report.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "report/columns.hpp"
+#include "report/json.hpp"
+#include "study/machine/machine_file.hpp"
+#include "study/machine/settings.hpp"
+#include "study/machine/toml.hpp"
+
+namespace tryst {
+namespace {
+
+struct SettingToJson {
+  Json operator()(std::monostate /*unset*/) const { return nullptr; }
+  Json operator()(const SettingValue::List& items) const {
+    Json list = Json::array();
+    for (const SettingValue& item : items) list.push_back(std::visit(*this, item.content));
+    return list;
+  }
+  Json operator()(const auto& single) const { return single; }
+};
+
+}  // namespace
+
+std::string presets_text() {
+  std::vector<TextRow> rows;
+  for (const std::string& name : preset_names())
+    rows.push_back({name, load_machine(name).description});
+  return in_columns(rows);
+}
+
+std::string presets_json() {
+  Json presets = Json::array();
+  for (const std::string& name : preset_names()) {
+    presets.push_back({{"name", name}, {"description", load_machine(name).description}});
+  }
+  return json_document({{"presets", presets}});
+}
+
+std::string machine_json(const Machine& machine) {
+  Json fields{{"name", machine.name}, {"description", machine.description}};
+  Json origins;
+  for (const Setting& setting : settings_of(machine)) {
+    fields[setting.section][setting.name] = std::visit(SettingToJson(), setting.value.content);
+    const auto& [origin, source, where] = setting.provenance;
+    origins[setting.key()] = {{"origin", name_of(origin)}, {"source", source}};
+  }
+  fields["origins"] = origins;
+  return json_document(fields);
+}
+
+std::string machine_keys_page() {
+  std::string page =
+      "# Machine keys\n\n"
+      "Every key of a [machine file](machine-file.md). This page is the output of `tryst machine "
+      "keys`.\n";
+  Machine blank;
+  std::string section;
+  for (const MachineParameter& parameter : parameters_of(blank)) {
+    if (parameter.section() != section) {
+      section = parameter.section();
+      page += fmt::format("\n## [{}]\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n",
+                          section);
+    }
+    const SettingValue value = parameter.get();
+    page += fmt::format("| `{}` | {} | {} | {} |\n", parameter.name(), parameter.kind,
+                        value.is_set() ? fmt::format("`{}`", to_toml(value)) : "not set",
+                        parameter.help);
+  }
+  return page;
+}
+
+}  // namespace tryst

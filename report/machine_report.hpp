@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "study/machine/machine.hpp"
+
+namespace tryst {
+
+/// Each preset's name and description.
+std::string presets_text();
+std::string presets_json();
+
+/// The sections of the machine file as objects, and `origins` by key.
+std::string machine_json(const Machine& machine);
+
+/// Every key with its kind, default and meaning, in Markdown.
+std::string machine_keys_page();
+
+}  // namespace tryst

@@ -1,0 +1,88 @@
+#include <nlohmann/json.hpp>
+
+#include "report/run_report.hpp"
+#include "study/summary.hpp"
+
+namespace tryst {
+namespace {
+
+Json split_json(const TimeSplit& split) {
+  return {{"compute_s", split.compute.seconds()},
+          {"mpi_s", split.mpi.seconds()},
+          {"waiting_s", split.waiting.seconds()}};
+}
+
+Json protocols_json(const JobResult& job) {
+  Json protocols = Json::object();
+  for (const ProtocolUse& use : job.protocols) {
+    protocols[std::string(use.name)] = {{"messages", use.messages}, {"bytes", use.bytes.count()}};
+  }
+  return protocols;
+}
+
+Json links_json(const RunResult& result) {
+  Json links = Json::array();
+  for (const LinkLoad& link : result.busiest_links) {
+    links.push_back({{"name", link.name},
+                     {"bytes", link.bytes.count()},
+                     {"utilisation", utilisation(link, result.job.time)}});
+  }
+  return links;
+}
+
+Json algorithms_json(const RunResult& result) {
+  Json algorithms = Json::array();
+  for (const AlgorithmChoice& choice : result.algorithms) {
+    algorithms.push_back({{"collective", name_of(choice.kind)},
+                          {"ranks", choice.ranks},
+                          {"size", choice.size.count()},
+                          {"algorithm", choice.algorithm},
+                          {"reason", choice.reason},
+                          {"fallback", choice.is_fallback}});
+  }
+  return algorithms;
+}
+
+void add_per_rank(Json& fields, const JobResult& job) {
+  const auto add = [&](const char* name, auto time_of) {
+    Json& seconds = fields[name];
+    for (const RankResult& rank : job.ranks) seconds.push_back(time_of(rank).seconds());
+  };
+  add("finish_s", [](const RankResult& rank) { return rank.finish; });
+  add("compute_s", [](const RankResult& rank) { return split_of(rank.reasons).compute; });
+  add("mpi_s", [](const RankResult& rank) { return split_of(rank.reasons).mpi; });
+  add("waiting_s", [](const RankResult& rank) { return split_of(rank.reasons).waiting; });
+}
+
+}  // namespace
+
+Json run_fields(const Scenario& scenario, const RunResult& result, const RunDetails& details) {
+  const JobResult& job = result.job;
+  Json fields{
+      {"workload", scenario.request.workload},
+      {"machine", scenario.machine.name},
+      {"ranks", scenario.placement.size()},
+      {"nodes", nodes_used(scenario.placement)},
+      {"seed", scenario.request.seed},
+      {"time_s", job.time.seconds()},
+      {"mean_rank", split_json(split_of(mean_reasons(job.ranks)))},
+      {"messages", job.messages},
+      {"bytes", job.bytes.count()},
+      {"hop_bytes", job.hop_bytes.count()},
+      {"protocols", protocols_json(job)},
+      {"unexpected_messages", job.unexpected_messages},
+      {"resent_messages", job.resent_messages},
+      {"control_messages", job.control_messages},
+      {"busiest_links", links_json(result)},
+      {"algorithms", algorithms_json(result)},
+      {"warnings", job.warnings},
+  };
+  if (details.per_rank) add_per_rank(fields, job);
+  return fields;
+}
+
+std::string run_json(const Scenario& scenario, const RunResult& result, const RunDetails& details) {
+  return json_document(run_fields(scenario, result, details));
+}
+
+}  // namespace tryst

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include "report/columns.hpp"
+#include "report/run_report.hpp"
+#include "sim/text.hpp"
+#include "study/summary.hpp"
+
+namespace tryst {
+namespace {
+
+std::string run_heading(const Scenario& scenario) {
+  return fmt::format("{}: {} on {} of {}\n", scenario.request.workload,
+                     counted(std::ssize(scenario.placement), "rank"),
+                     counted(nodes_used(scenario.placement), "node"), scenario.machine.name);
+}
+
+void add_time(std::vector<TextRow>& rows, const JobResult& job) {
+  const TimeSplit mean = split_of(mean_reasons(job.ranks));
+  const auto add = [&](const char* name, Time part) {
+    rows.push_back({name, to_string(part),
+                    fmt::format("{:>6}", percent(part.seconds(), mean.total().seconds()))});
+  };
+  rows.push_back({"Time", to_string(job.time), "until the last rank finishes"});
+  rows.push_back({"Mean rank", to_string(mean.total())});
+  add("  compute", mean.compute);
+  add("  MPI's own work", mean.mpi);
+  add("  waiting", mean.waiting);
+}
+
+void add_messages(std::vector<TextRow>& rows, const JobResult& job) {
+  std::string volume = to_string(job.bytes);
+  if (job.hop_bytes > 0_B) {
+    volume += fmt::format(", {:.2f} hops per byte", static_cast<double>(job.hop_bytes.count()) /
+                                                        static_cast<double>(job.bytes.count()));
+  }
+  rows.push_back({"Messages", with_commas(job.messages), volume});
+  for (const ProtocolUse& use : job.protocols) {
+    rows.push_back(
+        {fmt::format("  {}", use.name), with_commas(use.messages), to_string(use.bytes)});
+  }
+  const auto add_if_any = [&](const char* name, std::int64_t count, const char* meaning) {
+    if (count > 0) rows.push_back({name, with_commas(count), meaning});
+  };
+  add_if_any("Unexpected", job.unexpected_messages, "arrived before their receive was posted");
+  add_if_any("Sent twice", job.resent_messages, "crossed the network again");
+  add_if_any("Control messages", job.control_messages, "not counted above");
+}
+
+void add_busiest_link(std::vector<TextRow>& rows, const RunResult& result) {
+  if (result.busiest_links.empty()) return;
+  const LinkLoad& link = result.busiest_links.front();
+  const std::string use =
+      link.bandwidth.is_unlimited()
+          ? ""
+          : fmt::format(", busy {} of the time at {}", percent(utilisation(link, result.job.time)),
+                        to_string(link.bandwidth));
+  rows.push_back({"Busiest link", to_string(link.bytes), link.name + use});
+}
+
+std::string algorithms_text(const RunResult& result, bool all) {
+  std::vector<TextRow> rows{
+      {all ? "Collective" : "Fall-back", "Ranks", "Size", "Algorithm", "Why"}};
+  for (const AlgorithmChoice& choice : result.algorithms) {
+    if (!all && !choice.is_fallback) continue;
+    rows.push_back({std::string(name_of(choice.kind)), with_commas(choice.ranks),
+                    to_string(choice.size), choice.algorithm, choice.reason});
+  }
+  return rows.size() == 1 ? "" : "\n" + in_columns(rows, "lrr");
+}
+
+std::string ranks_text(const Scenario& scenario, const JobResult& job) {
+  std::vector<TextRow> rows{{"Rank", "Node", "Finish", "Compute", "MPI", "Waiting"}};
+  for (std::size_t rank = 0; rank < job.ranks.size(); ++rank) {
+    const TimeSplit split = split_of(job.ranks[rank].reasons);
+    rows.push_back({std::to_string(rank), std::to_string(scenario.placement[rank].node),
+                    to_string(job.ranks[rank].finish), to_string(split.compute),
+                    to_string(split.mpi), to_string(split.waiting)});
+  }
+  return "\n" + in_columns(rows, "rrrrrr");
+}
+
+}  // namespace
+
+std::string run_text(const Scenario& scenario, const RunResult& result, const RunDetails& details) {
+  std::vector<TextRow> rows;
+  add_time(rows, result.job);
+  add_messages(rows, result.job);
+  add_busiest_link(rows, result);
+  return run_heading(scenario) + "\n" + in_columns(rows, "lr") +
+         algorithms_text(result, details.algorithms) +
+         (details.per_rank ? ranks_text(scenario, result.job) : "");
+}
+
+}  // namespace tryst
