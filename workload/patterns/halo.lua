@@ -1,9 +1,9 @@
 -- A stencil code: each rank of a grid swaps faces with its neighbours.
-local size = param("size", "8KiB")                     -- of each face
+local size = param("size", "8KiB")         -- of each face
 local iterations = param("iterations", 10, "count")
-local work = param("compute", "0s")                    -- between posting and waiting
+local work = param("compute", "0s")        -- between posting and waiting
 local dimensions = param("dimensions", 3, "positive")
-local shape = param("dims", nil, "shape")              -- such as 16x8x8; balanced if not given
+local shape = param("dims", nil, "shape")  -- such as 16x8x8; balanced if not given
 local periodic = param("periodic", true)
 
 -- The last dimension varies fastest. A message's tag is the direction in which it travels.

@@ -1,8 +1,8 @@
 -- Every rank sends to the next and receives from the one before.
 local size = param("size", "8KiB")
 local iterations = param("iterations", 1, "count")
-local work = param("compute", "0s")       -- in each iteration
-local shift = param("shift", 1, "count")  -- how far ahead the receiver is
+local work = param("compute", "0s")            -- in each iteration
+local shift = param("shift", 1, "count")       -- how far ahead the receiver is
 local forms = { "sendrecv", "isend", "send_first", "token" }
 local form = param("form", "sendrecv", forms)  -- sendrecv, isend, send_first or token
 

@@ -1,0 +1,26 @@
+-- Rank 0 sends to rank 1, which has posted a chosen share of its receives in time.
+local size = param("size", "256KiB")
+local messages = param("messages", 100, "count")
+local share = param("share", 0.5)  -- from 0 to 1
+
+assert(share >= 0 and share <= 1, "-p share must be from 0 to 1")
+if nranks == 1 or rank > 1 then return end
+
+-- The receiver asks for each message, so it alone decides whether the receive is there first.
+local ASK, DATA = 1, 0
+local function in_time(count) return math.floor(count * share + 0.5) end
+
+for message = 1, messages do
+  if rank == 0 then
+    recv(1, 0, ASK)
+    send(1, size, DATA)
+  elseif in_time(message) > in_time(message - 1) then
+    local request = irecv(0, size, DATA)
+    send(0, 0, ASK)
+    wait(request)
+  else
+    send(0, 0, ASK)
+    probe(0, DATA)
+    recv(0, size, DATA)
+  end
+end
