@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -25,7 +26,7 @@ class FlatMap {
 
   /// Inserts a default value if the key is new.
   Value& operator[](std::uint64_t key) {
-    if (2 * size_ >= slots_.size()) grow();
+    reserve(size_ + 1);
     Slot& slot = slots_[position(key)];
     if (slot.key != key) {
       slot.key = key;
@@ -49,6 +50,10 @@ class FlatMap {
 
   std::size_t size() const { return size_; }
 
+  void reserve(std::size_t size) {
+    if (2 * size > slots_.size()) rehash(std::bit_ceil(2 * size));
+  }
+
  private:
   static constexpr std::uint64_t vacant = ~std::uint64_t{0};
 
@@ -66,8 +71,8 @@ class FlatMap {
     return i;
   }
 
-  void grow() {
-    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  void rehash(std::size_t capacity) {
+    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(capacity));
     for (Slot& slot : old) {
       if (slot.key != vacant) slots_[position(slot.key)] = std::move(slot);
     }

@@ -46,6 +46,8 @@ struct Limits {
   std::int64_t script_steps = 300'000'000;
   /// For all the ranks of a process together.
   Bytes script_memory = 8_GiB;
+  /// Failed tests and probes in a row, by all ranks together, while no message is on its way.
+  std::int64_t idle_polls = 10'000'000;
 };
 
 /// Throws an InputError, with no location, unless there is a rank and `limits` allows so many.

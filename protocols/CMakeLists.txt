@@ -1,0 +1,1 @@
+tryst_layer(protocols USES collectives topology)

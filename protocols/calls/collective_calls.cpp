@@ -1,0 +1,75 @@
+#include "protocols/calls/collective_calls.hpp"
+
+#include <algorithm>
+
+#include "protocols/explain/call_names.hpp"
+
+namespace tryst {
+
+Request& CollectiveCalls::start(Strand& strand, const op::Collective& call, Context context) {
+  const Communicator& comm = engine_.communicators[call.comm];
+  Schedule schedule;
+  try {
+    schedule = engine_.planner.plan(*call.call, comm, comm.from_world(strand.rank));
+  } catch (const InputError& error) {
+    throw InputError(engine_.at(strand.line), error.what());
+  }
+  return engine_.schedules.start(strand, {std::move(schedule), call.call, &comm, context});
+}
+
+bool CollectiveCalls::run(Strand& strand, const op::Collective& call) {
+  return waits_.wait_in_phase(strand, 1, [&] {
+    waits_.watch_and_release(strand, start(strand, call, join(strand, call)));
+  });
+}
+
+bool CollectiveCalls::barrier(Strand& strand, std::uint8_t phase, CommId comm,
+                              std::string_view purpose) {
+  return waits_.wait_in_phase(strand, phase, [&] {
+    const op::Collective call{barrier_, comm};
+    waits_.watch_and_release(strand, start(strand, call, order_.join(strand, call, purpose)));
+  });
+}
+
+bool CollectiveCalls::run(Strand& strand, const op::RunStage& call) {
+  return waits_.wait_in_phase(strand, 1, [&] {
+    int cpus = 1;
+    for (const Step& step : call.stage->steps) cpus = std::max(cpus, step.cpu + 1);
+    // Beside a progress thread too, arrivals are read while the steps compute.
+    const bool has_own_cpus = cpus > 1 || engine_.progress.threads().is_running(strand.rank);
+    waits_.watch_and_release(
+        strand, engine_.schedules.start(strand, {.schedule = schedule_of(call.stage),
+                                                 .comm = &engine_.communicators[CommId::world],
+                                                 .context = context_of(CommId::world),
+                                                 .own_cpus = has_own_cpus ? cpus : 0}));
+    strand.is_current = strand.clock <= engine_.events.now();
+  });
+}
+
+bool CollectiveCalls::create_communicator(Strand& strand, Process& process,
+                                          const op::CreateCommunicator& call) {
+  const Communicator& parent = engine_.communicators[call.parent];
+  const Rank member = parent.from_world(strand.rank);
+  const bool is_over = waits_.wait_in_phase(strand, 1, [&] {
+    const op::Collective gather{gather_memberships_, call.parent};
+    const Context context = order_.join(strand, gather, name_of_call(call));
+    creation_of_rank_[strand.rank] = context;
+    std::vector<Membership>& memberships = creations_[context].memberships;
+    memberships.resize(parent.size());
+    memberships[member] = *call.membership;
+    waits_.watch_and_release(strand, start(strand, gather, context));
+  });
+  if (!is_over) return false;
+
+  // No rank leaves the allgather before all have entered it, so the memberships are complete.
+  const Context context = creation_of_rank_[strand.rank];
+  Creation& creation = creations_[context];
+  if (creation.joined.empty()) {
+    creation.joined = engine_.communicators.create(call.parent, creation.memberships);
+  }
+  process.batch.created = creation.joined[member];
+  if (++creation.answered == parent.size()) creations_.erase(context);
+  return true;
+}
+
+}  // namespace tryst

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "protocols/calls/calls.hpp"
+#include "protocols/calls/process.hpp"
+#include "protocols/calls/waits.hpp"
+
+namespace tryst {
+
+/// Draws each rank's operations from the program, and steps its strands through them.
+class Interpreter {
+ public:
+  explicit Interpreter(Engine& engine);
+
+  Rank ranks_finished() const { return ranks_finished_; }
+  bool retry_polls() { return waits_.spins().retry(); }
+  std::vector<RankResult> take_results() { return std::move(results_); }
+
+  /// Throws DeadlockError, with `cause` as its first line.
+  [[noreturn]] void report_deadlock(std::string_view cause) const;
+
+ private:
+  void resume(StrandId id);
+  void run(Strand& strand);
+  bool step(Strand& strand, Process& process);
+  bool next_batch(Strand& strand, Process& process);
+  void finalize(Strand& strand);
+
+  bool execute(Strand& strand, Process& process, const op::Fork& call);
+  bool execute(Strand& thread, Process& process, const op::EndThread& call);
+  bool execute(Strand& strand, Process& process, const auto& call) {
+    return calls_.execute(strand, process, call);
+  }
+
+  Strand& new_strand(Rank rank, Time start);
+
+  Engine& engine_;
+  std::unique_ptr<Program> program_;
+  std::vector<Process> processes_;
+  std::vector<RankResult> results_;
+  Waits waits_{engine_};
+  Calls calls_{engine_, waits_};
+  /// Only a rank's own calls touch its state, so a call need not wait for the event queue to reach
+  /// the rank's clock unless it reads arrivals.
+  bool may_run_ahead_;
+  Rank ranks_finished_ = 0;
+};
+
+}  // namespace tryst

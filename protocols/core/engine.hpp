@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "protocols/core/endpoint.hpp"
+#include "protocols/core/observer.hpp"
+#include "protocols/core/requests.hpp"
+#include "protocols/core/strand.hpp"
+#include "protocols/core/tally.hpp"
+#include "protocols/job.hpp"
+#include "protocols/matching/matcher.hpp"
+#include "protocols/progress/library_lock.hpp"
+#include "protocols/progress/progress_engine.hpp"
+#include "protocols/schedules/schedule_runner.hpp"
+#include "protocols/wire/host_memory.hpp"
+#include "protocols/wire/transport.hpp"
+#include "protocols/wire/window_locks.hpp"
+#include "sim/error.hpp"
+#include "sim/pool.hpp"
+
+namespace tryst {
+
+/// The MPI library of one job: its state, and its parts, which reach each other through it.
+struct Engine {
+  const Workload& workload;
+  std::span<const Locality> localities;
+  const ProtocolConfig& config;
+  Planner& planner;
+  Network& network;
+  EventQueue& events;
+  JobOptions options;
+
+  Communicators communicators{ranks()};
+  std::vector<Endpoint> endpoints = std::vector<Endpoint>(localities.size());
+  /// The main strand of rank r has the id r.
+  Pool<Strand> strands;
+  Pool<Message> messages;
+  std::vector<Observer*> observers;
+  Tally tally;
+
+  Requests requests{*this};
+  HostMemory memory{*this};
+  Transport transport{*this};
+  WindowLocks window_locks;
+  std::unique_ptr<Matcher> matcher = make_matcher(*this);
+  LibraryLock lock{*this};
+  ProgressEngine progress{*this};
+  ScheduleRunner schedules{*this};
+
+  Rank ranks() const { return static_cast<Rank>(localities.size()); }
+  /// One more than the highest node in use.
+  std::size_t node_extent() const {
+    return std::ranges::max(localities, {}, &Locality::node).node + 1;
+  }
+  bool share_node(Rank a, Rank b) const { return localities[a].node == localities[b].node; }
+  Location at(std::uint32_t line) const { return {workload.file, line}; }
+
+  void notify(auto event, const auto&... arguments) {
+    for (Observer* observer : observers) (observer->*event)(arguments...);
+  }
+
+  void spend(Agent& agent, Time duration, Reason reason) {
+    if (duration == Time()) return;
+    agent.clock += duration;
+    agent.spent[reason] += duration;
+    notify(&Observer::spent, agent, reason, duration);
+  }
+
+  /// The application's own work, which a progress thread may slow.
+  void compute(Agent& agent, Time duration) {
+    duration = duration.scaled(compute_slowdown(config.mpi));
+    notify(&Observer::computes, agent.rank, agent.clock, agent.clock + duration);
+    spend(agent, duration, Reason::compute);
+  }
+
+  Message& new_message(const Message& like = {}) {
+    const MessageId id = messages.acquire();
+    Message& message = messages[id] = like;
+    message.id = id;
+    return message;
+  }
+};
+
+}  // namespace tryst

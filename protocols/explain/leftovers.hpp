@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "protocols/core/ids.hpp"
+
+namespace tryst {
+
+/// At the end of a job: a warning for each line whose messages were never received, or whose
+/// receives got none.
+std::vector<std::string> describe_leftovers(Engine& engine);
+
+}  // namespace tryst

@@ -1,0 +1,92 @@
+#include "protocols/explain/path_finder.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "protocols/wire/protocol.hpp"
+
+namespace tryst {
+
+void PathFinder::Path::extend(Time time, std::uint32_t line, Reason reason) {
+  // A GOAL file has a line for every step; beyond this many, lines are lumped together as line 0.
+  constexpr std::size_t most_parts = 48;
+  if (time <= end) return;
+  const auto part_at = [&](std::uint32_t at) {
+    return std::ranges::find_if(parts,
+                                [&](const auto& p) { return p.line == at && p.reason == reason; });
+  };
+  auto part = part_at(line);
+  if (part == parts.end() && parts.size() >= most_parts) part = part_at(line = 0);
+  if (part == parts.end()) part = parts.insert(part, {line, reason});
+  part->time += time - end;
+  end = time;
+}
+
+void PathFinder::Path::visit(Rank rank) {
+  if (visits == 0 || last_ranks[(visits - 1) % ranks_kept] != rank) {
+    last_ranks[visits++ % ranks_kept] = rank;
+  }
+}
+
+PathFinder::Path& PathFinder::path_of(const Agent& agent) {
+  if (agent.is_nic()) return nic_path_;
+  const bool is_main = agent.kind == Agent::Kind::application && agent.thread == 0;
+  return is_main ? main_paths_[agent.rank] : other_paths_[&agent];
+}
+
+PathFinder::Path& PathFinder::path_of(const Message& message) {
+  if (message.id >= message_paths_.size()) message_paths_.resize(message.id + 1);
+  return message_paths_[message.id];
+}
+
+void PathFinder::spent(const Agent& agent, Reason reason, Time duration) {
+  Path& path = path_of(agent);
+  path.extend(agent.clock - duration, agent.line, Reason::late_sender);
+  path.extend(agent.clock, agent.line, reason);
+}
+
+void PathFinder::follows(const Agent& later, const Agent& earlier) {
+  path_of(later) = path_of(earlier);
+}
+
+void PathFinder::passed_on(const Agent& agent, const Message& message) {
+  Path& path = path_of(message) = path_of(agent);
+  path.visit(agent.rank);
+}
+
+void PathFinder::left_network(const Message& message, Time now, Time contention) {
+  Path& path = path_of(message);
+  path.extend(now - contention, message.line, Reason::transfer);
+  path.extend(now, message.line, Reason::contention);
+}
+
+void PathFinder::picked_up(const Agent& agent, const Message& message) {
+  Path& path = path_of(agent);
+  if (agent.is_nic() || message.arrival > path.end) {
+    path = path_of(message);
+    path.extend(std::min(message.arrival, agent.clock), message.line, message.packet->in_transit);
+    path.visit(agent.rank);
+  }
+  path.extend(agent.clock, message.line,
+              agent.is_nic() ? Reason::contention : Reason::missing_progress);
+}
+
+void PathFinder::finished(const Agent& rank) {
+  if (longest_.visits > 0 && rank.clock <= longest_.end) return;
+  longest_ = path_of(rank);
+  longest_.extend(rank.clock, rank.line, Reason::late_sender);
+  longest_.visit(rank.rank);
+}
+
+CriticalPath PathFinder::critical_path() const {
+  CriticalPath result{.parts = longest_.parts, .crossings = longest_.visits - 1};
+  std::ranges::stable_sort(result.parts, std::greater(), &CriticalPath::Part::time);
+  const std::int64_t first =
+      std::max<std::int64_t>(0, longest_.visits - std::ssize(longest_.last_ranks));
+  for (std::int64_t visit = first; visit < longest_.visits; ++visit) {
+    result.last_ranks.push_back(longest_.last_ranks[visit % Path::ranks_kept]);
+  }
+  return result;
+}
+
+}  // namespace tryst

@@ -1,0 +1,64 @@
+#include "protocols/job.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "protocols/calls/interpreter.hpp"
+#include "protocols/core/engine.hpp"
+#include "protocols/explain/leftovers.hpp"
+#include "protocols/explain/overlap_meter.hpp"
+#include "protocols/explain/path_finder.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+
+struct Job::Parts {
+  Engine engine;
+  Interpreter interpreter{engine};
+  std::optional<PathFinder> paths;
+  std::optional<OverlapMeter> overlap;
+};
+
+Job::Job(const Workload& workload, std::span<const Locality> localities,
+         const ProtocolConfig& config, Planner& planner, Network& network, EventQueue& events,
+         JobOptions options)
+    // NOLINTNEXTLINE(modernize-make-unique): the engine cannot be moved into place
+    : parts_(
+          new Parts{{workload, localities, config, planner, network, events, std::move(options)}}) {
+  Engine& engine = parts_->engine;
+  if (engine.options.explain) {
+    engine.observers.push_back(&parts_->paths.emplace(engine.ranks()));
+    engine.observers.push_back(&parts_->overlap.emplace(engine.ranks()));
+  }
+}
+
+Job::~Job() = default;
+
+Rank Job::ranks_finished() const { return parts_->interpreter.ranks_finished(); }
+
+bool Job::retry_polls() { return parts_->interpreter.retry_polls(); }
+
+JobResult Job::finish() {
+  Engine& engine = parts_->engine;
+  if (ranks_finished() < engine.ranks()) {
+    parts_->interpreter.report_deadlock(fmt::format("deadlock: {} of {} cannot go on",
+                                                    with_commas(engine.ranks() - ranks_finished()),
+                                                    counted(engine.ranks(), "rank")));
+  }
+
+  JobResult result{.ranks = parts_->interpreter.take_results(),
+                   .warnings = describe_leftovers(engine)};
+  result.time = std::ranges::max(result.ranks, {}, &RankResult::finish).finish;
+  engine.tally.write_to(result);
+  if (engine.config.nic.matching != NicMatching::software) result.offload = engine.tally.offload();
+  if (engine.options.explain) {
+    result.explanation = {parts_->paths->critical_path(), parts_->overlap->communicating(),
+                          parts_->overlap->overlapped()};
+  }
+  return result;
+}
+
+}  // namespace tryst

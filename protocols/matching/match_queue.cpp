@@ -1,0 +1,79 @@
+#include "protocols/matching/match_queue.hpp"
+
+#include <algorithm>
+
+#include "protocols/matching/match_index.hpp"
+
+namespace tryst {
+
+MatchQueue::MatchQueue() = default;
+MatchQueue::MatchQueue(MatchQueue&&) noexcept = default;
+MatchQueue& MatchQueue::operator=(MatchQueue&&) noexcept = default;
+MatchQueue::~MatchQueue() = default;
+
+void MatchQueue::push(const Envelope& envelope, std::uint32_t id) {
+  entries_.push_back({envelope, id});
+  ++size_;
+  if (envelope.has_wildcard()) ++wildcards_;
+}
+
+MatchQueue::Found MatchQueue::find(const Envelope& query) {
+  if (!index_) {
+    const std::uint32_t searched = std::min(size_, longest_unindexed);
+    for (std::uint32_t i = 0; i < searched; ++i) {
+      if (entries_[i].envelope.matches(query)) return {entries_[i].id, i, i};
+    }
+    if (searched == size_) return {.passed = size_};
+    index_ = std::make_unique<MatchIndex>();
+  }
+  const std::uint32_t position = index_->find(entries_, query);
+  if (position == no_id) return {.passed = size_};
+  return {entries_[position].id, position - index_->gaps_before(position), position};
+}
+
+void MatchQueue::erase(const Found& found) {
+  if (entries_[found.position].envelope.has_wildcard()) --wildcards_;
+  --size_;
+  if (!index_ && size_ < longest_unindexed) {
+    entries_.erase(entries_.begin() + found.position);
+    return;
+  }
+  if (!index_) index_ = std::make_unique<MatchIndex>();
+  entries_[found.position].id = no_id;
+  index_->add_gap(found.position);
+  if (size_ < entries_.size() / 8) compact();
+}
+
+bool MatchQueue::erase_id(std::uint32_t id) {
+  const auto entry = std::ranges::find(entries_, id, &Entry::id);
+  if (entry == entries_.end()) return false;
+  erase({.id = id, .position = static_cast<std::uint32_t>(entry - entries_.begin())});
+  return true;
+}
+
+std::vector<std::uint32_t> MatchQueue::equal_to(const Envelope& query, std::size_t most) {
+  std::vector<std::uint32_t> found;
+  const Found first = find(query);
+  for (std::uint32_t i = first ? first.position : no_id; i < entries_.size() && found.size() < most;
+       i = index_ ? index_->next_equal(i) : i + 1) {
+    if (entries_[i].id != no_id && entries_[i].envelope.matches(query)) {
+      found.push_back(entries_[i].id);
+    }
+  }
+  return found;
+}
+
+std::vector<std::uint32_t> MatchQueue::ids() const {
+  std::vector<std::uint32_t> all;
+  for (const Entry& entry : entries_) {
+    if (entry.id != no_id) all.push_back(entry.id);
+  }
+  return all;
+}
+
+void MatchQueue::compact() {
+  std::erase_if(entries_, [](const Entry& entry) { return entry.id == no_id; });
+  index_.reset();
+}
+
+}  // namespace tryst

@@ -1,0 +1,137 @@
+#include "protocols/schedules/schedule_runner.hpp"
+
+#include <utility>
+
+#include "protocols/core/engine.hpp"
+#include "protocols/wire/point_to_point.hpp"
+
+namespace tryst {
+
+bool ScheduleRunner::Run::begin_next_stage() {
+  stage = plan.schedule.next();
+  if (!stage) return false;
+  graph = stage->dependencies.empty() ? nullptr : std::make_unique<StageGraph>(*stage);
+  started = 0;
+  unfinished = static_cast<std::uint32_t>(stage->steps.size());
+  return true;
+}
+
+void ScheduleRunner::Run::finish(std::uint32_t step) {
+  --unfinished;
+  if (graph) graph->finish(step);
+}
+
+Request& ScheduleRunner::start(Agent& agent, Plan plan) {
+  Request& request = engine_.requests.create(agent, Request::Kind::schedule);
+  const RunId id = runs_.acquire();
+  Run& run = runs_[id] = {.plan = std::move(plan),
+                          .id = id,
+                          .request = request.id,
+                          .rank = agent.rank,
+                          .line = agent.line};
+  for (int cpu = 1; cpu <= run.plan.own_cpus; ++cpu) {
+    run.cpus.push_back({.rank = agent.rank, .thread = static_cast<std::uint16_t>(cpu)});
+  }
+  advance(agent, run);
+  return request;
+}
+
+void ScheduleRunner::on_step_done(RunId id, std::uint32_t step) {
+  Run& run = runs_[id];
+  run.finish(step);
+  if (run.unfinished == 0 || run.has_free_step()) mark_ready(run);
+}
+
+void ScheduleRunner::mark_ready(Run& run) {
+  if (std::exchange(run.is_ready, true)) return;
+  Endpoint& endpoint = engine_.endpoints[run.rank];
+  run.next_ready = no_id;
+  (endpoint.ready_head == no_id ? endpoint.ready_head : runs_[endpoint.ready_tail].next_ready) =
+      run.id;
+  endpoint.ready_tail = run.id;
+}
+
+void ScheduleRunner::advance_ready(Agent& agent) {
+  const std::uint32_t own_line = agent.line;
+  for (RunId id = std::exchange(engine_.endpoints[agent.rank].ready_head, no_id); id != no_id;) {
+    Run& run = runs_[id];
+    id = run.next_ready;
+    run.is_ready = false;
+    advance(agent, run);
+  }
+  agent.line = own_line;
+}
+
+void ScheduleRunner::advance(Agent& agent, Run& run) {
+  do {
+    while (run.has_free_step()) {
+      const std::uint32_t index = run.graph ? run.graph->start_next() : run.started++;
+      start_step(agent, run, index);
+      // What arrives during a computation is read before the next step is chosen.
+      if (run.stage->steps[index].kind == Step::Kind::compute && run.cpus.empty()) {
+        mark_ready(run);
+        return;
+      }
+    }
+    if (run.unfinished > 0) return;
+  } while (run.begin_next_stage());
+
+  run.plan = {};
+  run.graph.reset();
+  runs_.release(run.id);
+  engine_.requests.complete(agent, engine_.requests[run.request]);
+}
+
+void ScheduleRunner::start_step(Agent& agent, Run& run, std::uint32_t index) {
+  const Step& step = run.stage->steps[index];
+  Agent& cpu = run.cpus.empty() ? agent : run.cpus[step.cpu];
+  if (cpu.clock < agent.clock) {
+    cpu.clock = agent.clock;
+    engine_.notify(&Observer::follows, cpu, agent);
+  }
+  cpu.line = step.line != 0 ? step.line : run.line;
+
+  Request* pending = perform(cpu, run, step);
+  if (pending && engine_.requests.unless_done(*pending) == no_id) pending = nullptr;
+  if (!pending && cpu.clock > agent.clock) {
+    pending = &engine_.requests.create(cpu, Request::Kind::device);
+    engine_.transport.complete_at(cpu, *pending, cpu.clock);
+  }
+  if (pending) {
+    pending->run = run.id;
+    pending->step = index;
+    pending->is_detached = true;
+  } else {
+    run.finish(index);
+  }
+}
+
+Request* ScheduleRunner::perform(Agent& cpu, const Run& run, const Step& step) {
+  const bool is_send = step.kind == Step::Kind::send;
+  switch (step.kind) {
+    case Step::Kind::copy:
+      engine_.memory.copy(cpu, step.bytes, engine_.config.mpi.copy_bandwidth);
+      return nullptr;
+    case Step::Kind::reduce:
+      engine_.memory.reduce(cpu, step.bytes);
+      return nullptr;
+    case Step::Kind::compute:
+      engine_.compute(cpu, step.duration);
+      return nullptr;
+    case Step::Kind::send:
+    case Step::Kind::recv:
+      break;
+  }
+  Request& request =
+      engine_.requests.create(cpu, is_send ? Request::Kind::send : Request::Kind::receive);
+  request.address(*run.plan.comm, run.plan.context, step.peer, step.tag);
+  request.bytes = step.bytes;
+  if (is_send) {
+    start_send(engine_, cpu, request);
+  } else {
+    engine_.matcher->post(cpu, request);
+  }
+  return &request;
+}
+
+}  // namespace tryst

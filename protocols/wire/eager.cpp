@@ -1,0 +1,49 @@
+// The payload goes at once, and waits in a buffer if no receive is posted.
+//
+//     sender --- payload --> receiver
+//            <---- ACK -----            only for a synchronous send
+#include "protocols/wire/packets.hpp"
+
+namespace tryst {
+namespace {
+
+void send_payload(Turn& turn) {
+  turn.copy_through_shared_buffer(turn.message().bytes);
+  turn.send(packet::eager_payload, turn.message().bytes);
+}
+
+void send_and_complete(Turn& turn) {
+  send_payload(turn);
+  turn.complete_send();
+}
+
+void take_payload(Turn& turn) {
+  turn.copy_through_shared_buffer(turn.message().bytes);
+  turn.complete_receive();
+}
+
+void take_and_acknowledge(Turn& turn) {
+  take_payload(turn);
+  turn.send(packet::ack);
+}
+
+}  // namespace
+
+const Protocol protocol::eager{.name = "eager",
+                               .buffers_unexpected = true,
+                               .on_send = send_and_complete,
+                               .on_match = take_payload};
+
+const Protocol protocol::shared_eager{.name = "shared_memory_eager",
+                                      .buffers_unexpected = true,
+                                      .on_send = send_and_complete,
+                                      .on_match = take_payload};
+
+const Protocol protocol::eager_synchronous{
+    .name = "eager_synchronous",
+    .unmatched_state = "it has sent the payload and waits for the ACK of a match",
+    .buffers_unexpected = true,
+    .on_send = send_payload,
+    .on_match = take_and_acknowledge};
+
+}  // namespace tryst

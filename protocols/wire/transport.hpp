@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+
+#include "protocols/core/agent.hpp"
+#include "protocols/core/message.hpp"
+#include "protocols/core/request.hpp"
+#include "protocols/wire/protocol.hpp"
+#include "sim/event_queue.hpp"
+#include "sim/flat_map.hpp"
+
+namespace tryst {
+
+/// What differs between the network and shared memory, as software sees it.
+struct PathCosts {
+  Time send_overhead;
+  Time recv_overhead;
+  Bytes eager_limit;
+};
+
+inline Rank reader_of(const Message& message) {
+  return message.packet->to == Side::receiver ? message.destination : message.envelope.source;
+}
+
+inline Rank writer_of(const Message& message) {
+  return message.packet->to == Side::receiver ? message.envelope.source : message.destination;
+}
+
+/// Carries packets over the network or through shared memory, and hands them to the progress
+/// engine. Envelopes between two ranks keep their order; on a shared channel, all packets do.
+class Transport {
+ public:
+  explicit Transport(Engine& engine);
+
+  const PathCosts& costs(const Message& message) const {
+    return message.is_within_node ? shared_memory_ : network_;
+  }
+
+  /// Sends `message.packet`, when the agent has paid for it.
+  void send(Agent& agent, Message& message);
+  /// Has the sender send a dropped packet again, once the agent's word has reached it.
+  void resend(const Agent& agent, Message& message);
+  /// Puts the message in the inbox of the agent's own rank, at its clock or `after` that.
+  void leave_notice(const Agent& agent, Message& message, const Packet& notice, Time after = {});
+
+  /// Completes the request at `time`, through a notice: for work that goes on beside the CPU.
+  void complete_at(const Agent& agent, const Request& request, Time time);
+
+  /// Packets and notices, so far.
+  std::int64_t departures() const { return departures_; }
+  std::int64_t arrivals() const { return arrivals_; }
+
+ private:
+  void enter_network(MessageId id);
+  void on_sent(MessageId id);
+  void leave_network(MessageId id);
+  void deliver(Message& message);
+  void cross_shared_memory(MessageId id);
+  void deliver_notice(MessageId id);
+
+  bool keeps_order(const Message& message) const;
+  void join_order(Message& message);
+  void deliver_in_order(Message& first);
+
+  Engine& engine_;
+  PathCosts network_;
+  PathCosts shared_memory_;
+  EventQueue::Handler enter_network_, on_sent_, leave_network_, cross_shared_memory_,
+      deliver_notice_;
+  /// The newest ordered packet under way between each pair of ranks.
+  FlatMap<MessageId> newest_;
+  std::int64_t departures_ = 0;
+  std::int64_t arrivals_ = 0;
+};
+
+}  // namespace tryst

@@ -1,0 +1,1 @@
+tryst_tests(protocols tryst_protocols)

@@ -1,0 +1,41 @@
+#include "tests/protocols/rig.hpp"
+
+#include <fmt/core.h>
+
+#include "topology/network/models.hpp"
+
+namespace tryst {
+
+JobResult Rig::run(const Workload& workload) const {
+  std::vector<Locality> localities;
+  localities.reserve(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    localities.push_back({rank / ranks_per_node, rank % ranks_per_node});
+  }
+  EventQueue events;
+  const auto nodes = make_topology(topology, localities.back().node + 1);
+  const auto model = make_network(*nodes, network, events, options.seed);
+  Planner planner({}, localities);
+  Job job(workload, localities, *this, planner, *model, events, options);
+  do events.run();
+  while (job.retry_polls());
+  return job.finish();
+}
+
+std::vector<double> Rig::finishes(const std::string& script) const {
+  std::vector<double> times;
+  for (const RankResult& rank : run(script).ranks) {
+    times.push_back(static_cast<double>(rank.finish.count()) / 1e6);
+  }
+  return times;
+}
+
+std::string by_rank(const std::vector<std::string>& pieces) {
+  std::string script;
+  for (std::size_t rank = 0; rank < pieces.size(); ++rank) {
+    script += fmt::format("if rank == {} then {} end\n", rank, pieces[rank]);
+  }
+  return script;
+}
+
+}  // namespace tryst
