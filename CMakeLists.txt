@@ -16,6 +16,10 @@ endif()
 # Without contraction, floating-point results are the same on every compiler and processor.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC takes each source file of a unity build for a header.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 
 include(cmake/Layer.cmake)
 include(cmake/Embed.cmake)
