@@ -37,8 +37,12 @@ MaxMin::FlowId MaxMin::add_flow(std::span<const Use> uses) {
       narrowest = use;
     }
   }
-  resources_[narrowest.resource].level = flow.rate;
-  hold(flow, narrowest.resource, narrowest.weight);
+  Resource& bottleneck = resources_[narrowest.resource];
+bottleneck.level = flow.rate;
+hold(flow, narrowest.resource, narrowest.weight);
+// A flow that has its bottleneck to itself fills it exactly, which is no disturbance.
+const bool shielded = bottleneck.members.empty() && !bottleneck.disturbed;
+bottleneck.disturbed |= shielded;
 
   flow.places.resize(uses.size());
   for (std::uint32_t i = 0; i < uses.size(); ++i) {
@@ -46,8 +50,10 @@ MaxMin::FlowId MaxMin::add_flow(std::span<const Use> uses) {
     flow.places[i] = {uses[i].resource, static_cast<std::uint32_t>(members.size()), uses[i].weight};
     members.push_back({id, i, uses[i].weight});
     take(uses[i].resource, uses[i].weight * flow.rate);
-  }
-  return id;
+}
+if (shielded) bottleneck.disturbed = false;
+if (!is_settled()) note_change(narrowest.resource);
+return id;
 }
 
 void MaxMin::remove_flow(FlowId id) {
@@ -108,7 +114,6 @@ inline void MaxMin::hold(Flow& flow, ResourceId id, float weight) {
   flow.bottleneck = id;
   flow.bottleneck_weight = weight;
   resources_[id].held += weight;
-  note_change(id);
 }
 
 inline void MaxMin::let_go(const Flow& flow) {
@@ -129,7 +134,7 @@ void MaxMin::enter_disturbed(double floor) {
     Resource& resource = resources_[id];
     resource.disturbed = false;
     if (resource.held > 0) {
-      if (resource.members.size() == 1 && resource.spare == 0) continue;
+      
       enter(id, std::max(floor, resource.level + std::min(resource.spare, 0.0) / resource.held));
     } else if (resource.spare < 0) {
       enter(id, floor);
@@ -186,6 +191,7 @@ void MaxMin::settle(ResourceId id, double level) {
     if (flow.bottleneck != id && flow.rate > level * (1 + rate_noise)) {
       let_go(flow);
       hold(flow, id, member.weight);
+note_change(id);
     }
     if (flow.bottleneck == id && flow.rate != level) {
       const double rise = level - flow.rate;

@@ -32,7 +32,10 @@ class MaxMin {
   FlowId add_flow(std::span<const Use> uses);
   void remove_flow(FlowId id);
 
-  /// Returns the bottlenecks whose level or flows have changed. Valid until the next change.
+  /// Whether the rates are right as they are, so that `solve` can be left out.
+bool is_settled() const { return disturbed_.empty(); }
+
+/// Returns the bottlenecks whose level or flows have changed. Valid until the next change.
   std::span<const ResourceId> solve();
 
   double rate(FlowId id) const { return flows_[id].rate; }

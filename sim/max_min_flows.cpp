@@ -37,13 +37,17 @@ MaxMinFlows::FlowId MaxMinFlows::start(std::span<const MaxMin::Use> uses, Bytes 
   const auto bytes = static_cast<double>(goal.count());
   progress_[id] = {bytes, shares_.rate(id), events_->now(), events_->now(), token};
   allowed_work_ += allowance_per_flow;
-  request_solution(time_to_move(bytes, shares_.rate(id)));
+  if (shares_.is_settled()) {
+set_alarm(shares_.bottleneck(id), bytes, shares_.rate(id));
+} else {
+request_solution(time_to_move(bytes, shares_.rate(id)));
+}
   return id;
 }
 
 void MaxMinFlows::stop(FlowId id) {
   shares_.remove_flow(id);
-  request_solution(events_->now() - progress_[id].started);
+  if (!shares_.is_settled()) request_solution(events_->now() - progress_[id].started);
 }
 
 void MaxMinFlows::move_goal(FlowId id, Bytes further) {

@@ -96,13 +96,16 @@ class FlowModel final : public ChannelNetwork {
   void start_flow(Channels::Id channel) {
     Stage& stage = stages_[channel];
     const Bytes bytes = stage.end - stage.start;
-    router().spread(ends_of(channel).from, ends_of(channel).to, 1, pieces_for(bytes), stage.spread);
-    uses_.clear();
-    for (const auto& [id, fraction] : stage.spread.shares) {
-      SharedLink& link = shared_link(id);
-      link.carried += static_cast<double>(bytes.count()) * fraction;
-      if (link.resource != unlimited) uses_.push_back({link.resource, fraction});
-    }
+    const Ends ends = ends_of(channel);
+uses_.clear();
+if (router().is_fixed()) {
+const Route& route = idle().fixed_route(ends.from, ends.to);
+stage.spread.hops = ends.hops;
+for (const LinkId link : route) use(link, 1, bytes);
+} else {
+router().spread(ends.from, ends.to, 1, pieces_for(bytes), stage.spread);
+for (const auto& [link, fraction] : stage.spread.shares) use(link, fraction, bytes);
+}
     if (uses_.empty()) {
       end_stage(channel);
       return;
@@ -112,20 +115,21 @@ class FlowModel final : public ChannelNetwork {
   }
 
   int pieces_for(Bytes bytes) {
-    if (router().is_fixed()) return 1;
+    
     const auto packets =
         std::clamp<std::int64_t>(bytes / idle().config().packet_size, 1, most_pieces);
     return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(packets)));
   }
 
-  SharedLink& shared_link(LinkId id) {
+  void use(LinkId id, float fraction, Bytes bytes) {
     SharedLink& link = links_[id];
     if (link.resource == unseen) [[unlikely]] {
       const Rate rate = idle().bandwidth(id);
       link.resource = rate.is_unlimited() ? unlimited : flows_.add_resource(rate);
     }
-    return link;
-  }
+    link.carried += static_cast<double>(bytes.count()) * fraction;
+if (link.resource != unlimited) uses_.push_back({link.resource, fraction});
+}
 
   Bytes next_goal(Channels::Id channel) {
     return std::min(stages_[channel].end, channels().next_milestone(channel));
