@@ -9,6 +9,10 @@ namespace {
 
 /// Rates that differ by less than this share differ by rounding.
 constexpr double rate_noise = 1e-11;
+/// A bottleneck with fewer members is quicker to settle in full than to keep loose flows for.
+constexpr std::size_t crowd = 6;
+/// A loose flow books this many times its rate.
+constexpr double headroom = 2;
 
 }  // namespace
 
@@ -26,55 +30,56 @@ MaxMin::FlowId MaxMin::add_flow(std::span<const Use> uses) {
   const FlowId id = free_flows_.back();
   free_flows_.pop_back();
   Flow& flow = flows_[id];
-
-  Use narrowest = uses.front();
-  flow.rate = infinity;
-  for (const Use& use : uses) {
-    const Resource& resource = resources_[use.resource];
-    const double offer = resource.held > 0 ? resource.level : resource.capacity / use.weight;
-    if (offer < flow.rate) {
-      flow.rate = offer;
-      narrowest = use;
-    }
-  }
-  Resource& bottleneck = resources_[narrowest.resource];
-bottleneck.level = flow.rate;
-hold(flow, narrowest.resource, narrowest.weight);
-// A flow that has its bottleneck to itself fills it exactly, which is no disturbance.
-const bool shielded = bottleneck.members.empty() && !bottleneck.disturbed;
-bottleneck.disturbed |= shielded;
-
   flow.places.resize(uses.size());
+
+  std::uint32_t narrowest = 0;
+  double rate = infinity;
   for (std::uint32_t i = 0; i < uses.size(); ++i) {
-    std::vector<Member>& members = resources_[uses[i].resource].members;
-    flow.places[i] = {uses[i].resource, static_cast<std::uint32_t>(members.size()), uses[i].weight};
-    members.push_back({id, i, uses[i].weight});
-    take(uses[i].resource, uses[i].weight * flow.rate);
-}
-if (shielded) bottleneck.disturbed = false;
-if (!is_settled()) note_change(narrowest.resource);
-return id;
+    const auto [used, weight] = uses[i];
+    Resource& resource = resources_[used];
+    const auto last = static_cast<std::uint32_t>(resource.members.size());
+    flow.places[i] = {used, last, weight};
+    resource.members.push_back({id, i, weight});
+    if (resource.watched != last) swap_members(resource, resource.watched, last);
+    ++resource.watched;
+
+    const double offer = resource.held > 0 ? resource.level : resource.capacity / weight;
+    narrowest = offer < rate ? i : narrowest;
+    rate = std::min(rate, offer);
+  }
+
+  hold(flow, narrowest);
+  Resource& bottleneck = resources_[flow.bottleneck];
+  bottleneck.level = rate;
+  // A flow that has its bottleneck to itself fills it exactly, which is no disturbance.
+  const bool alone = bottleneck.members.size() == 1 && !bottleneck.disturbed;
+  bottleneck.disturbed |= alone;
+  flow.booked = 0;
+  book(flow, rate);
+  if (alone) bottleneck.disturbed = false;
+  return id;
 }
 
 void MaxMin::remove_flow(FlowId id) {
-  const Flow& flow = flows_[id];
+  Flow& flow = flows_[id];
+  if (flow.loose) watch(flow);
   let_go(flow);
   for (const Place& place : flow.places) {
     Resource& resource = resources_[place.resource];
-    const Member last = resource.members.back();
-    resource.members[place.member] = last;
-    flows_[last.flow].places[last.place].member = place.member;
-    resource.members.pop_back();
-    if (resource.members.empty()) {
-      resource.spare = resource.capacity;
-    } else {
-      take(place.resource, -place.weight * flow.rate);
-    }
+    std::vector<Member>& members = resource.members;
+    put_member(resource, place.member, members[--resource.watched]);
+    if (resource.watched + 1 != members.size())
+      put_member(resource, resource.watched, members.back());
+    members.pop_back();
+    take(place.resource, -place.weight * flow.booked);
+    if (members.empty()) resource.spare = resource.capacity;  // sheds rounding errors
   }
   free_flows_.push_back(id);
 }
 
-std::span<const MaxMin::ResourceId> MaxMin::solve() {
+const MaxMin::Changes& MaxMin::solve() {
+  changes_.moved.clear();
+  changes_.bottlenecks.clear();
   enter_disturbed(0);
   while (!agenda_.empty()) {
     std::ranges::pop_heap(agenda_, std::less{});
@@ -83,8 +88,9 @@ std::span<const MaxMin::ResourceId> MaxMin::solve() {
     Resource& resource = resources_[id];
     if (due != resource.due) continue;
     resource.due = infinity;
-    if (resource.held == 0 && resource.spare >= -rate_noise * resource.capacity) continue;
+    if (!needs_settling(resource)) continue;
 
+    resource.disturbed = true;  // so that what is done here does not disturb it again
     // A level may rise ahead of its turn, as others can take the flows back; it may not fall.
     const double level = fair_level(id);
     const double turn = std::min(level, resource.level);
@@ -92,40 +98,81 @@ std::span<const MaxMin::ResourceId> MaxMin::solve() {
       enter(id, turn);
     } else {
       settle(id, level);
-      enter_disturbed(std::min(due, turn));
     }
+    resource.disturbed = false;
+    enter_disturbed(std::min(due, turn));
   }
-  for (const ResourceId id : changed_) resources_[id].changed = false;
-  reported_.swap(changed_);
-  changed_.clear();
-  return reported_;
+  return changes_;
+}
+
+inline bool MaxMin::needs_settling(const Resource& resource) {
+  return resource.held > 0 || resource.spare < -rate_noise * resource.capacity;
 }
 
 inline void MaxMin::take(ResourceId id, double rate) {
   Resource& resource = resources_[id];
   resource.spare -= rate;
-  if (!resource.disturbed && (resource.held > 0 || resource.spare < 0)) {
+  if (needs_settling(resource) && !resource.disturbed) {
     resource.disturbed = true;
     disturbed_.push_back(id);
   }
 }
 
-inline void MaxMin::hold(Flow& flow, ResourceId id, float weight) {
-  flow.bottleneck = id;
-  flow.bottleneck_weight = weight;
-  resources_[id].held += weight;
+inline void MaxMin::book(Flow& flow, double rate) {
+  const double rise = rate - flow.booked;
+  flow.booked = rate;
+  for (const Place& place : flow.places) take(place.resource, place.weight * rise);
+}
+
+inline void MaxMin::hold(Flow& flow, std::uint32_t place) {
+  flow.bottleneck = flow.places[place].resource;
+  flow.bottleneck_place = place;
+  resources_[flow.bottleneck].held += flow.places[place].weight;
 }
 
 inline void MaxMin::let_go(const Flow& flow) {
   Resource& resource = resources_[flow.bottleneck];
-  resource.held -= flow.bottleneck_weight;
+  resource.held -= flow.places[flow.bottleneck_place].weight;
   if (resource.held == 0) resource.level = infinity;
 }
 
-inline void MaxMin::note_change(ResourceId id) {
-  if (resources_[id].changed) return;
-  resources_[id].changed = true;
-  changed_.push_back(id);
+inline void MaxMin::put_member(Resource& resource, std::uint32_t position, Member member) {
+  resource.members[position] = member;
+  flows_[member.flow].places[member.place].member = position;
+}
+
+inline void MaxMin::swap_members(Resource& resource, std::uint32_t a, std::uint32_t b) {
+  const Member first = resource.members[a];
+  put_member(resource, a, resource.members[b]);
+  put_member(resource, b, first);
+}
+
+void MaxMin::loosen_if_room(Flow& flow) {
+  const double booking = headroom * flow.booked;
+  const bool has_room = std::ranges::all_of(flow.places, [&](const Place& place) {
+    const Resource& other = resources_[place.resource];
+    return place.resource == flow.bottleneck ||
+           (other.held == 0 && other.spare >= place.weight * (booking - flow.booked));
+  });
+  if (!has_room) return;
+
+  Resource& bottleneck = resources_[flow.bottleneck];
+  const Place place = flow.places[flow.bottleneck_place];
+  book(flow, booking);
+  flow.loose = true;
+  bottleneck.ceiling =
+      bottleneck.loose_weight > 0 ? std::min(bottleneck.ceiling, booking) : booking;
+  bottleneck.loose_weight += place.weight;
+  swap_members(bottleneck, place.member, --bottleneck.watched);
+}
+
+/// Ends the flow's looseness, but leaves its booking to the caller.
+void MaxMin::watch(Flow& flow) {
+  Resource& bottleneck = resources_[flow.bottleneck];
+  const Place place = flow.places[flow.bottleneck_place];
+  flow.loose = false;
+  bottleneck.loose_weight -= place.weight;
+  swap_members(bottleneck, place.member, bottleneck.watched++);
 }
 
 /// Puts each on the agenda no later than its turn. Every rate below `floor` is final.
@@ -134,9 +181,8 @@ void MaxMin::enter_disturbed(double floor) {
     Resource& resource = resources_[id];
     resource.disturbed = false;
     if (resource.held > 0) {
-      
       enter(id, std::max(floor, resource.level + std::min(resource.spare, 0.0) / resource.held));
-    } else if (resource.spare < 0) {
+    } else if (needs_settling(resource)) {
       enter(id, floor);
     }
   }
@@ -151,27 +197,32 @@ inline void MaxMin::enter(ResourceId id, double due) {
 }
 
 /// The level that fills the resource, when a flow held elsewhere takes no more than it has now.
+/// None of those is loose afterwards.
 double MaxMin::fair_level(ResourceId id) {
   const Resource& resource = resources_[id];
   double level = resource.held > 0 ? resource.level : 0;
   for (bool from_below = false;; from_below = true) {
     double left = resource.capacity;
-    double sharing = 0;
+    double sharing = resource.loose_weight;
     double fastest_below = 0;
     double slowest_above = infinity;
-    for (const Member& member : resource.members) {
-      const Flow& flow = flows_[member.flow];
+    for (const Member& member : std::span(resource.members).first(resource.watched)) {
+      Flow& flow = flows_[member.flow];
+      if (flow.loose) {
+        watch(flow);
+        book(flow, rate(member.flow));
+      }
       if (flow.bottleneck == id) {
         sharing += member.weight;
-      } else if (flow.rate > level) {
+      } else if (flow.booked > level) {
         sharing += member.weight;
-        slowest_above = std::min(slowest_above, flow.rate);
+        slowest_above = std::min(slowest_above, flow.booked);
       } else {
-        left -= member.weight * flow.rate;
-        fastest_below = std::max(fastest_below, flow.rate);
+        left -= member.weight * flow.booked;
+        fastest_below = std::max(fastest_below, flow.booked);
       }
     }
-    work_ += std::ssize(resource.members);
+    work_ += resource.watched;
     if (sharing == 0) return infinity;
     // This is Newton's method on a concave function: after the first step it only climbs.
     level = left / sharing;
@@ -184,29 +235,27 @@ void MaxMin::settle(ResourceId id, double level) {
   if (resource.held > 0 && std::abs(level - resource.level) <= rate_noise * level) {
     level = resource.level;
   }
-  resource.disturbed = true;  // so that its own flows do not disturb it
-  double spare = resource.capacity;
-  for (const Member& member : resource.members) {
+  while (level > resource.ceiling && resource.loose_weight > 0) {
+    watch(flows_[resource.members[resource.watched].flow]);
+  }
+  work_ += resource.watched;
+  // Backwards, since a loosened flow changes places with the last that is watched.
+  for (std::uint32_t i = resource.watched; i-- > 0;) {
+    const Member member = resource.members[i];
     Flow& flow = flows_[member.flow];
-    if (flow.bottleneck != id && flow.rate > level * (1 + rate_noise)) {
+    if (flow.bottleneck != id) {
+      if (flow.booked <= level * (1 + rate_noise)) continue;
       let_go(flow);
-      hold(flow, id, member.weight);
-note_change(id);
+      hold(flow, member.place);
+      changes_.moved.push_back(member.flow);
     }
-    if (flow.bottleneck == id && flow.rate != level) {
-      const double rise = level - flow.rate;
-      flow.rate = level;
-      for (const Place& place : flow.places) take(place.resource, place.weight * rise);
-    }
-    spare -= member.weight * flow.rate;
+    if (flow.booked == level) continue;
+    book(flow, level);
+    if (resource.members.size() >= crowd) loosen_if_room(flow);
   }
-  work_ += std::ssize(resource.members);
-  resource.disturbed = false;
-  resource.spare = spare;
-  if (resource.held > 0 && level != resource.level) {
-    resource.level = level;
-    note_change(id);
-  }
+  if (resource.held == 0) return;
+  resource.level = level;
+  changes_.bottlenecks.push_back(id);
 }
 
 }  // namespace tryst

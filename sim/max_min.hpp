@@ -12,6 +12,10 @@ namespace tryst {
 /// Every flow has a bottleneck: a full resource on which no flow is faster. All flows with one
 /// bottleneck have one rate, its level. `solve` settles the resources that a change has disturbed,
 /// lowest level first, so a change spreads only through full resources.
+///
+/// A crowded bottleneck changes level with every flow that comes or goes. So a flow whose other
+/// resources have room is made *loose*: it books more there than it uses, and is not looked at
+/// again until the level passes its booking or one of those resources runs short.
 class MaxMin {
  public:
   using FlowId = std::uint32_t;
@@ -24,6 +28,14 @@ class MaxMin {
     float weight = 1;
   };
 
+  /// What `solve` did. Either list may have repeats.
+  struct Changes {
+    /// Flows that have been given another bottleneck.
+    std::vector<FlowId> moved;
+    /// Bottlenecks that were disturbed, and may have another level.
+    std::vector<ResourceId> bottlenecks;
+  };
+
   /// The capacity must be finite.
   ResourceId add_resource(double capacity);
 
@@ -33,21 +45,16 @@ class MaxMin {
   void remove_flow(FlowId id);
 
   /// Whether the rates are right as they are, so that `solve` can be left out.
-bool is_settled() const { return disturbed_.empty(); }
+  bool is_settled() const { return disturbed_.empty(); }
+  bool is_disturbed(ResourceId id) const { return resources_[id].disturbed; }
 
-/// Returns the bottlenecks whose level or flows have changed. Valid until the next change.
-  std::span<const ResourceId> solve();
+  /// The result is valid until the next call.
+  const Changes& solve();
 
-  double rate(FlowId id) const { return flows_[id].rate; }
   ResourceId bottleneck(FlowId id) const { return flows_[id].bottleneck; }
-
-  /// Calls `visit(flow)` for each flow whose bottleneck this is.
-  void for_each_held_by(ResourceId id, auto visit) const {
-    if (resources_[id].held == 0) return;
-    for (const Member& member : resources_[id].members) {
-      if (flows_[member.flow].bottleneck == id) visit(member.flow);
-    }
-  }
+  /// Infinite unless it is a bottleneck.
+  double level(ResourceId id) const { return resources_[id].level; }
+  double rate(FlowId id) const { return level(bottleneck(id)); }
 
   /// How many times the solver has looked at a flow.
   std::int64_t work() const { return work_; }
@@ -70,24 +77,31 @@ bool is_settled() const { return disturbed_.empty(); }
   };
 
   struct Flow {
-    double rate = 0;
+    /// Its rate, unless it is loose.
+    double booked = 0;
     ResourceId bottleneck = 0;
-    float bottleneck_weight = 0;
+    /// In `places`.
+    std::uint32_t bottleneck_place = 0;
+    bool loose = false;
     std::vector<Place> places;
   };
 
   struct Resource {
-    /// The capacity less the load.
+    /// The capacity less the bookings.
     double spare = 0;
     /// The weight of the flows whose bottleneck this is.
     float held = 0;
     bool disturbed = false;
-    bool changed = false;
+    /// The first `watched` are all but the loose flows held here.
+    std::vector<Member> members;
+    std::uint32_t watched = 0;
+    float loose_weight = 0;
     double capacity = 0;
     double level = infinity;
+    /// No more than any loose flow's booking.
+    double ceiling = infinity;
     /// Its key in `agenda_`.
     double due = infinity;
-    std::vector<Member> members;
   };
 
   struct Entry {
@@ -99,10 +113,15 @@ bool is_settled() const { return disturbed_.empty(); }
     }
   };
 
+  static bool needs_settling(const Resource& resource);
   void take(ResourceId id, double rate);
-  void hold(Flow& flow, ResourceId id, float weight);
+  void book(Flow& flow, double rate);
+  void hold(Flow& flow, std::uint32_t place);
   void let_go(const Flow& flow);
-  void note_change(ResourceId id);
+  void put_member(Resource& resource, std::uint32_t position, Member member);
+  void swap_members(Resource& resource, std::uint32_t a, std::uint32_t b);
+  void loosen_if_room(Flow& flow);
+  void watch(Flow& flow);
   void enter_disturbed(double floor);
   void enter(ResourceId id, double due);
   double fair_level(ResourceId id);
@@ -113,8 +132,7 @@ bool is_settled() const { return disturbed_.empty(); }
   std::vector<Resource> resources_;
   std::vector<ResourceId> disturbed_;
   std::vector<Entry> agenda_;
-  std::vector<ResourceId> changed_;
-  std::vector<ResourceId> reported_;
+  Changes changes_;
   std::int64_t work_ = 0;
 };
 

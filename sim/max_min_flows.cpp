@@ -1,7 +1,6 @@
 #include "sim/max_min_flows.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace tryst {
 namespace {
@@ -26,45 +25,74 @@ MaxMinFlows::MaxMinFlows(EventQueue& events, EventQueue::Handler on_goal, double
       allowed_work_(first_allowance) {}
 
 MaxMin::ResourceId MaxMinFlows::add_resource(Rate capacity) {
-  alarms_.push_back(Time::max());
+  convoys_.emplace_back();
   return shares_.add_resource(capacity.bytes_per_second());
 }
 
 MaxMinFlows::FlowId MaxMinFlows::start(std::span<const MaxMin::Use> uses, Bytes goal,
                                        std::uint32_t token) {
   const FlowId id = shares_.add_flow(uses);
-  if (id == progress_.size()) progress_.emplace_back();
+  if (id == flows_.size()) flows_.emplace_back();
+  flows_[id].started = events_->now();
+  flows_[id].token = token;
   const auto bytes = static_cast<double>(goal.count());
-  progress_[id] = {bytes, shares_.rate(id), events_->now(), events_->now(), token};
+  join(id, bytes);
   allowed_work_ += allowance_per_flow;
-  if (shares_.is_settled()) {
-set_alarm(shares_.bottleneck(id), bytes, shares_.rate(id));
-} else {
-request_solution(time_to_move(bytes, shares_.rate(id)));
-}
+  if (!shares_.is_disturbed(flows_[id].convoy)) set_alarm(flows_[id].convoy);
+  if (!shares_.is_settled()) request_solution(time_to_move(bytes, shares_.rate(id)));
   return id;
 }
 
 void MaxMinFlows::stop(FlowId id) {
+  leave(id);
   shares_.remove_flow(id);
-  if (!shares_.is_settled()) request_solution(events_->now() - progress_[id].started);
+  if (!shares_.is_settled()) request_solution(events_->now() - flows_[id].started);
 }
 
 void MaxMinFlows::move_goal(FlowId id, Bytes further) {
-  Progress& flow = brought_up_to_date(id);
-  flow.left += static_cast<double>(further.count());
-  set_alarm(shares_.bottleneck(id), flow.left, flow.rate);
+  join(id, leave(id) + static_cast<double>(further.count()));
+  set_alarm(flows_[id].convoy);
 }
 
 Bytes MaxMinFlows::short_of_goal(FlowId id) {
-  return Bytes::rounded(std::max(brought_up_to_date(id).left, 0.0));
+  const Flow& flow = flows_[id];
+  return Bytes::rounded(std::max(flow.goal - brought_up_to_date(flow.convoy).odometer, 0.0));
 }
 
-inline MaxMinFlows::Progress& MaxMinFlows::brought_up_to_date(FlowId id) {
-  Progress& flow = progress_[id];
-  flow.left -= flow.rate * 1e-12 * static_cast<double>(events_->now().count() - flow.since.count());
-  flow.since = events_->now();
-  return flow;
+inline MaxMinFlows::Convoy& MaxMinFlows::brought_up_to_date(MaxMin::ResourceId id) {
+  Convoy& convoy = convoys_[id];
+  const Time now = events_->now();
+  convoy.odometer += convoy.rate * 1e-12 * static_cast<double>(now.count() - convoy.since.count());
+  convoy.since = now;
+  return convoy;
+}
+
+/// Puts the flow in the convoy of its bottleneck, `bytes` short of its goal.
+void MaxMinFlows::join(FlowId id, double bytes) {
+  Flow& flow = flows_[id];
+  flow.convoy = shares_.bottleneck(id);
+  Convoy& convoy = brought_up_to_date(flow.convoy);
+  std::vector<Goal>& goals = convoy.goals;
+  if (convoy.flows++ == 0) {
+    convoy.odometer = 0;
+    convoy.rate = shares_.rate(id);
+    goals.clear();
+  } else if (goals.size() > std::size_t{4} * convoy.flows) {
+    std::erase_if(goals, [this](const Goal& goal) { return is_stale(goal); });
+    std::ranges::make_heap(goals, std::less{});
+  }
+  flow.goal = convoy.odometer + bytes;
+  goals.push_back({flow.goal, id, flow.ticket});
+  std::ranges::push_heap(goals, std::less{});
+}
+
+/// Returns the bytes that it is short of its goal.
+inline double MaxMinFlows::leave(FlowId id) {
+  Flow& flow = flows_[id];
+  Convoy& convoy = brought_up_to_date(flow.convoy);
+  --convoy.flows;
+  ++flow.ticket;
+  return flow.goal - convoy.odometer;
 }
 
 void MaxMinFlows::request_solution(Time duration) {
@@ -87,46 +115,45 @@ void MaxMinFlows::solve_if_due(std::uint32_t /*token*/) {
 
 void MaxMinFlows::solve(std::uint32_t /*token*/) {
   solution_due_ = Time::max();
-  for (const MaxMin::ResourceId bottleneck : shares_.solve()) retime(bottleneck);
+  const MaxMin::Changes& changes = shares_.solve();
+  for (const FlowId id : changes.moved) {
+    if (flows_[id].convoy != shares_.bottleneck(id)) join(id, leave(id));
+  }
+  for (const MaxMin::ResourceId id : changes.bottlenecks) {
+    if (convoys_[id].flows == 0) continue;
+    brought_up_to_date(id).rate = shares_.level(id);
+    set_alarm(id);
+  }
 }
 
-void MaxMinFlows::retime(MaxMin::ResourceId bottleneck) {
-  double least = std::numeric_limits<double>::infinity();
-  double rate = 0;
-  shares_.for_each_held_by(bottleneck, [&](FlowId id) {
-    Progress& flow = brought_up_to_date(id);
-    flow.rate = rate = shares_.rate(id);
-    least = std::min(least, flow.left);
-  });
-  if (rate > 0) set_alarm(bottleneck, least, rate);
+/// The convoy is up to date.
+void MaxMinFlows::set_alarm(MaxMin::ResourceId id) {
+  Convoy& convoy = convoys_[id];
+  if (convoy.flows == 0 || convoy.goals.empty()) return;
+  const Time time =
+      events_->now() + time_to_move(convoy.goals.front().reading - convoy.odometer, convoy.rate);
+  if (time >= convoy.alarm) return;
+  convoy.alarm = time;
+  events_->schedule(time, on_alarm_, id);
 }
 
-void MaxMinFlows::set_alarm(MaxMin::ResourceId bottleneck, double bytes, double rate) {
-  const Time time = events_->now() + time_to_move(bytes, rate);
-  if (time >= alarms_[bottleneck]) return;
-  alarms_[bottleneck] = time;
-  events_->schedule(time, on_alarm_, bottleneck);
-}
+void MaxMinFlows::ring(std::uint32_t id) {
+  if (convoys_[id].alarm != events_->now()) return;
+  Convoy& convoy = brought_up_to_date(id);
+  convoy.alarm = Time::max();
 
-void MaxMinFlows::ring(std::uint32_t bottleneck) {
-  if (alarms_[bottleneck] != events_->now()) return;
-  alarms_[bottleneck] = Time::max();
-
-  double least = std::numeric_limits<double>::infinity();
-  double rate = 0;
+  // A goal is reached at the nearest picosecond, or as near as the odometer can tell.
+  const double reach = convoy.odometer * (1 + 1e-15) + convoy.rate * 0.501e-12;
+  std::vector<Goal>& goals = convoy.goals;
   arrived_.clear();
-  shares_.for_each_held_by(bottleneck, [&](FlowId id) {
-    const Progress& flow = brought_up_to_date(id);
-    // The goal is reached at the nearest picosecond.
-    if (flow.left <= flow.rate * 0.501e-12) {
-      arrived_.push_back(flow.token);
-    } else {
-      least = std::min(least, flow.left);
-      rate = flow.rate;
-    }
-  });
-  if (rate > 0) set_alarm(bottleneck, least, rate);
+  while (!goals.empty() && (goals.front().reading <= reach || is_stale(goals.front()))) {
+    if (!is_stale(goals.front())) arrived_.push_back(flows_[goals.front().flow].token);
+    std::ranges::pop_heap(goals, std::less{});
+    goals.pop_back();
+  }
   for (const std::uint32_t token : arrived_) events_->call(on_goal_, token);
+  // If a solution follows at once, it has a better time to give.
+  if (solution_due_ != events_->now() || !shares_.is_disturbed(id)) set_alarm(id);
 }
 
 }  // namespace tryst

@@ -35,22 +35,48 @@ class MaxMinFlows {
   Bytes short_of_goal(FlowId id);
 
  private:
-  struct Progress {
-    /// The bytes short of the goal at `since`.
-    double left = 0;
-    double rate = 0;
-    Time since;
+  struct Flow {
+    MaxMin::ResourceId convoy = 0;
+    /// On the convoy's odometer.
+    double goal = 0;
     Time started;
     std::uint32_t token = 0;
+    /// Changes whenever the flow's entry in a convoy's `goals` goes out of date.
+    std::uint32_t ticket = 0;
   };
 
-  Progress& brought_up_to_date(FlowId id);
+  struct Goal {
+    double reading;
+    FlowId flow;
+    std::uint32_t ticket;
+
+    friend bool operator<(const Goal& a, const Goal& b) {
+      return a.reading > b.reading || (a.reading == b.reading && a.flow > b.flow);
+    }
+  };
+
+  /// The flows of one bottleneck. They move at one rate, so one odometer serves them all.
+  struct Convoy {
+    /// Bytes, as read at `since`.
+    double odometer = 0;
+    double rate = 0;
+    Time since;
+    /// No later than the first goal.
+    Time alarm = Time::max();
+    std::uint32_t flows = 0;
+    /// A heap.
+    std::vector<Goal> goals;
+  };
+
+  Convoy& brought_up_to_date(MaxMin::ResourceId id);
+  void join(FlowId id, double bytes);
+  double leave(FlowId id);
+  bool is_stale(const Goal& goal) const { return goal.ticket != flows_[goal.flow].ticket; }
   void request_solution(Time duration);
   void solve(std::uint32_t /*token*/);
   void solve_if_due(std::uint32_t /*token*/);
-  void retime(MaxMin::ResourceId bottleneck);
-  void set_alarm(MaxMin::ResourceId bottleneck, double bytes, double rate);
-  void ring(std::uint32_t bottleneck);
+  void set_alarm(MaxMin::ResourceId id);
+  void ring(std::uint32_t id);
 
   EventQueue* events_;
   EventQueue::Handler on_goal_;
@@ -59,9 +85,8 @@ class MaxMinFlows {
   EventQueue::Handler on_alarm_;
   double tolerance_;
   MaxMin shares_;
-  std::vector<Progress> progress_;
-  /// Per bottleneck, since its flows change rate together: no later than the first one's goal.
-  std::vector<Time> alarms_;
+  std::vector<Flow> flows_;
+  std::vector<Convoy> convoys_;
   std::vector<std::uint32_t> arrived_;
   Time solution_due_ = Time::max();
   std::int64_t allowed_work_;

@@ -1,5 +1,6 @@
 #include "sim/max_min.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "sim/random.hpp"
@@ -43,7 +44,7 @@ Uses random_uses(Random& random, std::size_t resources, bool weighted) {
   std::vector<MaxMin::ResourceId> order(resources);
   std::iota(order.begin(), order.end(), 0);
   random.shuffle(std::span(order));
-  order.resize(1 + random.below(std::min<std::size_t>(resources, 6)));
+  order.resize(1 + random.below(std::min<std::size_t>(resources, 5)));
   Uses uses;
   for (const auto id : order) {
     uses.push_back({id, weighted ? static_cast<float>(1 + random.below(8)) / 8 : 1});
@@ -57,14 +58,14 @@ void compare_on_random_changes(std::uint64_t seed) {
   // Equal capacities make ties, which are the delicate case.
   std::vector<double> capacities(1 + random.below(30), 1e10);
   for (double& capacity : capacities) {
-    if (seed % 2 == 0) capacity *= 0.1 + random.fraction();
+    if (seed % 2 == 0) capacity *= std::pow(30, random.fraction());
     solver.add_resource(capacity);
   }
   std::vector<Uses> flows;
   std::vector<MaxMin::FlowId> ids;
   for (int round = 0; round < 40; ++round) {
     for (int changes = 1 + random.below(round % 8 == 0 ? 20 : 2); changes > 0; --changes) {
-      if (random.below(60) < std::ssize(flows)) {
+      if (random.below(100) < std::ssize(flows)) {
         const auto gone = random.below(std::ssize(flows));
         solver.remove_flow(ids[gone]);
         ids.erase(ids.begin() + gone);

@@ -97,15 +97,15 @@ class FlowModel final : public ChannelNetwork {
     Stage& stage = stages_[channel];
     const Bytes bytes = stage.end - stage.start;
     const Ends ends = ends_of(channel);
-uses_.clear();
-if (router().is_fixed()) {
-const Route& route = idle().fixed_route(ends.from, ends.to);
-stage.spread.hops = ends.hops;
-for (const LinkId link : route) use(link, 1, bytes);
-} else {
-router().spread(ends.from, ends.to, 1, pieces_for(bytes), stage.spread);
-for (const auto& [link, fraction] : stage.spread.shares) use(link, fraction, bytes);
-}
+    uses_.clear();
+    if (router().is_fixed()) {
+      const Route& route = idle().fixed_route(ends.from, ends.to);
+      stage.spread.hops = ends.hops;
+      for (const LinkId link : route) use(link, 1, bytes);
+    } else {
+      router().spread(ends.from, ends.to, 1, pieces_for(bytes), stage.spread);
+      for (const auto& [link, fraction] : stage.spread.shares) use(link, fraction, bytes);
+    }
     if (uses_.empty()) {
       end_stage(channel);
       return;
@@ -115,7 +115,6 @@ for (const auto& [link, fraction] : stage.spread.shares) use(link, fraction, byt
   }
 
   int pieces_for(Bytes bytes) {
-    
     const auto packets =
         std::clamp<std::int64_t>(bytes / idle().config().packet_size, 1, most_pieces);
     return static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(packets)));
@@ -128,8 +127,8 @@ for (const auto& [link, fraction] : stage.spread.shares) use(link, fraction, byt
       link.resource = rate.is_unlimited() ? unlimited : flows_.add_resource(rate);
     }
     link.carried += static_cast<double>(bytes.count()) * fraction;
-if (link.resource != unlimited) uses_.push_back({link.resource, fraction});
-}
+    if (link.resource != unlimited) uses_.push_back({link.resource, fraction});
+  }
 
   Bytes next_goal(Channels::Id channel) {
     return std::min(stages_[channel].end, channels().next_milestone(channel));

@@ -34,7 +34,7 @@ Router::Router(IdleNetwork& idle, std::uint64_t seed)
 void Router::route(NicId from, NicId to, double amount, Route& links) {
   if (!idle_->pinned_route(from, to, links)) routing_->choose(from, to, amount, links);
   if (!is_adaptive()) return;
-for (const LinkId link : links) add_backlog(link, amount);
+  for (const LinkId link : links) add_backlog(link, amount);
 }
 
 void Router::announce(NicId from, NicId to, double amount) {
@@ -44,7 +44,7 @@ void Router::announce(NicId from, NicId to, double amount) {
 
 void Router::spread(NicId from, NicId to, double amount, int pieces, Spread& result) {
   announce(from, to, -amount);
-  
+
   const float fraction = 1.0F / static_cast<float>(pieces);
   std::vector<Spread::Share>& shares = result.shares;
   shares.clear();
