@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "tests/support/support.hpp"
@@ -87,6 +88,22 @@ std::vector<Message> one_from_each(NodeId nodes, Bytes bytes, auto destination) 
   std::vector<Message> messages;
   for (NodeId node = 0; node < nodes; ++node) {
     if (const NodeId to = destination(node); to != node) messages.push_back({node, to, bytes});
+  }
+  return messages;
+}
+
+inline std::vector<Message> random_permutation(NodeId nodes, Bytes bytes, std::uint64_t seed) {
+  std::vector<NodeId> order(nodes);
+  std::iota(order.begin(), order.end(), 0);
+  Random(seed).shuffle(std::span(order));
+  return one_from_each(nodes, bytes, [&](NodeId node) { return order[node]; });
+}
+
+inline std::vector<Message> all_to_all(NodeId nodes, Bytes bytes) {
+  std::vector<Message> messages;
+  for (NodeId from = 0; from < nodes; ++from) {
+    for (NodeId step = 1; step < nodes; ++step)
+      messages.push_back({from, (from + step) % nodes, bytes});
   }
   return messages;
 }
