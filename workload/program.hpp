@@ -42,7 +42,7 @@ class Program {
 /// Past one of these, a run is refused.
 struct Limits {
   std::int64_t ranks = std::int64_t{1} << 24;
-  /// Lua instructions between two operations of a rank.
+  /// About Lua's instructions, between two operations of a rank.
   std::int64_t script_steps = 300'000'000;
   /// For all the ranks of a process together.
   Bytes script_memory = 8_GiB;

@@ -25,6 +25,23 @@ TEST(Parameters, GivenValuesAreReadAsTheDefaultIs) {
                                 {"dims", "4,4,2"}}});
 }
 
+TEST(Parameters, AreTheSameWhetherReadOnceOrByEachRank) {
+  const std::string script = R"(local text, time = param("text", "a"), param("time", "1s")
+    local dims, negative = param("dims", "2x2", "shape"), param("negative", 1) ^ 2
+    assert(text == 'say "hi"\n\\ there' and time == 1e-7 and negative == 9 and dims[1] == 2)
+    dims[1] = 0
+    if false then dims = param("unread", 1) end
+    barrier())";
+  const FakeRun run{.parameters = {{"text", "say \"hi\"\n\\ there"},
+                                   {"time", "100ns"},
+                                   {"negative", "-3"},
+                                   {"unread", "?"}}};
+  for (const char* end : {"", " local _ = _G"}) {
+    EXPECT_EQ(execute_text(script + end, run).operations[1].at(0).line, 6);
+  }
+  expect_passes("local function param() return 2 end assert(param('a', 1) == 2)");
+}
+
 TEST(Parameters, WrongValuesAreNamed) {
   const auto failure = [](const std::string& arguments, const char* value) {
     return failure_of("param('x', " + arguments + ")", {.parameters = {{"x", value}}});

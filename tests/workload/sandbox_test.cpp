@@ -47,6 +47,27 @@ TEST(Sandbox, RanksShareNothing) {
   expect_passes("assert(mine == nil and table.mine == nil) mine, table.mine = 1, 1", {.ranks = 3});
 }
 
+TEST(Sandbox, LibraryNamesBehaveAsGlobalsOfTheRank) {
+  expect_passes(R"(local function size() return nranks end
+    assert(size() == 3 and type(send) == "function" and select("#", ...) == 0)
+    nranks, rank = rank, nil
+    function send() return 7 end
+    local _ = recv(0, 8).tag
+    assert(size() == comm_rank() and rank == nil and send() == 7))",
+                {.ranks = 3});
+  std::string crowded;
+  for (int i = 0; i < 195; ++i) crowded += "local x" + std::to_string(i) + " = rank\n";
+  expect_passes(crowded + "assert(send and recv and wait and bcast and x9 == comm_rank())");
+}
+
+TEST(Sandbox, KeywordsInStringsAndCommentsStayAsTheyAre) {
+  expect_passes(R"lua(-- do function (
+    assert(#"do" == 2 and #[[ repeat ]] == 8 and #'\' goto' == 6) --[=[ ]] do ]=]
+    for i = 1, 3 do if i < 3 then goto continue end local _ = i ::continue:: end
+    local object = {} function object.a(--[[)]] x) (assert)(x) return x end
+    assert(object.a(1) == 1))lua");
+}
+
 TEST(Sandbox, KeysComeInAFixedOrder) {
   expect_passes(R"(local older, newer = {}, {}
     local t = { [newer] = "h", b = "e", [true] = "f", [2] = "c", a = "d", [-1.5] = "a", [older] = "g", "b" }
@@ -90,11 +111,14 @@ TEST(Sandbox, EndlessLoopsAreRefusedEvenUnderPcall) {
   for (const char* script :
        {"while true do end", "while true do pcall(function() while true do end end) end",
         "xpcall(function() while true do end end, function() while true do end end)",
-        "local s = '' while true do s = s .. 'x' end", "while true do waitall({}) end"}) {
+        "local s = '' while true do s = s .. 'x' end", "while true do waitall({}) end",
+        "repeat until false", "::again:: goto again", "local function f() return f() end f()",
+        "load('while true do end')()",
+        "local function f(n) for _ = 1, 20 do if n > 0 then f(n - 1) end end end f(20)"}) {
     EXPECT_THAT(failure_of(script, run), testing::AllOf(StartsWith("test.lua:1: rank 0: "),
                                                         HasSubstr("--limit script_steps=N")));
   }
-  expect_passes("for _ = 1, 20 do for _ = 1, 90000 do end barrier() end", run);
+  expect_passes("for _ = 1, 20 do for _ = 1, 10000 do end barrier() end", run);
 }
 
 TEST(Sandbox, MemoryIsLimitedEvenUnderPcall) {

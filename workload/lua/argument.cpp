@@ -47,6 +47,12 @@ void Argument::reject_integer(std::int64_t lowest, std::int64_t highest) const {
   reject(fmt::format("a whole number from {} to {}", with_commas(lowest), with_commas(highest)));
 }
 
+bool Argument::convert(lua_Integer& number) const {
+  int is_whole = 0;
+  if (index_ != 0) number = lua_tointegerx(state_, index_, &is_whole);
+  return is_whole != 0;
+}
+
 Bytes Argument::bytes_from_text() const {
   if (type() == LUA_TSTRING) return Script::of(state_).interpreter().sizes(text());
   if (type() == LUA_TNUMBER && lua_tonumber(state_, index_) < 0) {

@@ -18,12 +18,11 @@ namespace tryst::lua {
 /// a metamethod, so none raises a Lua error past C++ frames.
 class Argument {
  public:
-  Argument() = default;
-  /// Index 0 stands for a value that was left out.
+  /// Indices count from 1, and 0 stands for a value that was left out.
   Argument(lua_State* state, int index, const char* name)
       : state_(state), index_(index), name_(name) {}
 
-  int type() const { return index_ == 0 ? LUA_TNIL : lua_type(state_, index_); }
+  int type() const { return index_ == 0 ? LUA_TNIL : Frame(state_).type(index_); }
   bool is_given() const { return type() != LUA_TNIL; }
   bool is_table() const { return type() == LUA_TTABLE; }
   int index() const { return index_; }
@@ -32,9 +31,11 @@ class Argument {
 
   /// Tells whether it is a whole number, and stores it.
   bool read(lua_Integer& number) const {
-    int is_whole = 0;
-    if (index_ != 0) number = lua_tointegerx(state_, index_, &is_whole);
-    return is_whole != 0;
+    // Slot 0 holds the function, which is no integer.
+    const Frame frame(state_);
+    if (!frame.is_integer(index_)) return convert(number);
+    number = frame.value<lua_Integer>(index_);
+    return true;
   }
 
   template <class Integer = std::int32_t>
@@ -90,12 +91,13 @@ class Argument {
 
  private:
   [[noreturn]] void reject_integer(std::int64_t lowest, std::int64_t highest) const;
+  bool convert(lua_Integer& number) const;
   Bytes bytes_from_text() const;
   void read_fields(std::span<Argument> fields) const;
 
-  lua_State* state_ = nullptr;
-  int index_ = 0;
-  const char* name_ = "";
+  lua_State* state_;
+  int index_;
+  const char* name_;
 };
 
 }  // namespace tryst::lua

@@ -10,47 +10,46 @@
 
 namespace tryst::lua {
 
-int Call::enter(lua_State* state) { return Call(state).invoke(run_function); }
+inline int Call::run_function(Call& call) {
+  return call.script_.is_batch_full() ? call.run_with_full_batch() : call.function().body(call);
+}
+
+int Call::run_with_full_batch() {
+  if (lua_isyieldable(state_) != 0) return after_batch(run_function);
+  const Bytes batch_size = Bytes(sizeof(Operation)) * std::ssize(script_.batch().operations);
+  if (batch_size > interpreter().context().limits.script_memory) throw std::bad_alloc();
+  return function().body(*this);
+}
+
+int Call::invoke(auto body) {
+  int results = -1;
+  try {
+    results = body(*this);
+  } catch (const InputError& error) {
+    note_error(error.what());
+  } catch (const std::bad_alloc&) {
+    interpreter().refuse_memory();
+  }
+  if (results < 0) return luaL_error(state_, "%s", interpreter().error.c_str());
+  if (!continuation_) return results;
+  return lua_yieldk(state_, 0, std::bit_cast<lua_KContext>(continuation_), resume);
+}
+
+int Call::enter(lua_State* state) {
+  return Call(state).invoke([](Call& call) { return run_function(call); });
+}
 
 int Call::resume(lua_State* state, int /*status*/, lua_KContext continuation) {
   return Call(state).invoke(std::bit_cast<Continuation>(continuation));
 }
 
-const Function& Call::function() const {
-  return *static_cast<const Function*>(lua_touserdata(state_, lua_upvalueindex(1)));
-}
-
-int Call::run_function(Call& call) {
-  if (call.script_.is_batch_full()) {
-    if (lua_isyieldable(call.state_) != 0) return call.after_batch(run_function);
-    const auto operations = static_cast<std::int64_t>(call.script_.batch().operations.size());
-    if (Bytes(sizeof(Operation)) * operations > call.interpreter().context().limits.script_memory) {
-      throw std::bad_alloc();
-    }
-  }
-  return call.function().body(call);
-}
-
-int Call::invoke(Continuation body) {
-  int results = -1;
-  try {
-    results = body(*this);
-  } catch (const InputError& error) {
-    const std::string& name = function().name;
-    interpreter().error = fmt::format("{}{}{}", name, name.empty() ? "" : ": ", error.what());
-  } catch (const std::bad_alloc&) {
-    interpreter().refuse_memory();
-  }
-  if (results < 0) {
-    return luaL_error(state_, "%s", interpreter().error.c_str());
-  }
-  if (!continuation_) return results;
-  return lua_yieldk(state_, 0, std::bit_cast<lua_KContext>(continuation_), resume);
+void Call::note_error(const char* cause) const {
+  const std::string& name = function().name;
+  interpreter().error = name.empty() ? cause : fmt::format("{}: {}", name, cause);
 }
 
 const Comm& Call::take_comm() {
-  const int type = taken_ < count_ ? lua_type(state_, taken_ + 1) : LUA_TNONE;
-  const bool is_comm = type == LUA_TLIGHTUSERDATA || type == LUA_TBOOLEAN;
+  const bool is_comm = next_type() == LUA_TLIGHTUSERDATA || next_type() == LUA_TBOOLEAN;
   return is_comm ? find_comm(take("comm")) : script_.world;
 }
 

@@ -30,9 +30,9 @@ class Call {
   }
   /// As `take`, but left out if the table of options comes in its place.
   Argument take_optional(const char* name) {
-    return taken_ < count_ && lua_istable(state_, taken_ + 1) ? Argument(state_, 0, name)
-                                                              : take(name);
+    return next_type() == LUA_TTABLE ? left_out() : take(name);
   }
+  Argument left_out() const { return {state_, 0, ""}; }
   /// The last argument. More after it are an error.
   Argument take_last(const char* name) {
     if (count_ > taken_ + 1) reject_extra();
@@ -64,12 +64,12 @@ class Call {
     lua_pushinteger(state_, peer >= 0 ? peer : peer == no_peer ? null_peer : any_peer);
   }
 
+  bool discards_results() const { return Frame(state_).discards_results(); }
   std::uint32_t line() const { return interpreter().call_sites.line(state_); }
 
   template <class Op>
   void emit(Op&& operation) const {
-    script_.batch().operations.emplace_back(std::forward<Op>(operation), line());
-    interpreter().restart_steps();
+    script_.add(std::forward<Op>(operation), line());
   }
 
   /// Throws unless the script can stop here for the run to catch up.
@@ -88,9 +88,14 @@ class Call {
       : state_(state), script_(Script::of(state)), count_(lua_gettop(state)) {}
 
   static int resume(lua_State* state, int status, lua_KContext continuation);
-  const Function& function() const;
-  int invoke(Continuation body);
+  int next_type() const { return taken_ < count_ ? Frame(state_).type(taken_ + 1) : LUA_TNONE; }
+  const Function& function() const {
+    return *static_cast<const Function*>(Frame(state_).first_upvalue());
+  }
+  int invoke(auto body);
   static int run_function(Call& call);
+  int run_with_full_batch();
+  void note_error(const char* cause) const;
 
   Comm& find_comm(const Argument& handle) const;
   [[noreturn]] static void reject_rank(const Argument& argument, const Comm& comm);

@@ -55,9 +55,9 @@ class CollectiveReader {
   const Comm& read(Call& call, CollectiveKind kind) {
     using enum CollectiveKind;
     const bool has_size = kind != barrier && kind != neighbor_alltoallv;
-    const Argument size = has_size ? call.take("the size") : Argument();
-    const Argument received = kind == alltoallv ? call.take("the size received") : Argument();
-    const Argument root = has_root(kind) ? call.take_optional("root") : Argument();
+    const Argument size = has_size ? call.take("the size") : call.left_out();
+    const Argument received = kind == alltoallv ? call.take("the size received") : call.left_out();
+    const Argument root = has_root(kind) ? call.take_optional("root") : call.left_out();
     const auto [handle, root_option, algorithm, radix, segment, element_size] =
         call.take_last("options").fields("comm", "root", "algorithm", "k", "segment",
                                          "element_size");

@@ -22,28 +22,30 @@ void for_each_request(const Argument& requests, auto&& visit) {
   }
 }
 
-/// Lists the active requests in the batch, and pushes a status for each request given.
-RequestList list_active(const Call& call, const Argument& requests) {
+/// Lists the active requests in the batch. If `wants_statuses`, pushes one for each request given.
+RequestList list_active(const Call& call, const Argument& requests, bool wants_statuses) {
   Script& script = call.script();
   lua_settop(call.state(), requests_index);
-  const std::span<Status> statuses =
-      requests.is_table() ? push_status_list(call, requests.length()) : push_status(call);
+  std::span<Status> statuses;
+  if (wants_statuses) {
+    statuses = requests.is_table() ? push_status_list(call, requests.length()) : push_status(call);
+  }
   std::vector<RequestSlot>& slots = script.batch().requests;
-  const auto first = static_cast<std::uint32_t>(slots.size());
-  auto status = statuses.begin();
+  const std::size_t first = slots.size();
+  std::size_t position = 0;
   script.requests.begin_list();
   for_each_request(requests, [&](const Argument& request) {
     RequestSlot slot = 0;
     if (Requests::Entry* entry = find_request(call, request, slot); entry && entry->is_active) {
       script.requests.list_once(*entry);
       slots.push_back(slot);
-    } else {
-      *status = empty_status;
+    } else if (wants_statuses) {
+      statuses[position] = empty_status;
     }
-    ++status;
+    ++position;
   });
-  script.expect_answers(statuses);
-  return {first, static_cast<std::uint32_t>(slots.size() - first)};
+  script.expect_answers(slots.size() - first, statuses);
+  return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(slots.size() - first)};
 }
 
 Argument take_requests(Call& call, Until until) {
@@ -59,11 +61,11 @@ Argument take_requests(Call& call, Until until) {
 int complete_all(const Call& call, RequestList list) {
   Script& script = call.script();
   for (const RequestSlot slot : script.batch().slots(list)) script.requests.complete(slot);
-  return 1;
+  return call.discards_results() ? 0 : 1;
 }
 
 int wait_call(Call& call, Until until) {
-  const RequestList list = list_active(call, take_requests(call, until));
+  const RequestList list = list_active(call, take_requests(call, until), !call.discards_results());
   if (list.count > 0) call.emit(op::Wait{list, until});
   return complete_all(call, list);
 }
@@ -71,7 +73,7 @@ int wait_call(Call& call, Until until) {
 int poll_until_call(Call& call) {
   const Argument requests = call.take("its requests");
   const Time interval = call.take_last("the interval").time();
-  const RequestList list = list_active(call, requests);
+  const RequestList list = list_active(call, requests, !call.discards_results());
   if (list.count > 0) call.emit(op::PollUntil{list, interval});
   return complete_all(call, list);
 }
@@ -148,7 +150,7 @@ struct Inquiry {
 
   int operator()(Call& call) const {
     call.require_pausable();
-    const RequestList list = list_active(call, take_requests(call, until));
+    const RequestList list = list_active(call, take_requests(call, until), true);
     if (list.count == 0) return result(call);
     call.emit(op::Wait{list, until, blocking});
     return call.after_batch(result);

@@ -29,7 +29,7 @@ std::vector<std::string_view> shared_global_names(lua_State* state) {
   if (lua_checkstack(state, 3) == 0) return names;
   lua_pushglobaltable(state);
   for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
-    names.push_back(Argument(state, -2, "").text());
+    names.push_back(Argument(state, lua_gettop(state) - 1, "").text());
   }
   std::ranges::sort(names);
   return names;

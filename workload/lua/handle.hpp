@@ -5,6 +5,8 @@
 
 #include <lua.hpp>
 
+#include "workload/lua/frame.hpp"
+
 namespace tryst::lua {
 
 /// What a script holds for a request, a communicator or a window: light userdata, which costs no
@@ -24,8 +26,9 @@ struct Handle {
 
   /// Of no kind if the value is not a handle.
   static Handle at(lua_State* state, int stack_index) {
-    if (!lua_islightuserdata(state, stack_index)) return {};
-    return std::bit_cast<Handle>(lua_touserdata(state, stack_index));
+    const Frame frame(state);
+    return frame.type(stack_index) == LUA_TLIGHTUSERDATA ? frame.value<Handle>(stack_index)
+                                                         : Handle();
   }
 
   void push(lua_State* state) const { lua_pushlightuserdata(state, std::bit_cast<void*>(*this)); }

@@ -1,6 +1,5 @@
 #include "workload/lua/interpreter.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -8,6 +7,7 @@
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "workload/lua/call.hpp"
+#include "workload/lua/rewrite.hpp"
 
 namespace tryst::lua {
 namespace {
@@ -16,10 +16,6 @@ namespace {
 constexpr int collector_pause = 300;
 /// Allocation counts as work, or a loop that lengthens a string would run for days.
 constexpr std::int64_t bytes_per_step = 16;
-
-int steps_between_checks(const Limits& limits) {
-  return static_cast<int>(std::clamp<std::int64_t>(limits.script_steps / 16, 1, 1000));
-}
 
 }  // namespace
 
@@ -32,10 +28,6 @@ Interpreter::Interpreter(const RunContext& context)
     throw InputError(refusal_);
   }
   lua_gc(state_, LUA_GCINC, collector_pause, 0, 0);
-}
-
-void Interpreter::limit_steps(lua_State* coroutine) const {
-  lua_sethook(coroutine, count_steps, LUA_MASKCOUNT, steps_between_checks(context_.limits));
 }
 
 void Interpreter::push_function(Function function) {
@@ -61,19 +53,18 @@ void Interpreter::refuse_memory() {
       to_string(context_.limits.script_memory));
 }
 
-void Interpreter::count_steps(lua_State* state, lua_Debug* /*frame*/) {
+int Interpreter::count_steps(lua_State* state) {
   Interpreter& self = Script::of(state).interpreter();
   const std::int64_t limit = self.context_.limits.script_steps;
   const std::int64_t allocated = self.heap_.turnover() - self.turnover_at_restart_;
-  const bool is_within = self.steps_ + allocated / bytes_per_step <= limit;
-  self.steps_ += lua_gethookcount(state);
-  if (is_within) return;
+  self.steps_ += Frame(state).value<lua_Integer>(1);
+  lua_pushinteger(state, passes_per_count);
+  if (self.steps_ + allocated / bytes_per_step <= limit) return 1;
   self.refusal_ = fmt::format(
       "the script took more than {} without an MPI call or a compute; if that is no endless "
       "loop, raise the limit with --limit script_steps=N",
       counted(limit, "step"));
-  lua_pushnil(state);
-  lua_error(state);
+  return lua_error(state);
 }
 
 }  // namespace tryst::lua

@@ -52,13 +52,14 @@ class Interpreter {
     luaL_unref(state, LUA_REGISTRYINDEX, static_cast<int>(value));
   }
 
-  void limit_steps(lua_State* coroutine) const;
+  /// The `step_counter` of rewrite.hpp, a lua_CFunction.
+  static int count_steps(lua_State* state);
   /// The limit on steps applies from here.
   void restart_steps() {
     steps_ = 0;
     turnover_at_restart_ = heap_.turnover();
   }
-  /// For work that Lua's count of instructions misses.
+  /// For work done in C++.
   void add_steps(std::int64_t steps) { steps_ += steps; }
 
   /// Why the run is refused, once it has passed a limit. A script cannot catch that.
@@ -68,15 +69,14 @@ class Interpreter {
   CallSites call_sites;
   Memo<parse_bytes> sizes;
   Memo<parse_time> times;
-  /// The metatables of a status and of a list of them.
+  /// Metatables.
+  Reference globals_type{};
   Reference status_type{};
   Reference status_list_type{};
   /// The message of the C++ exception that is becoming a Lua error.
   std::string error;
 
  private:
-  static void count_steps(lua_State* state, lua_Debug* frame);
-
   RunContext context_;
   Heap heap_;
   lua_State* state_;

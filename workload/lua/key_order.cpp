@@ -32,11 +32,12 @@ SortKey sort_key(lua_State* state) {
     case LUA_TNUMBER:
       return {number, lua_tonumber(state, -1), lua_tointeger(state, -1)};
     case LUA_TSTRING:
-      return {.type = string, .text = Argument(state, -1, "").text()};
+      return {.type = string, .text = Argument(state, lua_gettop(state), "").text()};
     case LUA_TBOOLEAN:
       return {.type = boolean, .whole = lua_toboolean(state, -1)};
     case LUA_TLIGHTUSERDATA:
-      return {.type = handle, .whole = std::bit_cast<std::int64_t>(Handle::at(state, -1))};
+      return {.type = handle,
+              .whole = std::bit_cast<std::int64_t>(Handle::at(state, lua_gettop(state)))};
     default:
       // Only these are known to point at the start of a block of the heap.
       if (!lua_istable(state, -1) &&

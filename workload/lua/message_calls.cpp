@@ -36,6 +36,13 @@ void read_message(Call& call, op::PointToPoint& message, bool is_receive) {
   message.tag = read_tag(tag, is_receive);
 }
 
+/// Ends a call that gives the first of its answers as a status.
+int return_status(const Call& call, std::size_t answers) {
+  const bool is_wanted = !call.discards_results();
+  call.script().expect_answers(answers, is_wanted ? push_status(call) : std::span<Status>());
+  return is_wanted ? 1 : 0;
+}
+
 int send_call(Call& call, Form form, SendMode mode) {
   op::Send send{{.form = form, .mode = mode}};
   read_message(call, send, false);
@@ -47,13 +54,9 @@ int send_call(Call& call, Form form, SendMode mode) {
 int recv_call(Call& call, Form form) {
   op::Recv recv{{.form = form}};
   read_message(call, recv, true);
-  if (form == Form::blocking) {
-    call.script().expect_answers(push_status(call));
-  } else {
-    recv.request = push_request(call, form, true);
-  }
+  if (form != Form::blocking) recv.request = push_request(call, form, true);
   call.emit(recv);
-  return 1;
+  return form == Form::blocking ? return_status(call, 1) : 1;
 }
 
 int sendrecv_call(Call& call) {
@@ -87,8 +90,7 @@ int sendrecv_call(Call& call) {
   call.emit(recv);
   call.emit(send);
   call.emit(op::Wait{both, op::Wait::Until::sendrecv});
-  script.expect_answers(push_status(call, 1));
-  return 1;
+  return return_status(call, 2);
 }
 
 int iprobe_result(Call& call) {
@@ -104,7 +106,7 @@ int probe_call(Call& call, bool blocking) {
   const Argument tag = call.take_optional("the tag");
   const Comm& comm = call.comm(call.take_last("options").fields("comm").front());
   call.emit(op::Probe{Call::peer(source, comm, true), read_tag(tag, true), comm.id, blocking});
-  call.script().expect_answers(push_status(call));
+  call.script().expect_answers(1, push_status(call));
   return blocking ? 1 : call.after_batch(iprobe_result);
 }
 

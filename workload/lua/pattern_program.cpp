@@ -26,7 +26,8 @@ PatternProgram::PatternProgram(const PatternSource& source, Parameters parameter
     : file_(source.file),
       parameters_(std::move(parameters)),
       scripts_((*context.communicators)[CommId::world].size()),
-      sandbox_(source, context, {[this](Interpreter& interpreter) { define_calls(interpreter); }}),
+      sandbox_(source, context,
+               {[this](Interpreter& interpreter) { define_calls(interpreter); }, "", "param"}),
       most_operations_(batch_limit(scripts_.size())) {}
 
 void PatternProgram::next(Rank rank, Batch& batch) {
@@ -36,7 +37,7 @@ void PatternProgram::next(Rank rank, Batch& batch) {
     batch.operations.reserve(std::min(usual_operations_, 2 * most_operations_));
     batch.requests.reserve(std::min(usual_requests_, 2 * most_operations_));
   }
-  sandbox_.run(*script, batch, most_operations_);
+  sandbox_.run(*script, batch, static_cast<std::int64_t>(most_operations_));
   usual_operations_ = batch.operations.size();
   usual_requests_ = batch.requests.size();
   if (batch.is_last) end(std::move(script));

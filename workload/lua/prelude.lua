@@ -20,8 +20,12 @@ function print(...)
   native.write_line(table.concat(words, "\t"))
 end
 
-function load(chunk, name, _, globals)
-  return lua_load(chunk, name, "t", globals or own_globals())
+function load(text, name, _, globals)
+  if type(text) ~= "string" then return nil, "load takes only a string" end
+  name, globals = name or text, globals or own_globals()
+  local chunk, message = lua_load(text, name, "t")
+  if chunk then chunk, message = lua_load(native.with_step_counts(text), name, "t", globals) end
+  return chunk and chunk(native.count_steps), message
 end
 
 function xpcall(action, handler, ...)

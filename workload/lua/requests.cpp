@@ -15,10 +15,6 @@ void Requests::clear() {
   free_.clear();
 }
 
-void Requests::list_once(Entry& entry) const {
-  if (std::exchange(entry.list, list_) == list_) throw InputError("a request is listed twice");
-}
-
 void Requests::begin_thread() {
   // The slots that the last thread freed are on top.
   while (!free_.empty() && entries_[free_.back()].thread > joined_threads_) {

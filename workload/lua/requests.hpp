@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "sim/error.hpp"
 #include "workload/lua/handle.hpp"
 #include "workload/operation.hpp"
 
@@ -48,7 +50,9 @@ class Requests {
 
   /// Starts a list, within which `list_once` refuses a request the second time.
   void begin_list() { ++list_; }
-  void list_once(Entry& entry) const;
+  void list_once(Entry& entry) const {
+    if (std::exchange(entry.list, list_) == list_) throw InputError("a request is listed twice");
+  }
 
   void start(RequestSlot slot) { entries_[slot].is_active = true; }
   void complete(RequestSlot slot) {

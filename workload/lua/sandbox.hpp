@@ -16,6 +16,8 @@ struct Library {
   std::function<void(Interpreter&)> define;
   /// Lua text that adds more. An error within it is reported at the script's line.
   std::string text;
+  /// The name of a function that gives the same on every rank, and so need be called only once.
+  std::string constant_function;
 };
 
 /// Throws InputError unless the source is Lua text.
@@ -29,19 +31,19 @@ class Sandbox {
 
   /// A script that has not run, or has run to its end, is ready to `start`.
   std::unique_ptr<Script> new_script();
-  void start(const Script& script) const { Interpreter::push(script.coroutine(), main_); }
+  void start(const Script& script) const;
 
   /// `Script::run`, with a failure thrown as an InputError that has the file, line and rank.
-  void run(Script& script, Batch& batch, std::size_t most_operations);
+  void run(Script& script, Batch& batch, std::int64_t most_operations);
 
  private:
-  void protect(const std::function<void()>& action);
-  void run_prelude(const Library& library);
-  void compile_main(const PatternSource& source);
+  void protect(const std::function<bool()>& action);
+  bool open_libraries(const Library& library);
 
   std::string file_;
   Interpreter interpreter_;
-  /// The script, as a function that makes its own globals.
+  /// Stands for a script while the main state runs the prelude.
+  std::unique_ptr<Script> setup_;
   Reference main_{};
 };
 

@@ -1,7 +1,5 @@
 #include "workload/lua/script.hpp"
 
-#include <cassert>
-
 namespace tryst::lua {
 
 Script::Script(Interpreter& interpreter)
@@ -9,10 +7,7 @@ Script::Script(Interpreter& interpreter)
       interpreter_(interpreter),
       coroutine_(lua_newthread(interpreter.state())),
       anchor_(Interpreter::keep(interpreter.state())) {
-  *static_cast<Script**>(lua_getextraspace(coroutine_)) = this;
-  interpreter.limit_steps(coroutine_);
-  lua_pushboolean(interpreter.state(), 0);
-  globals_ = Interpreter::keep(interpreter.state());
+  adopt(coroutine_);
 }
 
 void Script::begin(Rank rank) {
@@ -24,55 +19,66 @@ void Script::begin(Rank rank) {
   windows.clear();
 }
 
-int Script::run(Batch& batch, std::size_t most) {
+int Script::run(Batch& batch, std::int64_t most) {
   take_answers(batch);
   batch.operations.clear();
   batch.requests.clear();
   batch.statuses.clear();
   batch.created = CommId::none;
   batch_ = &batch;
-  most_operations_ = most;
+  room_ = most;
 
   interpreter_.restart_steps();
   const int arguments = lua_status(coroutine_) == LUA_YIELD ? 0 : lua_gettop(coroutine_) - 1;
   int results = 0;
   const int status = lua_resume(coroutine_, nullptr, arguments, &results);
   batch.is_last = status == LUA_OK;
-  if (batch.is_last) {
-    lua_settop(coroutine_, 0);
-    for (const Expected& unread : expected_) Interpreter::drop(coroutine_, unread.owner);
-    expected_.clear();
-  }
+  if (batch.is_last) release_values();
   return status;
 }
 
-void Script::retire() {
-  Interpreter::drop(interpreter_.state(), globals_);
-  Interpreter::drop(interpreter_.state(), anchor_);
+void Script::release_values() {
+  lua_settop(coroutine_, 0);
+  for (const Expected& unread : expected_) Interpreter::drop(coroutine_, unread.owner);
+  expected_.clear();
+  if (globals_) Interpreter::drop(coroutine_, *globals_);
+  globals_.reset();
 }
+
+void Script::retire() { Interpreter::drop(interpreter_.state(), anchor_); }
 
 std::string Script::label() const {
   return is_rank() ? "rank " + std::to_string(world.rank) + ": " : "";
 }
 
-void Script::set_globals() {
-  lua_rawseti(coroutine_, LUA_REGISTRYINDEX, static_cast<int>(globals_));
+int Script::own_globals(lua_State* state) {
+  Script& script = of(state);
+  if (!script.globals_) {
+    lua_newtable(state);
+    Interpreter::push(state, script.interpreter_.globals_type);
+    lua_setmetatable(state, -2);
+    script.globals_ = Interpreter::keep(state);
+  }
+  Interpreter::push(state, *script.globals_);
+  return 1;
 }
 
-void Script::expect_answers(std::span<Status> statuses) {
-  if (requests.in_thread()) return;
-  lua_pushvalue(coroutine_, -1);
-  expected_.push_back({statuses, Interpreter::keep(coroutine_)});
+void Script::expect_answers(std::size_t count, std::span<Status> statuses) {
+  if (requests.in_thread() || count == 0) return;
+  if (!statuses.empty()) {
+    lua_pushvalue(coroutine_, -1);
+    expected_.push_back({answers_due_, statuses, Interpreter::keep(coroutine_)});
+  }
+  answers_due_ += count;
 }
 
 void Script::take_answers(const Batch& batch) {
   created = batch.created;
-  auto answer = batch.statuses.begin();
+  answers_due_ = 0;
   for (const Expected& expected : expected_) {
+    std::size_t answer = expected.first_answer;
     for (Status& status : expected.statuses) {
-      if (status.complete) continue;
-      assert(answer != batch.statuses.end());
-      status = *answer++;
+      if (!status.complete) status = batch.statuses.at(answer++);
     }
     Interpreter::drop(interpreter_.state(), expected.owner);
   }

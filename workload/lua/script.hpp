@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <lua.hpp>
@@ -53,11 +55,14 @@ class Script {
     return **static_cast<Script**>(lua_getextraspace(coroutine));
   }
 
+  /// Makes this the script `of` the state.
+  void adopt(lua_State* state) { *static_cast<Script**>(lua_getextraspace(state)) = this; }
+
   /// Forgets the last rank. The first `run` calls the function on the coroutine's stack.
   void begin(Rank rank);
   /// Takes the answers in `batch`, and runs until about `most` operations are in it, an answer is
   /// needed or the script ends. Returns Lua's status.
-  int run(Batch& batch, std::size_t most);
+  int run(Batch& batch, std::int64_t most);
   /// Lets Lua collect the coroutine.
   void retire();
 
@@ -68,15 +73,21 @@ class Script {
   /// "rank 3: " or nothing, to start a message.
   std::string label() const;
   Batch& batch() const { return *batch_; }
-  bool is_batch_full() const { return batch_->operations.size() >= most_operations_; }
+  bool is_batch_full() const { return room_ <= 0; }
 
-  /// Pops the rank's table of globals.
-  void set_globals();
-  void push_globals() const { Interpreter::push(coroutine_, globals_); }
+  template <class Op>
+  void add(Op&& operation, std::uint32_t line) {
+    batch_->operations.emplace_back(std::forward<Op>(operation), line);
+    --room_;
+    interpreter_.restart_steps();
+  }
 
-  /// The next answers of this batch go to those of `statuses` that are not complete. They belong to
-  /// the value on top of the stack.
-  void expect_answers(std::span<Status> statuses);
+  /// The operation just added gives this many answers. They go to those of `statuses` that are not
+  /// complete, which belong to the value on top of the stack.
+  void expect_answers(std::size_t count, std::span<Status> statuses = {});
+
+  /// A lua_CFunction that gives the running script's table of globals, made on first use.
+  static int own_globals(lua_State* state);
 
   Comm world;
   Requests requests;
@@ -89,19 +100,22 @@ class Script {
 
  private:
   struct Expected {
+    std::size_t first_answer = 0;
     std::span<Status> statuses;
-    Reference owner;
+    Reference owner{};
   };
 
   void take_answers(const Batch& batch);
+  void release_values();
 
   Interpreter& interpreter_;
   lua_State* coroutine_;
   Batch* batch_ = nullptr;
-  std::size_t most_operations_ = 0;
+  std::int64_t room_ = 1;
+  std::size_t answers_due_ = 0;
   std::vector<Expected> expected_;
   Reference anchor_;
-  Reference globals_{};
+  std::optional<Reference> globals_;
 };
 
 }  // namespace tryst::lua

@@ -9,6 +9,8 @@
 
 #include "workload/lua/call.hpp"
 #include "workload/lua/key_order.hpp"
+#include "workload/lua/rewrite.hpp"
+#include "workload/lua/values.hpp"
 
 namespace tryst::lua {
 namespace {
@@ -71,9 +73,16 @@ int write_line_call(Call& call) {
   return 0;
 }
 
-int own_globals_call(Call& call) {
-  call.script().push_globals();
+int with_step_counts_call(Call& call) {
+  const std::string text = fmt::format("local {} = ... return function(...) {}\nend", step_counter,
+                                       with_step_counts(call.take("the chunk").text()));
+  lua_pushlstring(call.state(), text.data(), text.size());
   return 1;
+}
+
+void set_function(lua_State* state, const char* name, lua_CFunction function) {
+  lua_pushcfunction(state, function);
+  lua_setfield(state, -2, name);
 }
 
 void open_into_field(lua_State* state, const char* name, lua_CFunction open) {
@@ -88,8 +97,11 @@ void open_standard_library(Interpreter& interpreter) {
   lua_State* state = interpreter.state();
   lua_pushcfunction(state, luaopen_base);
   lua_call(state, 0, 0);
-  lua_pushcfunction(state, guarded_pcall);
-  lua_setfield(state, -2, "pcall");
+  set_function(state, "pcall", guarded_pcall);
+  push_metatable(state, "globals");
+  lua_pushglobaltable(state);
+  lua_setfield(state, -2, "__index");
+  interpreter.globals_type = Interpreter::keep(state);
 
   lua_newtable(state);
   open_into_field(state, "math", luaopen_math);
@@ -98,7 +110,9 @@ void open_standard_library(Interpreter& interpreter) {
   interpreter.define("random", random_call);
   interpreter.define("randomseed", randomseed_call);
   interpreter.define("write_line", write_line_call);
-  interpreter.define("own_globals", own_globals_call);
+  interpreter.define("with_step_counts", with_step_counts_call);
+  set_function(state, "count_steps", Interpreter::count_steps);
+  set_function(state, "own_globals", Script::own_globals);
   interpreter.define("sorted_keys", sorted_keys);
   interpreter.define("first_key", first_key);
 }

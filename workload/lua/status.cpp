@@ -73,8 +73,8 @@ void define_status_types(Interpreter& interpreter) {
   interpreter.status_list_type = Interpreter::keep(interpreter.state());
 }
 
-std::span<Status> push_status(const Call& call, std::size_t hidden) {
-  return push_with_storage(call.state(), call.interpreter().status_type, 1 + hidden);
+std::span<Status> push_status(const Call& call) {
+  return push_with_storage(call.state(), call.interpreter().status_type, 1);
 }
 
 std::span<Status> push_status_list(const Call& call, std::size_t count) {

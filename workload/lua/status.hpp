@@ -14,9 +14,8 @@ void define_status_types(Interpreter& interpreter);
 /// What MPI gives for a request that is null or not active.
 inline constexpr Status empty_status{.source = any_source, .complete = true};
 
-/// Pushes a status, or a list of statuses, and returns the storage. A status may have room for
-/// `hidden` more answers after its own.
-std::span<Status> push_status(const Call& call, std::size_t hidden = 0);
+/// Pushes a status, or a list of statuses, and returns the storage.
+std::span<Status> push_status(const Call& call);
 std::span<Status> push_status_list(const Call& call, std::size_t count);
 
 /// The storage of the status or the list at `index`.

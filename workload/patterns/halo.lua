@@ -6,32 +6,25 @@ local dimensions = param("dimensions", 3, "positive")
 local shape = param("dims", nil, "shape")  -- such as 16x8x8; balanced if not given
 local periodic = param("periodic", true)
 
--- The last dimension varies fastest. A message's tag is the direction in which it travels.
+-- The last dimension varies fastest.
 local dims = dims_create(nranks, shape or dimensions)
-local faces = 2 * #dims
-local neighbours = {}
-local stride = nranks
+local neighbours, count, stride = {}, 0, nranks
 for d = 1, #dims do
   local extent = dims[d]
   stride = stride // extent
   local here = rank // stride % extent
-  for side = 0, 1 do
-    local there = here + 2 * side - 1
-    local exists = extent > 1 and (periodic or there % extent == there)
-    neighbours[2 * d - 1 + side] = exists and rank + (there % extent - here) * stride
+  for there = here - 1, here + 1, 2 do
+    if extent > 1 and (periodic or there % extent == there) then
+      count = count + 1
+      neighbours[count] = rank + (there % extent - here) * stride
+    end
   end
 end
 
 local requests = {}
 for _ = 1, iterations do
-  for face = 1, faces do
-    local peer = neighbours[face]
-    requests[face] = peer and irecv(peer, size, (face - 1) ~ 1)
-  end
-  for face = 1, faces do
-    local peer = neighbours[face]
-    requests[faces + face] = peer and isend(peer, size, face - 1)
-  end
+  for i = 1, count do requests[i] = irecv(neighbours[i], size) end
+  for i = 1, count do requests[count + i] = isend(neighbours[i], size) end
   if work > 0 then compute(work) end
   waitall(requests)
 end
