@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "runner/mpi/api.hpp"
+
+namespace tryst {
+
+/// The shape of a message in memory.
+struct Layout {
+  int count = 0;
+  MPI_Datatype type = MPI_BYTE;
+  /// From its first byte to its last, at most.
+  Bytes extent;
+};
+
+/// The derived types made so far, which last as long as the process.
+class Datatypes {
+ public:
+  /// `bytes` in every `stride`th 4-byte element, as items of `base`, which is at most that wide.
+  Layout layout(Bytes bytes, int stride, MPI_Datatype base = MPI_BYTE);
+
+ private:
+  std::map<std::tuple<Bytes, int, MPI_Datatype>, MPI_Datatype> strided_;
+};
+
+}  // namespace tryst

@@ -1,0 +1,80 @@
+// The program that runs a plan on real MPI:  tryst-runner [--threads] [PLAN]
+// Without a file, rank 0 asks for the plan on its standard input.
+#include <algorithm>
+#include <array>
+#include <iostream>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "runner/mpi/api.hpp"
+#include "runner/mpi/plan_run.hpp"
+#include "sim/files.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+std::string library_name() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string name;
+  for (const std::string_view word : split_words(split_words(text.data(), ",\n").front())) {
+    if (word != "Version:") name.append(name.empty() ? "" : " ").append(word);
+  }
+  return name;
+}
+
+// Line by line, because MPICH's launcher gives up on more input than a pipe holds.
+std::string ask_for_plan() {
+  std::string text;
+  std::string line;
+  do {
+    print_record(record::More{});
+    if (!std::getline(std::cin, line)) {
+      throw InputError("no plan came: the launcher must pass its standard input to rank 0");
+    }
+    text += line;
+  } while (!line.empty());
+  return text;
+}
+
+Plan obtain_plan(const std::string& file) {
+  std::string text;
+  if (rank_in(MPI_COMM_WORLD) == 0) text = file.empty() ? ask_for_plan() : read_text(file);
+  text.resize(greatest(std::ssize(text)));
+  MPI_Bcast(text.data(), mpi_count(Bytes(std::ssize(text))), MPI_CHAR, 0, MPI_COMM_WORLD);
+  return parse_plan(text, file.empty() ? "standard input" : file);
+}
+
+void run_from(const std::string& file) {
+  const Rank ranks = size_of(MPI_COMM_WORLD);
+  print_record(record::Start{library_name(), ranks});
+  Plan plan = obtain_plan(file);
+  if (plan.ranks != ranks) {
+    throw InputError("the plan is for " + counted(plan.ranks, "rank") + ", not " +
+                     std::to_string(ranks));
+  }
+  run_plan(std::move(plan));
+}
+
+}  // namespace
+}  // namespace tryst
+
+int main(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  // Thread support slows every call in some libraries, so only plans with threads ask for it.
+  const bool has_threads = std::erase(arguments, "--threads") > 0;
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+  try {
+    tryst::run_from(arguments.empty() ? "" : arguments.front());
+  } catch (const std::exception& error) {
+    std::cerr << "tryst-runner: " + std::string(error.what()) + "\n";
+    // MPICH's launcher drops the output that it has not yet passed on when it hears of an abort.
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  MPI_Finalize();
+}

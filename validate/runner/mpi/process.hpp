@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "runner/buffers.hpp"
+#include "runner/mpi/api.hpp"
+#include "runner/mpi/clock.hpp"
+#include "runner/mpi/datatypes.hpp"
+#include "runner/plan.hpp"
+#include "runner/results.hpp"
+
+namespace tryst {
+
+/// What the cases of a plan share within one rank's process.
+struct Process {
+  Process(Plan to_run, std::span<const Site> sites)
+      : plan(std::move(to_run)),
+        localities(localities_of(sites)),
+        planner(plan.collectives, localities),
+        cpu(std::ranges::any_of(sites, &Site::is_oversubscribed)),
+        clock(cpu) {}
+
+  Rank rank = rank_in(MPI_COMM_WORLD);
+  Plan plan;
+  std::vector<Locality> localities;
+  Planner planner;
+  Cpu cpu;
+  CommonClock clock;
+  Buffers buffers;
+  Datatypes datatypes;
+};
+
+}  // namespace tryst

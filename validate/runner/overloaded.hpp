@@ -1,0 +1,11 @@
+#pragma once
+
+namespace tryst {
+
+/// Several lambdas as one visitor.
+template <class... Lambdas>
+struct Overloaded : Lambdas... {
+  using Lambdas::operator()...;
+};
+
+}  // namespace tryst

@@ -1,0 +1,101 @@
+#include "runner/plan.hpp"
+
+#include <cstdio>
+#include <memory>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sys/mman.h>
+
+#include "sim/error.hpp"
+#include "traces/goal/reader.hpp"
+
+namespace tryst {
+
+// NOLINTBEGIN: the library's macros write this code
+NLOHMANN_JSON_SERIALIZE_ENUM(Case::Language,
+                             {{Case::Language::lua, "lua"}, {Case::Language::goal, "goal"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatternSource, file, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, name, source, parameters, language, wants_matches)
+// NOLINTEND
+
+namespace {
+
+constexpr int plan_format = 1;
+
+/// The reader takes a path, and a compute node may have no folder to write in.
+Workload load_goal_text(const PatternSource& source) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fdopen(memfd_create("goal", 0), "w"),
+                                                             std::fclose);
+  std::fwrite(source.text.data(), 1, source.text.size(), file.get());
+  std::fflush(file.get());
+  Workload workload = read_goal(fmt::format("/proc/self/fd/{}", fileno(file.get())));
+  workload.file = source.file;
+  return workload;
+}
+
+Plan read_plan(const nlohmann::json& json) {
+  const nlohmann::json& sampling = json.at("sampling");
+  return {
+      .ranks = json.at("ranks"),
+      .cases = json.at("cases"),
+      .sampling = {.rounds = sampling.at("rounds"),
+                   .repetitions = sampling.at("repetitions"),
+                   .turn = Time::from_seconds(sampling.at("turn_s")),
+                   .budget = Time::from_seconds(sampling.at("budget_s")),
+                   .least_rounds = sampling.at("least_rounds")},
+      .seed = json.at("seed"),
+      .collectives = {.selection = json.at("selection")},
+      .library_collectives = json.at("library_collectives"),
+      .check_data = json.at("check_data"),
+      .has_threads = json.at("has_threads"),
+  };
+}
+
+}  // namespace
+
+std::string case_name(std::string workload, const PatternParameters& parameters) {
+  for (const auto& [name, value] : parameters) workload += fmt::format(" {}={}", name, value);
+  return workload;
+}
+
+Workload load_case(const Case& item) {
+  return item.language == Case::Language::goal ? load_goal_text(item.source)
+                                               : load_pattern(item.source, item.parameters);
+}
+
+std::string format_plan(const Plan& plan) {
+  const nlohmann::json json = {
+      {"format", plan_format},
+      {"ranks", plan.ranks},
+      {"cases", plan.cases},
+      {"sampling",
+       {{"rounds", plan.sampling.rounds},
+        {"repetitions", plan.sampling.repetitions},
+        {"turn_s", plan.sampling.turn.seconds()},
+        {"budget_s", plan.sampling.budget.seconds()},
+        {"least_rounds", plan.sampling.least_rounds}}},
+      {"seed", plan.seed},
+      {"selection", plan.collectives.selection},
+      {"library_collectives", plan.library_collectives},
+      {"check_data", plan.check_data},
+      {"has_threads", plan.has_threads},
+  };
+  return json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+Plan parse_plan(std::string_view text, const std::string& file) {
+  try {
+    const auto json = nlohmann::json::parse(text);
+    if (const int format = json.at("format"); format != plan_format) {
+      throw InputError(
+          {file}, fmt::format("the plan has format {}, and this runner reads format {}", format,
+                              plan_format));
+    }
+    return read_plan(json);
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError({file}, fmt::format("not a plan: {}", error.what()));
+  }
+}
+
+}  // namespace tryst

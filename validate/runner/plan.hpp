@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectives/planner.hpp"
+#include "sim/units.hpp"
+#include "workload/pattern.hpp"
+
+namespace tryst {
+
+/// A workload to time. It carries its text, so that the ranks need no file.
+struct Case {
+  enum class Language : std::uint8_t { lua, goal };
+
+  std::string name;
+  PatternSource source;
+  PatternParameters parameters;
+  Language language = Language::lua;
+  /// Also report the message that each receive got, in the first run.
+  bool wants_matches = false;
+};
+
+/// Such as "ring iterations=10 size=1KiB".
+std::string case_name(std::string workload, const PatternParameters& parameters);
+
+/// Throws InputError.
+Workload load_case(const Case& item);
+
+/// After one run of each case to warm up, the cases take turns, so that all see the same drift.
+struct Sampling {
+  int rounds = 15;
+  /// In each turn, after one more warm-up. A turn that has lasted `turn` ends early.
+  int repetitions = 5;
+  Time turn = 5_ms;
+  /// No round after the first `least_rounds` starts later than this.
+  Time budget = 10_s;
+  int least_rounds = 3;
+};
+
+/// All that one launch of the runner does.
+struct Plan {
+  Rank ranks = 2;
+  std::vector<Case> cases;
+  Sampling sampling;
+  std::uint64_t seed = 0;
+  CollectiveConfig collectives;
+  /// Every collective is the MPI library's own, whatever algorithm it names.
+  bool library_collectives = false;
+  /// Fail if a schedule gives other data than the library's collective.
+  bool check_data = false;
+  /// The runner must know this before it can read the plan, so it is also an option of its own.
+  bool has_threads = false;
+};
+
+/// One line of JSON.
+std::string format_plan(const Plan& plan);
+
+/// Throws InputError.
+Plan parse_plan(std::string_view text, const std::string& file);
+
+}  // namespace tryst

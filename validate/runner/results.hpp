@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "runner/matches.hpp"
+#include "sim/error.hpp"
+
+namespace tryst {
+
+/// Where a rank really ran.
+struct Site {
+  std::string host;
+  std::int16_t socket = 0;
+  std::int16_t numa = 0;
+  /// Those of the computer, which several hosts may share.
+  std::int32_t cores = 1;
+  /// The computer has more ranks than cores.
+  bool is_oversubscribed = false;
+};
+
+/// Numbers the hosts in order of first appearance.
+std::vector<Locality> localities_of(std::span<const Site> sites);
+
+/// From the common start to the last rank's finish.
+struct Sample {
+  int round = 0;
+  Time time;
+};
+
+struct CaseResult {
+  std::vector<Sample> samples;
+  /// The script's course changes from run to run, so its interpretation is part of the times.
+  bool is_interpreted = false;
+  /// For each rank, if the case wants them.
+  std::vector<std::vector<Match>> matches;
+};
+
+struct Results {
+  /// Such as "Open MPI v4.1.4".
+  std::string library;
+  /// For each rank.
+  std::vector<Site> sites;
+  /// In the order of the plan.
+  std::vector<CaseResult> cases;
+};
+
+/// Rank 0 prints the results as they come, a short line for each of these. A launcher's own output
+/// may stand between the lines, and before the text of each.
+namespace record {
+
+struct Start {
+  std::string library;
+  Rank ranks = 0;
+};
+
+/// Asks for a line of the plan on standard input. An empty line ends it.
+struct More {};
+
+/// The plan has been read.
+struct Cases {
+  std::size_t count = 0;
+};
+
+struct Turn {
+  std::size_t index = 0;
+  int round = 0;
+  std::vector<Time> times;
+  bool is_interpreted = false;
+};
+
+struct Matched {
+  std::size_t index = 0;
+  Rank rank = 0;
+  Match match;
+};
+
+struct End {};
+
+}  // namespace record
+
+using Record = std::variant<record::Start, record::More, record::Cases, Site, record::Turn,
+                            record::Matched, record::End>;
+
+std::string format_record(const Record& record);
+
+bool holds_record(std::string_view line);
+
+/// Throws an InputError with no location.
+Record parse_record(std::string_view line);
+
+/// Throws an InputError with no location if the record does not fit those before it.
+void add_record(Results& results, const Record& record);
+
+}  // namespace tryst
