@@ -7,12 +7,16 @@
 namespace tryst::cli {
 
 void add_run(Syntax& tryst);
+void add_calibrate(Syntax& tryst);
+void add_validate(Syntax& tryst);
 void add_machine(Syntax& tryst);
 void add_patterns(Syntax& tryst);
 
 /// In the order of the help.
 inline constexpr std::array commands{
     add_run,
+    add_calibrate,
+    add_validate,
     add_machine,
     add_patterns,
 };

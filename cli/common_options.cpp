@@ -15,17 +15,25 @@ Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request) {
                        "A built-in pattern, a .lua file or a trace");
 }
 
+void add_parameter_option(Syntax& syntax, PatternParameters& parameters) {
+  syntax.pairs("-p,--param", "NAME=VALUE", "Set a parameter of the pattern, as in size=1MiB",
+               [&parameters](const auto& name, const auto& text) { parameters[name] = text; });
+}
+
+void add_seed_option(Syntax& syntax, std::uint64_t& seed) {
+  syntax.each("--seed", "N", "The seed of all that is random (default: 0)",
+              [&seed](const auto& text) { seed = Codec<std::int64_t>::read({text}); });
+}
+
 void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
   add_machine_options(syntax, request.machine);
   syntax.option("-n,--ranks", "RANKS", request.ranks,
                 "The number of ranks (default: 16 nodes' worth)");
   syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: 1)");
-  syntax.pairs("-p,--param", "NAME=VALUE", "Set a parameter of the pattern, as in size=1MiB",
-               [&request](const auto& name, const auto& text) { request.parameters[name] = text; });
+  add_parameter_option(syntax, request.parameters);
   syntax.option("--map", "NAME|FILE", request.mapping,
                 "Where ranks run: block (default), cyclic, random or a file");
-  syntax.each("--seed", "N", "The seed of all that is random (default: 0)",
-              [&request](const auto& text) { request.seed = Codec<std::int64_t>::read({text}); });
+  add_seed_option(syntax, request.seed);
   syntax.pairs(
       "--limit", "NAME=VALUE", "Change a limit: ranks, script_steps or script_memory",
       [&request](const auto& name, const auto& text) { set_limit(request.limits, name, text); });

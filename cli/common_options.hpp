@@ -11,6 +11,9 @@ void add_machine_options(Syntax& syntax, MachineRequest& request);
 /// WORKLOAD, which is returned so that a command can require it.
 Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request);
 
+void add_parameter_option(Syntax& syntax, PatternParameters& parameters);
+void add_seed_option(Syntax& syntax, std::uint64_t& seed);
+
 /// The machine's options, and -n, --ppn, -p, --map, --seed and --limit.
 void add_scenario_options(Syntax& syntax, ScenarioRequest& request);
 

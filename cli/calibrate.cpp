@@ -1,0 +1,48 @@
+#include "validate/calibration/calibrate.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
+#include "cli/output.hpp"
+#include "report/calibration_report.hpp"
+#include "validate/real_rig.hpp"
+
+namespace tryst::cli {
+namespace {
+
+struct Calibrate {
+  std::string output;
+  MachineRequest base;
+  Launcher launcher;
+  CalibrationOptions options;
+  bool shows_cases = false;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    syntax.option("-o,--output", "FILE", output, "The machine file to write").required();
+    add_machine_options(syntax, base);
+    syntax.option("--ppn", "N", options.ranks_per_node,
+                  "1 measures only between nodes, and 2 only within one (default: both)");
+    add_launch_options(syntax, launcher, options.sampling);
+    syntax.flag("--cases", shows_cases, "Also show each case, and how well it was fitted");
+    add_json_flag(syntax, json);
+  }
+
+  ExitStatus run() const {
+    RealRig rig(launcher);
+    const Calibration calibration = calibrate_to_file(rig, load_machine(base), options, output);
+    print(json ? calibration_json(calibration, output)
+               : calibration_text(calibration, output, shows_cases));
+    print_warnings(calibration.warnings);
+    return ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_calibrate(Syntax& tryst) {
+  tryst.command<Calibrate>("calibrate", "Measure real MPI, and write a machine file",
+                           "tryst calibrate -o cluster.toml --launcher 'srun -N {nodes} -n {n}'");
+}
+
+}  // namespace tryst::cli

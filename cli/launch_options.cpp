@@ -1,0 +1,37 @@
+#include "cli/launch_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "sim/error.hpp"
+#include "sim/host_list.hpp"
+#include "sim/text.hpp"
+
+namespace tryst::cli {
+
+void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) {
+  syntax.each("--launcher", "CMD",
+              "Starts the ranks, as in 'srun -N {nodes} -n {n}'; also {ppn} and {hostfile} "
+              "(default: the local mpirun)",
+              [&launcher](const std::string& text) {
+                if (trim(text).empty()) throw InputError("the command is empty");
+                launcher.command = text;
+              });
+  syntax.each("--mpi", "NAME", "The library: openmpi or mpich (default: that of mpicc)",
+              [&launcher](const std::string& text) {
+                constexpr std::array<std::string_view, 2> names{"openmpi", "mpich"};
+                launcher.mpi = to_lower(text);
+                if (std::ranges::count(names, launcher.mpi) == 0) {
+                  throw InputError("\"" + text + "\" is unknown; " + suggest(text, names));
+                }
+              });
+  syntax.each("--hosts", "LIST", "The hosts of node 0, 1, ..., for {hostfile}, as in nid[01-04]",
+              [&launcher](const std::string& text) { launcher.hosts = expand_host_list(text); });
+  syntax.option("--timeout", "TIME", launcher.timeout,
+                "End a launch that takes longer (default: 2 minutes, and more for long cases)");
+  syntax.option(
+      "--budget", "TIME", sampling.budget,
+      "How long to keep repeating the cases (default: " + to_string(sampling.budget) + ")");
+}
+
+}  // namespace tryst::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/syntax.hpp"
+#include "runner/plan.hpp"
+#include "validate/launch/launcher.hpp"
+
+namespace tryst::cli {
+
+/// --launcher, --mpi, --hosts, --timeout and --budget.
+void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling);
+
+}  // namespace tryst::cli

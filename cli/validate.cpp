@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
+#include "cli/output.hpp"
+#include "report/columns.hpp"
+#include "report/validation_report.hpp"
+#include "sim/text.hpp"
+
+namespace tryst::cli {
+namespace {
+
+/// A bare 10 could mean 10% or ten times, so only a fraction below 1 may go without the sign.
+double parse_error_bound(std::string_view text) {
+  text = trim(text);
+  const bool is_percent = text.ends_with('%');
+  const auto number = to_real(trim(text.substr(0, text.size() - (is_percent ? 1 : 0))));
+  if (!number || *number < 0 || (!is_percent && *number >= 1)) {
+    throw InputError(fmt::format("\"{}\" is no error bound: write it as in 10% or 0.1", text));
+  }
+  return is_percent ? *number / 100 : *number;
+}
+
+struct Validate {
+  ValidationRequest request;
+  std::optional<double> max_error;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    syntax.option("WORKLOAD", "", request.workload,
+                  "A built-in pattern, a .lua file or a trace (default: the standard suite)");
+    add_machine_options(syntax, request.machine);
+    syntax.option("-n,--ranks", "RANKS", request.ranks, "The number of ranks (default: 2)");
+    syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: the launcher's)");
+    syntax.option("--map", "NAME|FILE", request.mapping,
+                  "Where ranks must run (default: anywhere)");
+    add_parameter_option(syntax, request.parameters);
+    add_seed_option(syntax, request.seed);
+    add_launch_options(syntax, request.launcher, request.sampling);
+    syntax.flag("--library-collectives", request.library_collectives,
+                "Measure the library's own collectives instead of Tryst's schedules");
+    syntax.each("--max-error", "PERCENT", "Exit with 1 if any case is further off, as in 10%",
+                [this](const std::string& text) { max_error = parse_error_bound(text); });
+    add_json_flag(syntax, json);
+  }
+
+  ExitStatus run() const {
+    Validation validation = validate(request);
+    print(json ? validation_json(validation) : validation_text(validation));
+    const bool is_too_far = max_error && validation.max_error > *max_error;
+    if (is_too_far) {
+      validation.warnings.push_back(fmt::format("The worst error, {}, is above --max-error {}.",
+                                                percent(validation.max_error),
+                                                percent(*max_error)));
+    }
+    print_warnings(validation.warnings);
+    return is_too_far ? ExitStatus::above_max_error : ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_validate(Syntax& tryst) {
+  tryst.command<Validate>("validate", "Run on real MPI, and show measured beside predicted",
+                          "tryst validate halo -m cluster.toml -n 8 --launcher 'srun -n {n}'");
+}
+
+}  // namespace tryst::cli

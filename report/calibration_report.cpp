@@ -1,0 +1,78 @@
+#include "report/calibration_report.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "report/columns.hpp"
+#include "report/json.hpp"
+#include "report/validation_report.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+std::string fitted_cases_text(const CalibratedWay& way) {
+  std::vector<TextRow> rows{{"  Case", "Measured", "Fit"}};
+  for (const FittedCase& item : way.cases) {
+    rows.push_back({"  " + item.name, to_string(item.measured), signed_percent(item.error)});
+  }
+  return "\n" + in_columns(rows, "lrr");
+}
+
+std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
+  const std::string where =
+      way.is_within_node ? "within " + way.hosts.front()
+                         : fmt::format("between {} and {}", way.hosts.front(), way.hosts.back());
+  std::vector<TextRow> rows;
+  for (const auto& [key, value] : way.values) rows.push_back({"  " + std::string(key), value});
+  return fmt::format("{}, two ranks {}\n{}The fit to {} is off by {} (median) and {} (worst).\n",
+                     calibration.library, where, in_columns(rows),
+                     counted(std::ssize(way.cases), "case"), percent(way.median_error),
+                     percent(way.max_error));
+}
+
+std::string unmeasured_text(const Calibration& calibration) {
+  if (calibration.ways.size() > 1) return "";
+  return calibration.ways.front().is_within_node
+             ? " Nothing was measured between nodes, so simulate with --ppn."
+             : " Nothing was measured within a node.";
+}
+
+Json way_json(const CalibratedWay& way) {
+  Json values = Json::object();
+  for (const auto& [key, value] : way.values) values[std::string(key)] = value;
+  Json cases = Json::array();
+  for (const FittedCase& item : way.cases) {
+    cases.push_back(
+        {{"name", item.name}, {"measured_s", item.measured.seconds()}, {"error", item.error}});
+  }
+  return {{"hosts", way.hosts},
+          {"values", values},
+          {"cases", cases},
+          {"median_error", way.median_error},
+          {"max_error", way.max_error}};
+}
+
+}  // namespace
+
+std::string calibration_text(const Calibration& calibration, const std::string& file,
+                             bool shows_cases) {
+  std::string text;
+  for (const CalibratedWay& way : calibration.ways) {
+    text += way_text(calibration, way) + (shows_cases ? fitted_cases_text(way) : "") + "\n";
+  }
+  return text + fmt::format("Wrote {}. Its other values are those of {}.{}\n", file,
+                            calibration.base, unmeasured_text(calibration));
+}
+
+std::string calibration_json(const Calibration& calibration, const std::string& file) {
+  Json fields{
+      {"file", file},           {"base", calibration.base}, {"library", calibration.library},
+      {"within_node", nullptr}, {"between_nodes", nullptr}, {"warnings", calibration.warnings}};
+  for (const CalibratedWay& way : calibration.ways) {
+    fields[way.is_within_node ? "within_node" : "between_nodes"] = way_json(way);
+  }
+  return json_document(fields);
+}
+
+}  // namespace tryst

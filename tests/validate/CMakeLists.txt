@@ -1,0 +1,2 @@
+tryst_tests(validate tryst_validate)
+add_dependencies(validate_tests tryst)

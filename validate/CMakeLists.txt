@@ -1,0 +1,12 @@
+add_subdirectory(runner)
+
+tryst_layer(validate USES study runner EXCLUDE "/validate/runner/")
+add_dependencies(tryst_validate runners)
+tryst_embed(tryst_validate probes calibration/probes/*.lua)
+
+set(libraries "")
+foreach(mpi IN LISTS TRYST_MPI_LIBRARIES)
+  string(APPEND libraries "MpiLibrary{\"${mpi}\", \"${TRYST_MPIRUN_${mpi}}\"}, ")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/mpi_libraries.hpp
+     CONTENT "#pragma once\n#define TRYST_MPI_LIBRARIES ${libraries}\n")

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/machine/machine.hpp"
+#include "validate/calibration/unknowns.hpp"
+#include "validate/rig.hpp"
+
+namespace tryst {
+
+struct CalibrationOptions {
+  /// 1 measures only between nodes, and more only within one. Otherwise, all that the rig can.
+  std::optional<std::int32_t> ranks_per_node;
+  Sampling sampling{.rounds = 200, .budget = 4_s};
+};
+
+struct FittedCase {
+  std::string name;
+  Time measured;
+  /// The fitted machine's, as a signed fraction.
+  double error = 0;
+};
+
+/// What was found for two ranks in one node, or in two.
+struct CalibratedWay {
+  bool is_within_node = false;
+  std::vector<std::string> hosts;
+  std::vector<Assignment> values;
+  std::vector<FittedCase> cases;
+  double median_error = 0;
+  double max_error = 0;
+};
+
+struct Calibration {
+  /// The base, with the values that were measured marked as such.
+  Machine machine;
+  std::string base;
+  std::string library;
+  std::vector<CalibratedWay> ways;
+  /// Each a full sentence.
+  std::vector<std::string> warnings;
+};
+
+/// Throws InputError or RealRunError.
+Calibration calibrate(Rig& rig, const Machine& base, const CalibrationOptions& options = {});
+
+/// Also writes the machine file. An old one stays as it was unless all goes well.
+Calibration calibrate_to_file(Rig& rig, const Machine& base, const CalibrationOptions& options,
+                              const std::filesystem::path& file);
+
+}  // namespace tryst

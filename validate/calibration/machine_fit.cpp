@@ -1,0 +1,84 @@
+#include "validate/calibration/machine_fit.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "study/machine/checks.hpp"
+#include "study/machine/settings.hpp"
+#include "study/simulate.hpp"
+#include "validate/calibration/least_squares.hpp"
+
+namespace tryst {
+namespace {
+
+/// The errors of a machine over the observations.
+class Misfit {
+ public:
+  Misfit(const Machine& base, std::span<const Observation> observations)
+      : base_(base), observations_(observations), topology_(topology_of(base, 2)) {
+    for (const Observation& observation : observations) {
+      workloads_.push_back(load_case(observation.probe.item));
+    }
+  }
+
+  std::vector<double> with(const std::vector<Assignment>& assignments) const {
+    Machine machine = base_;
+    const ParameterTable table = parameters_of(machine);
+    for (const auto& [key, value] : assignments) table.at(key).assign({value});
+
+    std::vector<double> errors;
+    for (const Observation& observation : observations_) {
+      const Time time =
+          simulate(workloads_[errors.size()], machine, *topology_, observation.placement).job.time;
+      // The padding is not exact either, so it is not wholly left out of the scale.
+      const Time scale =
+          std::max(observation.time - observation.probe.padding, observation.time / 16);
+      errors.push_back((time - observation.time).seconds() / std::max(scale, 1_ns).seconds());
+    }
+    return errors;
+  }
+
+ private:
+  const Machine& base_;
+  std::span<const Observation> observations_;
+  std::unique_ptr<Topology> topology_;
+  std::vector<Workload> workloads_;
+};
+
+MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unknowns,
+                         const Mechanism& mechanism) {
+  std::vector<double> guesses(unknowns.size());
+  std::ranges::transform(unknowns, guesses.begin(), &Unknown::guess);
+  const Fit fit = fit_non_negative(
+      [&](const std::vector<double>& values) {
+        std::vector<Assignment> assignments = mechanism;
+        for (std::size_t i = 0; i < values.size(); ++i)
+          assignments.push_back(unknowns[i].with(values[i]));
+        return misfit.with(assignments);
+      },
+      guesses);
+
+  MachineFit result{mechanism, fit.errors};
+  for (std::size_t i = 0; i < unknowns.size(); ++i) {
+    if (fit.is_determined[i]) result.assignments.push_back(unknowns[i].with_rounded(fit.values[i]));
+  }
+  return result;
+}
+
+}  // namespace
+
+MachineFit fit_machine(const Machine& base, const Unknowns& unknowns,
+                       std::span<const Observation> observations) {
+  const Misfit misfit(base, observations);
+  std::vector<std::future<MachineFit>> fitting;
+  fitting.reserve(unknowns.mechanisms.size());
+  for (const Mechanism& mechanism : unknowns.mechanisms) {
+    fitting.push_back(std::async(
+        std::launch::async, [&] { return fit_mechanism(misfit, unknowns.values, mechanism); }));
+  }
+  std::vector<MachineFit> fits(fitting.size());
+  std::ranges::transform(fitting, fits.begin(), &std::future<MachineFit>::get);
+  return std::ranges::min(fits, {}, [](const MachineFit& fit) { return robust_loss(fit.errors); });
+}
+
+}  // namespace tryst

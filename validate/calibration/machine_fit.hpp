@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "mapping/placement.hpp"
+#include "study/machine/machine.hpp"
+#include "validate/calibration/unknowns.hpp"
+
+namespace tryst {
+
+/// A time that the machine should reproduce.
+struct Observation {
+  Probe probe;
+  Placement placement;
+  Time time;
+};
+
+struct MachineFit {
+  /// Only those that made a difference to some observation.
+  std::vector<Assignment> assignments;
+  /// What is left for each observation, as a fraction.
+  std::vector<double> errors;
+};
+
+/// Fits `unknowns` by simulating the observations, so that no cost is ever worked out by a formula
+/// that the simulator might not follow.
+MachineFit fit_machine(const Machine& base, const Unknowns& unknowns,
+                       std::span<const Observation> observations);
+
+}  // namespace tryst

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "runner/plan.hpp"
+
+namespace tryst {
+
+/// One of the scripts in probes/, which run on two ranks.
+Case probe_case(std::string_view script, PatternParameters parameters);
+
+/// What a first, short launch finds out about the way between two ranks.
+struct Survey {
+  bool is_within_node = false;
+  /// Bytes::max() if every size tried was eager.
+  Bytes eager_limit;
+  /// Rough figures, which size the probes and start the fit.
+  Time empty_message;
+  Rate rate;
+
+  Time rough_time(Bytes size) const { return empty_message + size / rate; }
+};
+
+/// A case whose time the fit has to reproduce.
+struct Probe {
+  Case item;
+  /// Computation that is in its time only to hide something else.
+  Time padding;
+};
+
+/// `with_host` adds those for costs that do not depend on the way: matching, copying, packing and
+/// reducing.
+std::vector<Probe> probes_for(const Survey& survey, bool with_host);
+
+}  // namespace tryst

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "validate/calibration/probes.hpp"
+#include "validate/rig.hpp"
+
+namespace tryst {
+
+/// Takes one short launch. Where the two ranks ran decides which way was surveyed.
+Survey survey_way(Rig& rig, const WantedPlacement& wanted);
+
+}  // namespace tryst

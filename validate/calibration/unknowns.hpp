@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "validate/calibration/probes.hpp"
+
+namespace tryst {
+
+/// A key of the machine file with a value, as `--set` takes it.
+struct Assignment {
+  std::string_view key;
+  std::string value;
+};
+
+/// A parameter to fit: a time in seconds, or a rate as seconds per byte.
+struct Unknown {
+  std::string_view key;
+  bool is_rate = false;
+  double guess = 0;
+
+  Assignment with(double value) const;
+  /// To four digits, which is more than any measurement tells.
+  Assignment with_rounded(double value) const;
+};
+
+/// One way in which the library may work. Each is fitted, and the best is taken.
+using Mechanism = std::vector<Assignment>;
+
+/// What calibration determines about one way between two ranks.
+struct Unknowns {
+  std::string_view eager_limit_key;
+  std::vector<Unknown> values;
+  std::vector<Mechanism> mechanisms;
+};
+
+Unknowns unknowns_for(const Survey& survey, bool with_host);
+
+}  // namespace tryst

@@ -1,0 +1,124 @@
+#include "validate/launch/launcher.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "generated/mpi_libraries.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("/._-").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+MpiLibrary chosen_library(const Launcher& launcher) {
+  for (const MpiLibrary& library : mpi_libraries()) {
+    if (launcher.mpi.empty() || launcher.mpi == library.name) return library;
+  }
+  throw InputError(fmt::format(
+      "this needs {}, which was not found when Tryst was built: install {} and build again",
+      launcher.mpi.empty() ? "an MPI library" : launcher.mpi,
+      launcher.mpi == "mpich" ? "mpich and libmpich-dev" : "openmpi-bin and libopenmpi-dev"));
+}
+
+/// All traffic stays in shared memory or on the loopback interface. The user's own variables still
+/// choose the transport.
+std::string local_command(const MpiLibrary& library) {
+  const std::string mpirun = shell_word(library.mpirun);
+  if (library.name == "mpich") {
+    return "UCX_TLS=${UCX_TLS:-self,sm} " + mpirun + " -iface lo -bind-to core -n {n}";
+  }
+  return "OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,vader} " + mpirun +
+         " --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo"
+         " --mca btl_tcp_if_include lo -n {n}";
+}
+
+std::filesystem::path runner_of(const MpiLibrary& library) {
+  const auto top = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const auto name = fmt::format("tryst-runner-{}", library.name);
+  if (!std::filesystem::exists(top / "bin" / name)) {
+    throw InputError({top / "bin" / name}, "the runner is missing: it is built along with tryst");
+  }
+  return top / "bin" / name;
+}
+
+/// A name in braces is ours, unless it is the shell's ${name}.
+std::string fill_in(std::string_view text, const std::map<std::string_view, std::string>& values) {
+  std::string filled;
+  while (!text.empty()) {
+    const std::size_t close = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", 1);
+    if (text.front() != '{' || filled.ends_with('$') || close == 1 || close >= text.size() ||
+        text[close] != '}') {
+      filled += text.front();
+      text.remove_prefix(1);
+      continue;
+    }
+    const auto value = values.find(text.substr(1, close - 1));
+    if (value == values.end()) {
+      throw InputError(
+          {"--launcher"},
+          fmt::format("{} is unknown: there are {{n}}, {{nodes}}, {{ppn}} and {{hostfile}}",
+                      text.substr(0, close + 1)));
+    }
+    filled += value->second;
+    text.remove_prefix(close + 1);
+  }
+  return filled;
+}
+
+}  // namespace
+
+bool Launcher::can_place_ranks() const {
+  return std::ranges::any_of(std::array{"{nodes}", "{ppn}", "{hostfile}"}, [&](const char* name) {
+    return command.find(name) != std::string::npos;
+  });
+}
+
+std::vector<MpiLibrary> mpi_libraries() { return {TRYST_MPI_LIBRARIES}; }
+
+std::string launch_command(const Launcher& launcher, const Placement& placement,
+                           const std::filesystem::path& hostfile) {
+  const MpiLibrary library = chosen_library(launcher);
+  const std::string text = launcher.command.empty() ? local_command(library) : launcher.command;
+  return fill_in(text.substr(0, text.find_last_not_of(" \t\r\n") + 1),
+                 {{"n", std::to_string(placement.size())},
+                  {"nodes", std::to_string(nodes_of(placement).size())},
+                  {"ppn", std::to_string(most_ranks_on_a_node(placement))},
+                  {"hostfile", shell_word(hostfile.string())}}) +
+         " " + shell_word(runner_of(library).string());
+}
+
+std::string hostfile_text(const Launcher& launcher, const Placement& placement) {
+  std::string text;
+  for (const Seat seat : placement) {
+    if (!launcher.hosts.empty() && seat.node >= std::ssize(launcher.hosts)) {
+      throw InputError({"--hosts"},
+                       fmt::format("the placement uses node {}, but there are only {}", seat.node,
+                                   counted(std::ssize(launcher.hosts), "host")));
+    }
+    text += (launcher.hosts.empty() ? "localhost" : launcher.hosts[seat.node]) + "\n";
+  }
+  return text;
+}
+
+std::int32_t most_ranks_on_a_node(const Placement& placement) {
+  std::map<NodeId, std::int32_t> ranks;
+  std::int32_t most = 0;
+  for (const Seat seat : placement) most = std::max(most, ++ranks[seat.node]);
+  return most;
+}
+
+}  // namespace tryst

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mapping/placement.hpp"
+#include "sim/units.hpp"
+
+namespace tryst {
+
+/// How to start the runner on real MPI.
+struct Launcher {
+  /// A shell command with {n}, {nodes}, {ppn} and {hostfile}. Empty for this computer's mpirun.
+  std::string command;
+  /// "openmpi" or "mpich". Empty for the system mpicc's.
+  std::string mpi;
+  /// The names of the nodes, from node 0.
+  std::vector<std::string> hosts;
+  /// For one launch.
+  std::optional<Time> timeout;
+
+  /// Whether asking for ranks on one node, or on two, can change where they run.
+  bool can_place_ranks() const;
+};
+
+/// An MPI library that has a runner.
+struct MpiLibrary {
+  std::string_view name;
+  std::string_view mpirun;
+};
+
+/// The system mpicc's is first.
+std::vector<MpiLibrary> mpi_libraries();
+
+/// The shell command that starts the runner for `placement`. Throws InputError.
+std::string launch_command(const Launcher& launcher, const Placement& placement,
+                           const std::filesystem::path& hostfile);
+
+/// A host for each rank, one to a line. Throws InputError.
+std::string hostfile_text(const Launcher& launcher, const Placement& placement);
+
+std::int32_t most_ranks_on_a_node(const Placement& placement);
+
+}  // namespace tryst

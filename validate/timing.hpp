@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "runner/plan.hpp"
+#include "runner/results.hpp"
+
+namespace tryst {
+
+/// The value below which `fraction` of `values` lie. There must be one.
+double quantile(std::vector<double> values, double fraction);
+
+/// A case's samples, in short.
+struct Timing {
+  Time median;
+  /// The 10th and the 90th percentile.
+  Time low;
+  Time high;
+  std::int64_t samples = 0;
+};
+
+/// A computer's speed can jump, as when a virtual CPU moves away from the other's cache. A
+/// sentinel, which is timed at the start of every round, tells which rounds belong together.
+struct Mode {
+  std::set<int> rounds;
+  /// In those rounds.
+  Time sentinel;
+  /// In the others, if the speed did jump.
+  std::optional<Time> other_sentinel;
+};
+
+/// Empty messages between ranks 0 and 1, there and back.
+Case sentinel_case();
+inline constexpr int sentinel_messages = 16;
+
+/// Whether two times of the sentinel are too far apart for noise.
+bool are_different_modes(Time a, Time b);
+
+/// The mode in which the sentinel is nearest to `expected`, or else the one with most rounds.
+Mode choose_mode(const CaseResult& sentinel, std::optional<Time> expected = {});
+
+/// A sentence on the two modes, if there were two.
+std::optional<std::string> describe(const Mode& mode);
+
+/// Of the samples in `rounds`, or of all if that leaves none.
+Timing timing_of(const CaseResult& result, const std::set<int>& rounds = {});
+
+}  // namespace tryst

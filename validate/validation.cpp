@@ -1,0 +1,126 @@
+#include "validate/validation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "study/machine/checks.hpp"
+#include "validate/real_rig.hpp"
+#include "validate/simulated_rig.hpp"
+#include "validate/suite.hpp"
+
+namespace tryst {
+namespace {
+
+Plan plan_for(const ValidationRequest& request, const Machine& machine) {
+  Plan plan{.sampling = request.sampling,
+            .seed = request.seed,
+            .collectives = machine.collectives,
+            .library_collectives = request.library_collectives};
+  if (request.ranks) located({"-n"}, [&] { check_rank_count(*request.ranks, {}); });
+  if (request.workload.empty()) {
+    if (!request.parameters.empty()) throw InputError({"-p"}, "it needs a WORKLOAD");
+    if (request.ranks == 1) throw InputError({"-n"}, "the standard suite needs two ranks or more");
+    plan.cases = standard_suite();
+  } else {
+    plan.cases = {case_of(request.workload, request.parameters)};
+  }
+  plan.ranks =
+      static_cast<Rank>(request.ranks.value_or(load_case(plan.cases[0]).ranks.value_or(2)));
+  return plan;
+}
+
+WantedPlacement wanted_placement(const ValidationRequest& request, const Machine& machine,
+                                 Rank ranks) {
+  const bool is_one_node = request.launcher.command.empty() && !request.mapping;
+  const PlacementRequest wish{
+      .ranks = ranks,
+      .ranks_per_node = request.ranks_per_node.value_or(is_one_node ? ranks : 1),
+      .mapping = request.mapping.value_or("block"),
+      .seed = request.seed};
+  if (wish.ranks_per_node < 1) throw InputError({"--ppn"}, "a node needs at least one rank");
+  return {place_ranks(wish, *topology_of(machine, wish.nodes_needed())),
+          request.ranks_per_node.has_value(), request.mapping.has_value()};
+}
+
+/// Leaves room for the least number of rounds, on a computer far slower than predicted.
+Time patient_timeout(const Measurement& prediction, const Sampling& sampling) {
+  Time timeout = default_launch_timeout + sampling.budget;
+  for (const CaseResult& result : prediction.results.cases)
+    timeout += timing_of(result).median * 20;
+  return timeout;
+}
+
+/// The rounds to compare: those in which the computer was most like the machine file.
+std::set<int> comparable_rounds(const CaseResult& measured, const CaseResult& predicted,
+                                std::vector<std::string>& warnings) {
+  const Time expected = timing_of(predicted).median;
+  const Mode mode = choose_mode(measured, expected);
+  if (const auto sentence = describe(mode)) warnings.push_back(*sentence);
+  if (are_different_modes(mode.sentinel, expected)) {
+    warnings.push_back(fmt::format(
+        "An empty message took {}, and takes {} by the machine file: it was not calibrated on "
+        "this set-up, or the computer's speed has changed since.",
+        to_string(mode.sentinel / sentinel_messages), to_string(expected / sentinel_messages)));
+  }
+  return mode.rounds;
+}
+
+Validation compare(const Plan& plan, const Measurement& real, const Measurement& prediction) {
+  Validation validation{
+      .library = real.results.library, .placement = real.placement, .warnings = real.warnings};
+  for (const Site& site : real.results.sites) validation.hosts.push_back(site.host);
+  for (const std::string& warning : prediction.warnings) validation.warnings.push_back(warning);
+
+  const std::size_t first = plan.ranks > 1 ? 1 : 0;
+  const std::set<int> rounds =
+      first == 0 ? std::set<int>()
+                 : comparable_rounds(real.results.cases[0], prediction.results.cases[0],
+                                     validation.warnings);
+  std::vector<double> sizes;
+  for (std::size_t i = first; i < plan.cases.size(); ++i) {
+    validation.cases.push_back({plan.cases[i].name, timing_of(real.results.cases[i], rounds),
+                                timing_of(prediction.results.cases[i]).median});
+    sizes.push_back(std::abs(validation.cases.back().error()));
+    if (real.results.cases[i].is_interpreted) {
+      validation.warnings.push_back(
+          fmt::format("{} could not be replayed from a recording, so its measured time includes "
+                      "running the script.",
+                      plan.cases[i].source.file));
+    }
+  }
+  validation.median_error = quantile(sizes, 0.5);
+  validation.max_error = quantile(sizes, 1);
+  return validation;
+}
+
+}  // namespace
+
+double Comparison::error() const {
+  return (predicted - measured.median).seconds() / std::max(measured.median, 1_ns).seconds();
+}
+
+Validation validate(const ValidationRequest& request) {
+  const Machine machine = load_machine(request.machine);
+  Plan plan = plan_for(request, machine);
+  const WantedPlacement wanted = wanted_placement(request, machine, plan.ranks);
+  if (plan.ranks > 1) plan.cases.insert(plan.cases.begin(), sentinel_case());
+
+  // Simulating first explains a wrong script or a deadlock, where real MPI would abort or hang.
+  SimulatedRig simulator(machine);
+  Measurement prediction = simulator.measure(plan, wanted);
+  plan.has_threads = simulator.has_seen_threads();
+
+  Launcher launcher = request.launcher;
+  if (!launcher.timeout) launcher.timeout = patient_timeout(prediction, plan.sampling);
+  if (launcher.hosts.empty()) launcher.hosts = machine.topology.graph.hosts;
+  const Measurement real = RealRig(launcher).measure(plan, wanted);
+  if (real.placement != wanted.placement) prediction = simulator.measure(plan, {real.placement});
+
+  Validation validation = compare(plan, real, prediction);
+  validation.machine = machine.name;
+  return validation;
+}
+
+}  // namespace tryst
