@@ -8,6 +8,10 @@ void add_machine_options(Syntax& syntax, MachineRequest& request) {
   syntax.pairs(
       "--set", "KEY=VALUE", "Change a key of the machine, as in mpi.eager_limit=4KiB",
       [&request](const auto& key, const auto& text) { request.settings.emplace_back(key, text); });
+  syntax.pairs(
+      "--env", "NAME=VALUE",
+      "Change the machine as an MPI library's variable would, as in MPICH_ASYNC_PROGRESS=1",
+      [&request](const auto& name, const auto& text) { request.environment[name] = text; });
 }
 
 Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request) {

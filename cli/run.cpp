@@ -10,6 +10,9 @@ namespace tryst::cli {
 namespace {
 
 RunResult simulate_with_progress(const Scenario& scenario, RunOptions options) {
+  // A small run is quick even when it is explained.
+  constexpr std::size_t most_explained = 512;
+  options.job.explain |= scenario.placement.size() <= most_explained;
   ProgressLine line;
   options.on_progress = [&line](const RunProgress& progress) {
     line.update([&] {
@@ -34,6 +37,8 @@ struct Run {
     syntax.flag("--per-rank", details.per_rank, "Also show each rank's times");
     syntax.flag("--algorithms", details.algorithms,
                 "Also show each collective's algorithm, and why");
+    syntax.flag("--explain", options.job.explain,
+                "Find the critical path and the overlap, even above 512 ranks");
     add_json_flag(syntax, json);
   }
 

@@ -55,8 +55,7 @@ JobResult Job::finish() {
   engine.tally.write_to(result);
   if (engine.config.nic.matching != NicMatching::software) result.offload = engine.tally.offload();
   if (engine.options.explain) {
-    result.explanation = {parts_->paths->critical_path(), parts_->overlap->communicating(),
-                          parts_->overlap->overlapped()};
+    result.explanation = {parts_->paths->critical_path(), parts_->overlap->overlap()};
   }
   return result;
 }

@@ -37,6 +37,15 @@ inline constexpr auto reason_names = std::to_array<std::string_view>({
     "contention",
 });
 
+inline constexpr std::array all_reasons{
+    Reason::compute,          Reason::overhead,    Reason::copying,
+    Reason::matching,         Reason::late_sender, Reason::late_receiver,
+    Reason::missing_progress, Reason::transfer,    Reason::contention};
+
+constexpr std::string_view name_of(Reason reason) {
+  return reason_names[static_cast<std::size_t>(reason)];
+}
+
 constexpr bool is_waiting(Reason reason) { return reason >= Reason::late_sender; }
 
 struct TimeByReason {
@@ -91,10 +100,8 @@ struct CriticalPath {
 
 struct Explanation {
   CriticalPath critical_path;
-  /// Summed over ranks: the time with a payload on its way to or from the rank, and the part of
-  /// that in which the rank computed.
-  Time communicating;
-  Time overlapped;
+  /// Of the time in which ranks had a payload on the network, the fraction that they computed.
+  double overlap = 0;
 };
 
 struct JobResult {

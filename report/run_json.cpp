@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "report/explanation.hpp"
 #include "report/run_report.hpp"
 #include "study/summary.hpp"
 
@@ -52,6 +53,8 @@ void add_per_rank(Json& fields, const JobResult& job) {
   add("compute_s", [](const RankResult& rank) { return split_of(rank.reasons).compute; });
   add("mpi_s", [](const RankResult& rank) { return split_of(rank.reasons).mpi; });
   add("waiting_s", [](const RankResult& rank) { return split_of(rank.reasons).waiting; });
+  for (const RankResult& rank : job.ranks)
+    fields["rank_reasons"].push_back(reasons_json(rank.reasons));
 }
 
 }  // namespace
@@ -66,6 +69,7 @@ Json run_fields(const Scenario& scenario, const RunResult& result, const RunDeta
       {"seed", scenario.request.seed},
       {"time_s", job.time.seconds()},
       {"mean_rank", split_json(split_of(mean_reasons(job.ranks)))},
+      {"reasons", reasons_json(mean_reasons(job.ranks))},
       {"messages", job.messages},
       {"bytes", job.bytes.count()},
       {"hop_bytes", job.hop_bytes.count()},
@@ -77,6 +81,7 @@ Json run_fields(const Scenario& scenario, const RunResult& result, const RunDeta
       {"algorithms", algorithms_json(result)},
       {"warnings", job.warnings},
   };
+  add_explanation(fields, scenario, job);
   if (details.per_rank) add_per_rank(fields, job);
   return fields;
 }

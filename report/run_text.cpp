@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/columns.hpp"
+#include "report/explanation.hpp"
 #include "report/run_report.hpp"
 #include "sim/text.hpp"
 #include "study/summary.hpp"
@@ -15,16 +16,31 @@ std::string run_heading(const Scenario& scenario) {
 }
 
 void add_time(std::vector<TextRow>& rows, const JobResult& job) {
-  const TimeSplit mean = split_of(mean_reasons(job.ranks));
-  const auto add = [&](const char* name, Time part) {
+  const TimeByReason reasons = mean_reasons(job.ranks);
+  const TimeSplit mean = split_of(reasons);
+  const auto add = [&](const std::string& name, Time part) {
     rows.push_back({name, to_string(part),
                     fmt::format("{:>6}", percent(part.seconds(), mean.total().seconds()))});
+  };
+  const auto add_reasons = [&](bool of_waiting) {
+    for (const Reason reason : all_reasons) {
+      if (reason != Reason::compute && is_waiting(reason) == of_waiting &&
+          reasons[reason] > Time()) {
+        add("    " + label_of(reason), reasons[reason]);
+      }
+    }
   };
   rows.push_back({"Time", to_string(job.time), "until the last rank finishes"});
   rows.push_back({"Mean rank", to_string(mean.total())});
   add("  compute", mean.compute);
   add("  MPI's own work", mean.mpi);
+  add_reasons(false);
   add("  waiting", mean.waiting);
+  add_reasons(true);
+  if (job.explanation && mean.compute > Time()) {
+    rows.push_back({"Overlap", percent(job.explanation->overlap),
+                    "of the time with payloads on the network is spent computing"});
+  }
 }
 
 void add_messages(std::vector<TextRow>& rows, const JobResult& job) {
@@ -86,8 +102,9 @@ std::string run_text(const Scenario& scenario, const RunResult& result, const Ru
   add_time(rows, result.job);
   add_messages(rows, result.job);
   add_busiest_link(rows, result);
-  return run_heading(scenario) + "\n" + in_columns(rows, "lr") +
-         algorithms_text(result, details.algorithms) +
+  return run_heading(scenario) + environment_text(scenario.machine) + "\n" +
+         in_columns(rows, "lr") + offload_text(scenario, result.job) +
+         critical_path_text(scenario, result.job) + algorithms_text(result, details.algorithms) +
          (details.per_rank ? ranks_text(scenario, result.job) : "");
 }
 

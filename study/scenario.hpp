@@ -8,17 +8,20 @@
 #include <utility>
 #include <vector>
 
+#include "study/machine/environment.hpp"
 #include "study/machine/machine_file.hpp"
 #include "study/simulate.hpp"
 #include "workload/pattern.hpp"
 
 namespace tryst {
 
-/// A machine as the options -m and --set give it.
+/// A machine as the options -m, --set and --env give it.
 struct MachineRequest {
   std::string name{default_preset};
   /// Keys and values, applied in order.
   std::vector<std::pair<std::string, std::string>> settings;
+  /// Applied after the settings.
+  Environment environment;
 };
 
 Machine load_machine(const MachineRequest& request);

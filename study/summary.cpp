@@ -22,8 +22,7 @@ TimeByReason mean_reasons(std::span<const RankResult> ranks) {
 
 TimeSplit split_of(const TimeByReason& reasons) {
   TimeSplit split;
-  for (std::size_t i = 0; i < reasons.times.size(); ++i) {
-    const auto reason = static_cast<Reason>(i);
+  for (const Reason reason : all_reasons) {
     Time& part = reason == Reason::compute ? split.compute
                  : is_waiting(reason)      ? split.waiting
                                            : split.mpi;

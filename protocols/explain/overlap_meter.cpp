@@ -30,8 +30,9 @@ void OverlapMeter::left_network(const Message& message, Time now, Time /*content
     RankState& state = ranks_[rank];
     if (--state.payloads > 0) continue;
     const Time busy = now - state.busy_since;
-    communicating_ += busy;
-    overlapped_ += std::clamp(state.computed_by(now) - state.computed_by_then, Time(), busy);
+    communicating_s_ += busy.seconds();
+    overlapped_s_ +=
+        std::clamp(state.computed_by(now) - state.computed_by_then, Time(), busy).seconds();
   }
 }
 

@@ -12,8 +12,7 @@ class OverlapMeter final : public Observer {
  public:
   explicit OverlapMeter(Rank ranks) : ranks_(ranks) {}
 
-  Time communicating() const { return communicating_; }
-  Time overlapped() const { return overlapped_; }
+  double overlap() const { return communicating_s_ > 0 ? overlapped_s_ / communicating_s_ : 0; }
 
   void computes(Rank rank, Time start, Time end) override;
   void entered_network(const Message& message, Time now) override;
@@ -33,8 +32,9 @@ class OverlapMeter final : public Observer {
   };
 
   std::vector<RankState> ranks_;
-  Time communicating_;
-  Time overlapped_;
+  /// Sums over all ranks, which could pass the largest Time.
+  double communicating_s_ = 0;
+  double overlapped_s_ = 0;
 };
 
 }  // namespace tryst

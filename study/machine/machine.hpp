@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "collectives/planner.hpp"
 #include "protocols/config.hpp"
@@ -48,6 +49,23 @@ struct Provenance {
   Location where;
 };
 
+enum class NicFamily : std::uint8_t { unspecified, connectx, cassini, other };
+
+/// What one variable of `--env` did.
+struct VariableEffect {
+  struct Change {
+    std::string key;
+    std::string before;
+    std::string after;
+  };
+
+  std::string name;
+  std::string value;
+  std::vector<Change> changes;
+  /// Why there are no changes, unless the keys had those values already.
+  std::string remark;
+};
+
 /// All that a simulation knows about a computer and its MPI library.
 struct Machine {
   /// The preset, or the path of the file.
@@ -57,12 +75,14 @@ struct Machine {
   NodeConfig node;
   TopologyConfig topology;
   NetworkConfig network;
+  NicFamily nic_family = NicFamily::unspecified;
   ProtocolConfig protocols;
   CollectiveConfig collectives;
   NoiseConfig noise;
 
   /// By key, for each value that is not a default.
   std::map<std::string, Provenance, std::less<>> provenance;
+  std::vector<VariableEffect> environment;
 
   Provenance provenance_of(std::string_view key) const {
     const auto found = provenance.find(key);

@@ -79,11 +79,10 @@ TEST(Reasons, MissingProgressIsWhatProgressWouldSave) {
 TEST(Explanation, OverlapIsTheComputeWhileThePayloadMoves) {
   Rig rig;
   rig.options.explain = true;
-  EXPECT_EQ(rig.run(half_hidden).explanation->overlapped, 0_us);
+  EXPECT_EQ(rig.run(half_hidden).explanation->overlap, 0);
   rig.nic.matching = NicMatching::expected;
-  const Explanation explanation = *rig.run(half_hidden).explanation;
-  EXPECT_EQ(explanation.communicating, 2 * 101_us);
-  EXPECT_EQ(explanation.overlapped, 39_us);
+  // The data moves from 2 to 103, and one of its two ranks computes until 41.
+  EXPECT_DOUBLE_EQ(rig.run(half_hidden).explanation->overlap, 39.0 / (2 * 101));
 }
 
 TEST(Explanation, TheCriticalPathFollowsTheLatestChain) {

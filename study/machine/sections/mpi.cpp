@@ -4,47 +4,67 @@ namespace tryst {
 
 void declare_mpi(ParameterTable& table, MpiConfig& mpi) {
   table.begin_section("mpi");
-  table.add("send_overhead", mpi.send_overhead, "The sender's CPU time for each message.");
-  table.add("recv_overhead", mpi.recv_overhead, "The receiver's CPU time for each message.");
+  table.add("send_overhead", mpi.send_overhead,
+            "CPU time for each packet that software sends, RTS, CTS and FIN included.");
+  table.add(
+      "recv_overhead", mpi.recv_overhead,
+      "CPU time for each packet that software reads, or each receive that the NIC completes.");
   table.add("match_cost", mpi.match_cost, "For each queue entry passed over in software.");
-  table.add("poll_cost", mpi.poll_cost, "For each poll of the library.");
-  table.add("wakeup_jitter", mpi.wakeup_jitter, "Seeded variation in a rank's wake-up.");
-  table.add("copy_bandwidth", mpi.copy_bandwidth, "Copying an unexpected message.");
+  table.add("poll_cost", mpi.poll_cost, "CPU time of a test or an iprobe.");
+  table.add("wakeup_jitter", mpi.wakeup_jitter,
+            "A waiting rank notices an arrival after a seeded delay, uniform up to this.");
+  table.add("copy_bandwidth", mpi.copy_bandwidth,
+            "Copying an unexpected payload, a buffered send, or a block in a collective.");
   table.add("pack_bandwidth", mpi.pack_bandwidth, "Packing or unpacking a derived type.");
-  table.add("reduce_bandwidth", mpi.reduce_bandwidth, "Combining two vectors.");
+  table.add("reduce_bandwidth", mpi.reduce_bandwidth, "Combining two vectors, in bytes of one.");
 
   table.add("eager_limit", mpi.eager_limit, "The largest eager payload.");
-  table.add("eager_buffer", mpi.eager_buffer, "Room for eager payloads.");
-  table.add("header_size", mpi.header_size, "Added to each message on the network.");
+  table.add("eager_buffer", mpi.eager_buffer,
+            "A rank's room for eager payloads that have not matched. Without room, a send takes "
+            "the long protocol.");
+  table.add("header_size", mpi.header_size, "Added to each packet on the network.");
   table.add("socket_buffer", mpi.socket_buffer, "A put is complete once its rest fits in this.");
   table.add("long_protocol", mpi.long_protocol, {"put", "get", "eager", "pipelined"},
-            "For payloads above the eager limit.");
+            "Above the eager limit: RTS, CTS and data; RTS, read and FIN; all at once, and read "
+            "again if unexpected; or acknowledged fragments.");
   table.add("control_channel", mpi.control_channel, {"separate", "shared"},
             "Whether control messages pass queued data, or wait behind it.");
   table.add("fragment_size", mpi.fragment_size, "Of the pipelined protocol.").at_least(1);
   table.add("pipeline_depth", mpi.pipeline_depth, "Fragments under way at once.").at_least(1);
 
-  table.add("registration_cost", mpi.registration_cost, "For each buffer registered.");
-  table.add("registration_bandwidth", mpi.registration_bandwidth, "Registering a buffer.");
-  table.add("registration_cache", mpi.registration_cache, "Memory that stays registered.");
+  table.add("registration_cost", mpi.registration_cost,
+            "CPU time to register a buffer for a long message, unless it is cached.");
+  table.add("registration_bandwidth", mpi.registration_bandwidth,
+            "The part of that time that grows with size.");
+  table.add("registration_cache", mpi.registration_cache,
+            "How much of a rank's memory stays registered.");
 
-  table.add("progress", mpi.progress, {"polling", "thread"},
-            "Who takes a protocol's next step in software.");
-  table.add("thread_placement", mpi.thread_placement,
-            {"unspecified", "spare_core", "smt_sibling", "same_core"},
-            "Where the progress thread runs.");
+  table.add(
+      "progress", mpi.progress, {"polling", "thread"},
+      "Whether software takes a protocol's next step only inside MPI calls, or also in a thread.");
+  table.add(
+      "thread_placement", mpi.thread_placement,
+      {"unspecified", "spare_core", "smt_sibling", "same_core"},
+      "Where the progress thread runs. It gives `thread_slowdown` its default: 1, 1, 1.43 or 2.");
   table
       .add("thread_slowdown", mpi.thread_slowdown,
            "A progress thread multiplies compute time by this.")
       .at_least(1);
   table.add("thread_wakeup", mpi.thread_wakeup, "Until the progress thread notices an arrival.");
-  table.add("lock_cost", mpi.lock_cost, "Taking the library's lock.");
-  table.add("lock_handover", mpi.lock_handover, "Passing the lock to another thread.");
-  table.add("domains", mpi.domains, "Communication domains of a rank.").at_least(1);
+  table.add("lock_cost", mpi.lock_cost, "For each MPI call in a rank that has several threads.");
+  table.add("lock_handover", mpi.lock_handover, "More, if another thread held the lock last.");
+  table
+      .add("domains", mpi.domains,
+           "Communication domains of a rank, each with its own lock. Threads take them in turn.")
+      .at_least(1);
 
-  table.add("waitall", mpi.waitall, {"countdown", "rescan", "in_order"}, "How Waitall is done.");
-  table.add("request_check_cost", mpi.request_check_cost, "Looking at one request.");
-  table.add("request_attach_cost", mpi.request_attach_cost, "Attaching a request to a countdown.");
+  table.add("waitall", mpi.waitall, {"countdown", "rescan", "in_order"},
+            "Today's Open MPI; Open MPI before 2.0, which looks at all requests again whenever it "
+            "wakes; or one Wait after another.");
+  table.add("request_check_cost", mpi.request_check_cost,
+            "For a wait or a test to look at one request.");
+  table.add("request_attach_cost", mpi.request_attach_cost,
+            "For a countdown to attach itself to one pending request.");
 }
 
 }  // namespace tryst

@@ -12,22 +12,30 @@ void declare_nic(ParameterTable& table, Machine& machine) {
   table.add("gap", machine.network.gap,
             "The least time between the starts of two messages from one NIC.");
 
-  table.add("matching", nic.matching, {"software", "expected", "full"}, "What the NIC can match.");
-  table.add("list_size", nic.list_size, "Entries in the NIC's match list.");
+  table.add("family", machine.nic_family, {"unspecified", "connectx", "cassini", "other"},
+            "Which NIC's variables have an effect in `--env`.");
+  table.add("matching", nic.matching, {"software", "expected", "full"},
+            "What the NIC matches: nothing; receives posted in time, as a ConnectX; or everything, "
+            "as a Cassini.");
+  table.add("list_size", nic.list_size,
+            "Entries in the match list: each rank's for `expected`, the node's for `full`.");
   table.add("match_cost", nic.match_cost, "For each entry that the NIC passes over.");
   table.add("rma", nic.rma, {"nic", "software"}, "Who serves one-sided accesses at the target.");
 
-  table.add("offload_threshold", nic.offload_threshold, "Smaller receives stay in software.");
+  table.add("offload_threshold", nic.offload_threshold,
+            "For `expected`: smaller receive buffers stay in software.");
   table.add("force_threshold", nic.force_threshold,
-            "A receive this large takes earlier ones to the NIC with it.");
+            "For `expected`: a receive this large takes earlier ones to the NIC with it.");
   table.add("starts_active", nic.starts_active,
-            "Whether offload begins before the first unexpected message.");
+            "For `expected`: whether offload begins before the first unexpected message.");
 
   table.add("match_mode", nic.match_mode, {"hardware", "hybrid", "software"},
-            "Where a `full` NIC keeps its queues.");
+            "For `full`: match on the NIC, with flow control when it is full; on the NIC until it "
+            "is full; or on the host.");
   table.add("rendezvous_eager_size", nic.rendezvous_eager_size,
-            "The part of a long payload that goes with its header.");
-  table.add("overflow_buffer", nic.overflow_buffer, "The NIC's room for unexpected payloads.");
+            "The part of a long payload that goes with its RTS.");
+  table.add("overflow_buffer", nic.overflow_buffer,
+            "For `full`: a node's room for unexpected payloads.");
 }
 
 }  // namespace tryst

@@ -1,0 +1,132 @@
+#include "report/explanation.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "report/columns.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+constexpr std::size_t most_explanation_rows = 6;
+
+std::string place_of(const Scenario& scenario, std::uint32_t line) {
+  return to_string(Location{scenario.workload.file, line});
+}
+
+std::string route_of(const CriticalPath& path) {
+  if (path.crossings == 0) return fmt::format("all on rank {}", path.last_ranks.front());
+  if (path.crossings < std::ssize(path.last_ranks)) {
+    return fmt::format("through ranks {}", fmt::join(path.last_ranks, " > "));
+  }
+  return fmt::format("{} between ranks, ending {}", counted(path.crossings, "move"),
+                     fmt::join(path.last_ranks, " > "));
+}
+
+Json environment_json(const Machine& machine) {
+  Json variables = Json::array();
+  for (const VariableEffect& effect : machine.environment) {
+    Json changes = Json::array();
+    for (const auto& [key, before, after] : effect.changes) {
+      changes.push_back({{"key", key}, {"before", before}, {"after", after}});
+    }
+    variables.push_back({{"name", effect.name}, {"value", effect.value}, {"changes", changes}});
+  }
+  return variables;
+}
+
+Json offload_json(const OffloadResult& offload) {
+  Json misses = Json::array();
+  for (const OffloadMiss& miss : offload.misses) {
+    misses.push_back({{"cause", miss.cause}, {"line", miss.line}, {"receives", miss.receives}});
+  }
+  return {{"receives", offload.receives}, {"offloaded", offload.offloaded}, {"misses", misses}};
+}
+
+Json path_json(const CriticalPath& path) {
+  Json parts = Json::array();
+  for (const auto& [line, reason, time] : path.parts) {
+    parts.push_back({{"line", line}, {"reason", name_of(reason)}, {"time_s", time.seconds()}});
+  }
+  return {{"parts", parts}, {"crossings", path.crossings}, {"last_ranks", path.last_ranks}};
+}
+
+}  // namespace
+
+std::string label_of(Reason reason) {
+  std::string label(name_of(reason));
+  std::ranges::replace(label, '_', ' ');
+  return label;
+}
+
+std::string environment_text(const Machine& machine) {
+  std::vector<TextRow> rows;
+  for (const VariableEffect& effect : machine.environment) {
+    std::string assignment = effect.name + "=" + effect.value;
+    if (effect.changes.empty()) {
+      rows.push_back(
+          {assignment, "changes nothing" + (effect.remark.empty() ? "" : ": " + effect.remark)});
+    }
+    for (const auto& [key, before, after] : effect.changes) {
+      rows.push_back(
+          {std::exchange(assignment, ""), fmt::format("{}: {} -> {}", key, before, after)});
+    }
+  }
+  return rows.empty() ? "" : "\n" + in_columns(rows);
+}
+
+std::string offload_text(const Scenario& scenario, const JobResult& job) {
+  if (!job.offload || job.offload->receives == 0) return {};
+  const auto& [receives, offloaded, misses] = *job.offload;
+  std::string text =
+      fmt::format("\nThe NIC matched {} of {} from other nodes{}\n", with_commas(offloaded),
+                  counted(receives, "message"), misses.empty() ? "." : ". Not offloaded:");
+  for (std::size_t i = 0; i < std::min(misses.size(), most_explanation_rows); ++i) {
+    text += fmt::format("  {} of {}: {}, {}\n", with_commas(misses[i].receives),
+                        with_commas(receives), misses[i].cause, place_of(scenario, misses[i].line));
+  }
+  if (misses.size() > most_explanation_rows) text += "  and more, which --json lists\n";
+  return text;
+}
+
+std::string critical_path_text(const Scenario& scenario, const JobResult& job) {
+  if (!job.explanation) return "\nAdd --explain for the critical path and the overlap.\n";
+  const CriticalPath& path = job.explanation->critical_path;
+  if (path.parts.empty()) return {};
+
+  std::vector<TextRow> rows;
+  Time rest = job.time;
+  for (std::size_t i = 0; i < std::min(path.parts.size(), most_explanation_rows); ++i) {
+    const auto& [line, reason, time] = path.parts[i];
+    rows.push_back({"  " + label_of(reason), to_string(time),
+                    percent(time.seconds(), job.time.seconds()), place_of(scenario, line)});
+    rest -= time;
+  }
+  if (rest > Time()) {
+    rows.push_back({"  the rest", to_string(rest), percent(rest.seconds(), job.time.seconds())});
+  }
+  return fmt::format("\nCritical path, {}\n{}", route_of(path), in_columns(rows, "lrr"));
+}
+
+Json reasons_json(const TimeByReason& reasons) {
+  Json seconds;
+  for (const Reason reason : all_reasons) {
+    seconds[fmt::format("{}_s", name_of(reason))] = reasons[reason].seconds();
+  }
+  return seconds;
+}
+
+void add_explanation(Json& fields, const Scenario& scenario, const JobResult& job) {
+  if (!scenario.machine.environment.empty())
+    fields["environment"] = environment_json(scenario.machine);
+  if (job.offload) fields["offload"] = offload_json(*job.offload);
+  if (!job.explanation) return;
+  fields["overlap"] = job.explanation->overlap;
+  fields["critical_path"] = path_json(job.explanation->critical_path);
+}
+
+}  // namespace tryst
