@@ -1,0 +1,19 @@
+tryst_tests(collectives tryst_collectives)
+# The interpreter runs some ten thousand collectives, byte by byte.
+target_compile_options(collectives_tests PRIVATE -O1)
+
+find_program(TRYST_OPEN_MPI_CC mpicc.openmpi)
+find_program(TRYST_OPEN_MPI_RUN mpirun.openmpi)
+if(TRYST_OPEN_MPI_CC AND TRYST_OPEN_MPI_RUN)
+  set(oracle ${CMAKE_CURRENT_BINARY_DIR}/open_mpi_oracle)
+  add_custom_command(
+    OUTPUT ${oracle}
+    COMMAND ${TRYST_OPEN_MPI_CC} -Wall -rdynamic -o ${oracle} ${CMAKE_CURRENT_SOURCE_DIR}/open_mpi_oracle.c
+    DEPENDS open_mpi_oracle.c)
+  add_custom_target(open_mpi_oracle_program DEPENDS ${oracle})
+  add_dependencies(collectives_tests open_mpi_oracle_program)
+else()
+  set(oracle "")
+endif()
+target_compile_definitions(collectives_tests PRIVATE TRYST_OPEN_MPI_ORACLE="${oracle}"
+                                                     TRYST_OPEN_MPI_RUN="${TRYST_OPEN_MPI_RUN}")

@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "collectives/registry.hpp"
+#include "sim/random.hpp"
+#include "tests/collectives/interpreter.hpp"
+#include "tests/support/support.hpp"
+
+// Runs every algorithm on symbolic data, and compares with the MPI standard's definition.
+namespace tryst {
+namespace {
+
+using enum CollectiveKind;
+
+std::uint64_t first_ranks(Rank count) { return (std::uint64_t{1} << count) - 1; }
+
+void append(Symbols& symbols, std::uint64_t ranks, Bytes start, Bytes size) {
+  for (std::int64_t i = 0; i < size.count(); ++i) symbols.push_back({ranks, start.count() + i});
+}
+
+Bytes block_size(const CollectiveCall& call, Rank rank) {
+  return call.sizes.empty() ? call.size : call.sizes[rank];
+}
+
+Bytes block_start(const CollectiveCall& call, Rank rank) {
+  return call.sizes.empty() ? call.size * rank
+                            : std::accumulate(call.sizes.begin(), call.sizes.begin() + rank, 0_B);
+}
+
+/// The output that MPI defines, if each rank names the bytes of its input by their offsets.
+Symbols defined_output(const Calls& calls, Rank rank) {
+  const CollectiveCall& call = calls[rank];
+  const auto ranks = static_cast<Rank>(calls.size());
+  const std::uint64_t root = std::uint64_t{1} << call.root;
+  Symbols out;
+  switch (call.kind) {
+    case bcast:
+      append(out, root, 0_B, call.size);
+      break;
+    case reduce:
+    case allreduce:
+      if (call.kind == allreduce || rank == call.root) append(out, first_ranks(ranks), 0_B, call.size);
+      break;
+    case gather:
+    case gatherv:
+      if (rank != call.root) break;
+      [[fallthrough]];
+    case allgather:
+    case allgatherv:
+      for (Rank i = 0; i < ranks; ++i) append(out, std::uint64_t{1} << i, 0_B, block_size(call, i));
+      break;
+    case scatter:
+    case scatterv:
+      append(out, root, block_start(call, rank), block_size(call, rank));
+      break;
+    case alltoall:
+    case alltoallv:
+      for (Rank i = 0; i < ranks; ++i) {
+        append(out, std::uint64_t{1} << i, block_start(calls[i], rank), block_size(calls[i], rank));
+      }
+      break;
+    case reduce_scatter:
+      append(out, first_ranks(ranks), block_start(call, rank), block_size(call, rank));
+      break;
+    case scan:
+      append(out, first_ranks(rank + 1), 0_B, call.size);
+      break;
+    case exscan:
+      out.resize(rank == 0 ? call.size.count() : 0);
+      if (rank > 0) append(out, first_ranks(rank), 0_B, call.size);
+      break;
+    default:
+      break;
+  }
+  return out;
+}
+
+class Draws {
+ public:
+  explicit Draws(std::uint64_t seed) : state_(seed << 20) {}
+
+  int below(int limit) { return static_cast<int>(mix_bits(++state_) % limit); }
+  template <class Value>
+  Value among(std::initializer_list<Value> values) {
+    return std::data(values)[below(static_cast<int>(values.size()))];
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+std::vector<Locality> drawn_placement(Rank ranks, Draws& draws) {
+  std::vector<Locality> localities = in_blocks(ranks, draws.among({1, 2, 3, 4, 8}));
+  const bool is_shuffled = draws.below(3) == 0;
+  for (Locality& locality : localities) {
+    if (is_shuffled) locality.node = draws.below(5);
+    locality.socket = static_cast<std::int16_t>(draws.below(2));
+    locality.numa = static_cast<std::int16_t>(2 * locality.socket + draws.below(2));
+  }
+  return localities;
+}
+
+/// Vectors are about as long as there are ranks, where algorithms change their behaviour.
+Bytes drawn_size(CollectiveKind kind, Rank ranks, Bytes element, int round, Draws& draws) {
+  if (kind != bcast && kind != reduce && kind != allreduce) return Bytes(1 + draws.below(5));
+  const std::array elements{1 + draws.below(ranks), ranks, ranks + 1 + draws.below(ranks),
+                            3 * ranks + draws.below(2 * ranks)};
+  return element * elements[round % elements.size()] - Bytes(draws.below(int(element.count())));
+}
+
+Calls drawn_calls(const coll::Algorithm& algorithm, Rank ranks, int round, Draws& draws) {
+  const CollectiveKind kind = algorithm.kind;
+  CollectiveCall call{.kind = kind, .algorithm = std::string(algorithm.name)};
+  call.root = std::array{draws.below(ranks), 0, ranks - 1, 1 % ranks}[(round + ranks) % 4];
+  call.element_size = Bytes(draws.among({1, 2, 3}));
+  call.radix = draws.among({0, std::max(algorithm.radix.least, 1), 3, 4, 5, 9, 40});
+  call.segment = Bytes(draws.among({0, 1, 3, 4, 7, 16}));
+
+  const bool is_uneven = kind == gatherv || kind == scatterv || kind == allgatherv ||
+                         kind == alltoallv || (kind == reduce_scatter && round % 2 == 0);
+  const auto drawn_sizes = [&] {
+    std::vector<Bytes> sizes(ranks);
+    for (Bytes& size : sizes) size = Bytes(draws.among({0, 0, 1, 2, 5}));
+    return sizes;
+  };
+  if (is_uneven) call.sizes = drawn_sizes();
+  if (!is_uneven && kind != barrier) call.size = drawn_size(kind, ranks, call.element_size, round, draws);
+
+  Calls calls(ranks, call);
+  for (Rank source = 0; kind == alltoallv && source < ranks; ++source) {
+    calls[source].sizes = drawn_sizes();
+    for (Rank i = 0; i < ranks; ++i) calls[i].receive_sizes.push_back(calls[source].sizes[i]);
+  }
+  return calls;
+}
+
+void prove(TestWorld& world, const Calls& calls, std::uint64_t seed) {
+  const CollectiveCall& call = calls.front();
+  const Rank ranks = world.comm.size();
+  std::vector<RankState> states(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    append(states[rank].input, std::uint64_t{1} << rank, 0_B,
+           user_buffer_sizes(calls[rank], world.comm, rank).input);
+  }
+  if (call.kind == bcast) states[call.root].output = defined_output(calls, call.root);
+
+  SCOPED_TRACE(fmt::format("{} on {} ranks: root {}, size {}, element {}, k {}, segment {}",
+                           call.algorithm, ranks, call.root, call.size.count(),
+                           call.element_size.count(), call.radix, call.segment.count()));
+  ASSERT_NO_THROW(interpret(world, calls, states, seed));
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    ASSERT_TRUE(states[rank].output == defined_output(calls, rank)) << "rank " << rank;
+    ASSERT_TRUE(call.kind != barrier || states[rank].heard_from == first_ranks(ranks));
+  }
+}
+
+class Proof : public testing::TestWithParam<CollectiveKind> {};
+
+TEST_P(Proof, EveryAlgorithmGivesWhatMpiDefines) {
+  for (Rank ranks = 1; ranks <= 33; ++ranks) {
+    Draws draws(ranks);
+    for (int round = 0; round < 4; ++round) {
+      TestWorld world(drawn_placement(ranks, draws), draws.among({"mpich", "openmpi"}));
+      for (const coll::Algorithm& algorithm : coll::algorithms_of(GetParam())) {
+        prove(world, drawn_calls(algorithm, ranks, round, draws), draws.below(1 << 30));
+      }
+      if (HasFailure()) return;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Proof,
+                         testing::Values(barrier, bcast, reduce, allreduce, gather, gatherv, scatter,
+                                         scatterv, allgather, allgatherv, alltoall, alltoallv,
+                                         reduce_scatter, scan, exscan),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
+
+TEST(Interpreter, NoticesRanksThatDisagree) {
+  TestWorld world(in_blocks(2));
+  const auto failure_of = [&](const CollectiveCall& first, const CollectiveCall& second) {
+    std::vector<RankState> states(2);
+    append(states[0].output, 1, 0_B, first.size);
+    return error_of<std::logic_error>([&] { interpret(world, {first, second}, states, 0); });
+  };
+  EXPECT_EQ(failure_of({.kind = bcast, .size = 4_B}, {.kind = bcast, .size = 8_B}),
+            "a receive of another size than its send");
+  EXPECT_EQ(failure_of({.kind = bcast, .size = 4_B}, {.kind = bcast}), "deadlock");
+}
+
+}  // namespace
+}  // namespace tryst
