@@ -65,6 +65,13 @@ Schedule keeping_alive(Starts starts, Schedule schedule) {
 
 }  // namespace
 
+std::string algorithm_label(std::string_view algorithm, int radix, Bytes segment) {
+  std::string label(algorithm);
+  if (radix != 0) label += fmt::format(" k={}", radix);
+  if (segment != 0_B) label += " segment=" + to_exact_string(segment);
+  return label;
+}
+
 struct Planner::State {
   State(const CollectiveConfig& config, std::span<const Locality> where)
       : localities(where), selector(coll::load_table(config.selection)) {}

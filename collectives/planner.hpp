@@ -41,6 +41,9 @@ struct AlgorithmChoice {
   bool is_inner = false;
 };
 
+/// "chain k=2 segment=8KiB", as in a selection table. Zeros are left out.
+std::string algorithm_label(std::string_view algorithm, int radix, Bytes segment);
+
 /// Turns the collective calls of one run into schedules.
 class Planner {
  public:

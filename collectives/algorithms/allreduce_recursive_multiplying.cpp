@@ -44,7 +44,7 @@ Schedule allreduce_recursive_multiplying(Task task) {
   for (Rank i = 0; i < guests; ++i) {
     stage.recv(task.rank + (i + 1) * core, scratch + task.size * i, task.size);
   }
-  co_yield stage;
+  if (guests > 0) co_yield stage;
   reduce_arrivals(stage, task, guests);
 
   for (Rank distance = 1; distance < core; distance *= task.radix) {

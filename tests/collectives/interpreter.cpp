@@ -27,8 +27,9 @@ class Interpreter {
   }
 
   void run(std::uint64_t seed) {
+    Random random(seed);
     while (!runnable_.empty()) {
-      std::swap(runnable_[mix_bits(++seed) % runnable_.size()], runnable_.back());
+      std::swap(runnable_[random.below(runnable_.size())], runnable_.back());
       const Rank rank = runnable_.back();
       runnable_.pop_back();
       advance(rank);
@@ -69,7 +70,8 @@ class Interpreter {
       const auto blocks = [&](const Dependency& dependency) {
         return dependency.after == i && run.steps[dependency.before] != Progress::finished;
       };
-      if (run.steps[i] == Progress::waiting && std::ranges::none_of(run.stage->dependencies, blocks)) {
+      if (run.steps[i] == Progress::waiting &&
+          std::ranges::none_of(run.stage->dependencies, blocks)) {
         start(rank, i);
       }
     }
@@ -118,7 +120,8 @@ class Interpreter {
     if (sends.empty() || receives.empty()) return;
     const Posted& send = sends.front();
     const Posted& receive = receives.front();
-    const std::span<Symbol> to = writable(destination, runs_[destination].stage->steps[receive.step]);
+    const std::span<Symbol> to =
+        writable(destination, runs_[destination].stage->steps[receive.step]);
     require(to.size() == send.data.size(), "a receive of another size than its send");
     require(std::ranges::equal(send.data, read(source, runs_[source].stage->steps[send.step])),
             "a buffer changed during its send");

@@ -28,7 +28,8 @@ struct RankState {
 
 /// Runs the calls on the states, in an order drawn from `seed`. No send is buffered. Throws
 /// std::logic_error on a deadlock, on sizes that differ, on a step outside its buffer or on bytes
-/// never written, on a buffer touched while a message uses it, and on a rank counted twice in a sum.
+/// never written, on a buffer touched while a message uses it, and on a rank counted twice in a
+/// sum.
 void interpret(TestWorld& world, const Calls& calls, std::vector<RankState>& states,
                std::uint64_t seed);
 

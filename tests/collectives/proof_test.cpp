@@ -42,7 +42,8 @@ Symbols defined_output(const Calls& calls, Rank rank) {
       break;
     case reduce:
     case allreduce:
-      if (call.kind == allreduce || rank == call.root) append(out, first_ranks(ranks), 0_B, call.size);
+      if (call.kind == allreduce || rank == call.root)
+        append(out, first_ranks(ranks), 0_B, call.size);
       break;
     case gather:
     case gatherv:
@@ -78,56 +79,48 @@ Symbols defined_output(const Calls& calls, Rank rank) {
   return out;
 }
 
-class Draws {
- public:
-  explicit Draws(std::uint64_t seed) : state_(seed << 20) {}
+template <class Value>
+Value one_of(Random& random, std::initializer_list<Value> values) {
+  return std::data(values)[random.below(values.size())];
+}
 
-  int below(int limit) { return static_cast<int>(mix_bits(++state_) % limit); }
-  template <class Value>
-  Value among(std::initializer_list<Value> values) {
-    return std::data(values)[below(static_cast<int>(values.size()))];
-  }
-
- private:
-  std::uint64_t state_;
-};
-
-std::vector<Locality> drawn_placement(Rank ranks, Draws& draws) {
-  std::vector<Locality> localities = in_blocks(ranks, draws.among({1, 2, 3, 4, 8}));
-  const bool is_shuffled = draws.below(3) == 0;
+std::vector<Locality> drawn_placement(Rank ranks, Random& random) {
+  std::vector<Locality> localities = in_blocks(ranks, one_of(random, {1, 2, 3, 4, 8}));
+  const bool is_shuffled = random.below(3) == 0;
   for (Locality& locality : localities) {
-    if (is_shuffled) locality.node = draws.below(5);
-    locality.socket = static_cast<std::int16_t>(draws.below(2));
-    locality.numa = static_cast<std::int16_t>(2 * locality.socket + draws.below(2));
+    if (is_shuffled) locality.node = random.below(5);
+    locality.socket = static_cast<std::int16_t>(random.below(2));
+    locality.numa = static_cast<std::int16_t>(2 * locality.socket + random.below(2));
   }
   return localities;
 }
 
 /// Vectors are about as long as there are ranks, where algorithms change their behaviour.
-Bytes drawn_size(CollectiveKind kind, Rank ranks, Bytes element, int round, Draws& draws) {
-  if (kind != bcast && kind != reduce && kind != allreduce) return Bytes(1 + draws.below(5));
-  const std::array elements{1 + draws.below(ranks), ranks, ranks + 1 + draws.below(ranks),
-                            3 * ranks + draws.below(2 * ranks)};
-  return element * elements[round % elements.size()] - Bytes(draws.below(int(element.count())));
+Bytes drawn_size(CollectiveKind kind, Rank ranks, Bytes element, int round, Random& random) {
+  if (kind != bcast && kind != reduce && kind != allreduce) return Bytes(1 + random.below(5));
+  const std::array elements{1 + random.below(ranks), ranks, ranks + 1 + random.below(ranks),
+                            3 * ranks + random.below(2 * ranks)};
+  return element * elements[round % elements.size()] - Bytes(random.below(element.count()));
 }
 
-Calls drawn_calls(const coll::Algorithm& algorithm, Rank ranks, int round, Draws& draws) {
+Calls drawn_calls(const coll::Algorithm& algorithm, Rank ranks, int round, Random& random) {
   const CollectiveKind kind = algorithm.kind;
   CollectiveCall call{.kind = kind, .algorithm = std::string(algorithm.name)};
-  call.root = std::array{draws.below(ranks), 0, ranks - 1, 1 % ranks}[(round + ranks) % 4];
-  call.element_size = Bytes(draws.among({1, 2, 3}));
-  call.radix = draws.among({0, std::max(algorithm.radix.least, 1), 3, 4, 5, 9, 40});
-  call.segment = Bytes(draws.among({0, 1, 3, 4, 7, 16}));
+  call.root = std::array{random.below(ranks), 0, ranks - 1, 1 % ranks}[(round + ranks) % 4];
+  call.element_size = Bytes(one_of(random, {1, 2, 3}));
+  call.radix = one_of(random, {0, std::max(algorithm.radix.least, 1), 3, 4, 5, 9, 40});
+  call.segment = Bytes(one_of(random, {0, 1, 3, 4, 7, 16}));
 
   const bool is_uneven = kind == gatherv || kind == scatterv || kind == allgatherv ||
                          kind == alltoallv || (kind == reduce_scatter && round % 2 == 0);
   const auto drawn_sizes = [&] {
     std::vector<Bytes> sizes(ranks);
-    for (Bytes& size : sizes) size = Bytes(draws.among({0, 0, 1, 2, 5}));
+    for (Bytes& size : sizes) size = Bytes(one_of(random, {0, 0, 1, 2, 5}));
     return sizes;
   };
   if (is_uneven) call.sizes = drawn_sizes();
-  if (!is_uneven && kind != barrier) call.size = drawn_size(kind, ranks, call.element_size, round, draws);
+  if (!is_uneven && kind != barrier)
+    call.size = drawn_size(kind, ranks, call.element_size, round, random);
 
   Calls calls(ranks, call);
   for (Rank source = 0; kind == alltoallv && source < ranks; ++source) {
@@ -161,11 +154,11 @@ class Proof : public testing::TestWithParam<CollectiveKind> {};
 
 TEST_P(Proof, EveryAlgorithmGivesWhatMpiDefines) {
   for (Rank ranks = 1; ranks <= 33; ++ranks) {
-    Draws draws(ranks);
+    Random random(ranks);
     for (int round = 0; round < 4; ++round) {
-      TestWorld world(drawn_placement(ranks, draws), draws.among({"mpich", "openmpi"}));
+      TestWorld world(drawn_placement(ranks, random), one_of(random, {"mpich", "openmpi"}));
       for (const coll::Algorithm& algorithm : coll::algorithms_of(GetParam())) {
-        prove(world, drawn_calls(algorithm, ranks, round, draws), draws.below(1 << 30));
+        prove(world, drawn_calls(algorithm, ranks, round, random), random.bits());
       }
       if (HasFailure()) return;
     }
@@ -173,9 +166,9 @@ TEST_P(Proof, EveryAlgorithmGivesWhatMpiDefines) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Proof,
-                         testing::Values(barrier, bcast, reduce, allreduce, gather, gatherv, scatter,
-                                         scatterv, allgather, allgatherv, alltoall, alltoallv,
-                                         reduce_scatter, scan, exscan),
+                         testing::Values(barrier, bcast, reduce, allreduce, gather, gatherv,
+                                         scatter, scatterv, allgather, allgatherv, alltoall,
+                                         alltoallv, reduce_scatter, scan, exscan),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
 TEST(Interpreter, NoticesRanksThatDisagree) {

@@ -1,0 +1,159 @@
+#include "collectives/selection/export.hpp"
+#include "tests/collectives/world.hpp"
+#include "tests/support/support.hpp"
+
+namespace tryst {
+namespace {
+
+using testing::HasSubstr;
+
+std::string chosen(const std::string& table, CollectiveKind kind, Rank ranks, Bytes size,
+                   Rank per_node = 1) {
+  const AlgorithmChoice choice =
+      TestWorld(in_blocks(ranks, per_node), table).choice({.kind = kind, .size = size});
+  return algorithm_label(choice.algorithm, choice.radix, choice.segment);
+}
+
+TEST(Selection, FollowsMpich) {
+  using enum CollectiveKind;
+  EXPECT_EQ(chosen("mpich", allreduce, 2, 8_B), "recursive_doubling");
+  EXPECT_EQ(chosen("mpich", allreduce, 2, 12_B), "reduce_scatter_allgather");
+  EXPECT_EQ(chosen("mpich", allreduce, 100, 252_B), "recursive_doubling");
+  EXPECT_EQ(chosen("mpich", allreduce, 100, 256_B), "reduce_scatter_allgather");
+  EXPECT_EQ(chosen("mpich", allreduce, 8, 8_B, 2), "smp");
+  EXPECT_EQ(chosen("mpich", allreduce, 8, 8_B, 8), "recursive_doubling");
+  EXPECT_EQ(chosen("mpich", bcast, 7, 1_MiB), "binomial");
+  EXPECT_EQ(chosen("mpich", bcast, 8, 12288_B), "binomial");
+  EXPECT_EQ(chosen("mpich", bcast, 8, 12289_B), "scatter_recursive_doubling_allgather");
+  EXPECT_EQ(chosen("mpich", bcast, 9, 12289_B), "scatter_ring_allgather");
+  EXPECT_EQ(chosen("mpich", alltoall, 8, 256_B), "bruck");
+  EXPECT_EQ(chosen("mpich", alltoall, 8, 257_B), "scattered k=32");
+  EXPECT_EQ(chosen("mpich", allgather, 10, 8191_B), "bruck");
+  EXPECT_EQ(chosen("mpich", allgather, 10, 8192_B), "ring");
+}
+
+TEST(Selection, FollowsOpenMpiAtScale) {
+  using enum CollectiveKind;
+  EXPECT_EQ(chosen("openmpi", allreduce, 255, 128_KiB), "recursive_doubling");
+  EXPECT_EQ(chosen("openmpi", allreduce, 256, 4095_B), "reduce_bcast");
+  EXPECT_EQ(chosen("openmpi", alltoall, 1024, 511_B), "bruck");
+  EXPECT_EQ(chosen("openmpi", bcast, 256, 16_KiB), "split_binary_tree");
+  EXPECT_EQ(chosen("openmpi", barrier, 256, 0_B), "tree");
+}
+
+TEST(Selection, BuiltInTablesCoverEveryCall) {
+  for (const char* table : {"mpich", "openmpi"}) {
+    for (const Rank ranks : {2, 3, 100, 5000}) {
+      TestWorld world(in_blocks(ranks, 2), table);
+      for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
+        for (const Bytes size : {1_B, 1_GiB}) {
+          EXPECT_NE(
+              world.choice({.kind = static_cast<CollectiveKind>(kind), .size = size}).algorithm,
+              "");
+        }
+      }
+    }
+  }
+}
+
+TEST(Selection, SaysWhyItFellBack) {
+  TestWorld world(in_blocks(8));
+  const AlgorithmChoice choice =
+      world.choice({.kind = CollectiveKind::allreduce, .size = 8_B, .algorithm = "ring"});
+  EXPECT_EQ(choice.algorithm, "recursive_doubling");
+  EXPECT_TRUE(choice.is_fallback);
+  EXPECT_EQ(choice.reason, "the call names ring; ring needs at least as many elements as ranks");
+  EXPECT_THAT(
+      world.choice({.kind = CollectiveKind::barrier, .algorithm = "smp"}).reason,
+      testing::ContainsRegex("ranks that share one; mpich:[0-9]+ says \"barrier dissemination\""));
+  EXPECT_THAT(world.choice({.kind = CollectiveKind::scan, .size = 8_B, .radix = 3}).reason,
+              HasSubstr("k does not apply"));
+}
+
+TEST(Selection, KeepsOneChoiceForManySizes) {
+  TestWorld world(in_blocks(4));
+  for (int size = 3000; size > 0; --size) {
+    world.planner.plan({.kind = CollectiveKind::bcast, .size = Bytes(size), .algorithm = "library"},
+                       world.comm, 0);
+  }
+  const std::vector<AlgorithmChoice> choices = world.planner.choices();
+  ASSERT_EQ(choices.size(), 1);
+  EXPECT_EQ(choices[0].size, 1_B);
+  EXPECT_EQ(choices[0].largest_size, 3000_B);
+}
+
+TEST(Selection, RefusesBadCalls) {
+  using enum CollectiveKind;
+  const auto refusal = [](const CollectiveCall& call) {
+    return error_of([&] { TestWorld(in_blocks(4)).choice(call); });
+  };
+  EXPECT_EQ(refusal({.kind = allreduce, .algorithm = "rabenseifer"}),
+            "allreduce has no algorithm \"rabenseifer\"; did you mean \"rabenseifner\"?");
+  EXPECT_EQ(
+      refusal({.kind = allreduce, .size = 8_B, .algorithm = "recursive_multiplying", .radix = 1}),
+      "k is 1, but allreduce by recursive_multiplying needs at least 2");
+  EXPECT_EQ(refusal({.kind = bcast, .root = 4}), "the root of bcast is 4, but there are 4 ranks");
+  EXPECT_EQ(refusal({.kind = allgatherv, .sizes = {1_B}}), "allgatherv has 1 size for 4 ranks");
+}
+
+TEST(OwnTable, ComesBeforeTheOneItExtends) {
+  using enum CollectiveKind;
+  const ScratchFolder folder;
+  const std::string table =
+      folder.write("t",
+                   "\xEF\xBB\xBF# mine\r\nFormat 1\r\n\r\nextends OpenMPI\r\n"
+                   "Allreduce\tranks>=8 size<=1KiB Recursive_Multiplying k=4 # wide\r\n"
+                   "bcast ranks=power_of_two total>1MiB pipeline segment=8KiB");
+  EXPECT_EQ(chosen(table, allreduce, 8, 1_KiB), "recursive_multiplying k=4");
+  EXPECT_EQ(chosen(table, allreduce, 8, 1_MiB), "rabenseifner");
+  EXPECT_EQ(chosen(table, bcast, 8, 129_KiB), "pipeline segment=8KiB");
+  EXPECT_EQ(chosen(table, bcast, 9, 129_KiB), "linear");
+  EXPECT_THAT(TestWorld(in_blocks(8), table).choice({.kind = allreduce, .size = 8_B}).reason,
+              HasSubstr(table + ":5 says"));
+}
+
+TEST(OwnTable, IsRefusedWithItsLine) {
+  const ScratchFolder folder;
+  const auto refusal = [&](const std::string& text) {
+    return error_of([&] { TestWorld(in_blocks(2), folder.write("t", text)); });
+  };
+  EXPECT_THAT(refusal(""), HasSubstr("t: the table is empty"));
+  EXPECT_THAT(refusal("bcast linear"),
+              HasSubstr("t:1: a selection table starts with \"format 1\""));
+  EXPECT_THAT(refusal("format 2"), HasSubstr("t:1: the table has format 2"));
+  const std::vector<std::pair<std::string, std::string>> lines{
+      {"bcats linear", "did you mean \"bcast\""},
+      {"bcast size<8", "names no algorithm"},
+      {"bcast size < 8 linear", "without spaces"},
+      {"bcast size<8 KiB linear", "has no algorithm \"KiB\""},
+      {"bcast size=<8 linear", "\"=<\" is not one of"},
+      {"bcast ranks<many linear", "positive whole number"},
+      {"bcast nodes<2 linear", "neither a condition"},
+      {"bcast linear chain", "names both"},
+      {"bcast linear k=2", "linear takes no k"},
+      {"bcast knomial k=1", "at least 2"},
+      {"extends intel", "mpich or openmpi"}};
+  for (const auto& [line, cause] : lines) {
+    EXPECT_THAT(refusal("format 1\n" + line), testing::AllOf(HasSubstr("t:2: "), HasSubstr(cause)));
+  }
+  EXPECT_THAT(error_of([] { TestWorld(in_blocks(2), "open_mpi"); }),
+              HasSubstr("not mpich, openmpi or a file"));
+}
+
+TEST(OwnTable, CanBeWrittenFromPicks) {
+  constexpr CollectiveKind bcast = CollectiveKind::bcast;
+  const coll::Variant chains{&coll::find_algorithm(bcast, "chain"), 2, 4_KiB};
+  const std::vector<coll::Pick> picks{
+      {bcast, 4, 8_B, chains}, {bcast, 4, 1_KiB}, {bcast, 6, 8_B}, {bcast, 6, 1_KiB, chains}};
+  const ScratchFolder folder;
+  const std::string base = folder.write("base", "format 1\nbcast ranks=3 linear");
+  const std::string table = folder.write("t", coll::selection_table_text(picks, base));
+  EXPECT_EQ(chosen(table, bcast, 3, 8_B), "linear");
+  EXPECT_EQ(chosen(table, bcast, 5, 1_B), "chain k=2 segment=4KiB");
+  EXPECT_EQ(chosen(table, bcast, 5, 1_KiB), "binomial");
+  EXPECT_EQ(chosen(table, bcast, 6, 1023_B), "binomial");
+  EXPECT_EQ(chosen(table, bcast, 99, 1_MiB), "chain k=2 segment=4KiB");
+}
+
+}  // namespace
+}  // namespace tryst
