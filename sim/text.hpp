@@ -30,6 +30,9 @@ std::string with_commas(std::int64_t number);
 /// "1 rank", "4,096 ranks"
 std::string counted(std::int64_t number, std::string_view noun);
 
+/// `text` as one word of a shell command, in quotes if it needs them.
+std::string shell_word(std::string_view text);
+
 /// For an unknown name: `did you mean "x"?` if a known one is near, and otherwise the choices.
 std::string suggest(std::string_view unknown, std::span<const std::string_view> known);
 

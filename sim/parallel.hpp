@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace tryst {
+
+/// Calls `work` with each index below `count`, on all cores. After an exception no more calls
+/// start, and that of the lowest index is rethrown, whatever the number of cores.
+void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
+
+}  // namespace tryst
