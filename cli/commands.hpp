@@ -9,6 +9,7 @@ namespace tryst::cli {
 void add_run(Syntax& tryst);
 void add_calibrate(Syntax& tryst);
 void add_validate(Syntax& tryst);
+void add_tune(Syntax& tryst);
 void add_machine(Syntax& tryst);
 void add_patterns(Syntax& tryst);
 
@@ -17,6 +18,7 @@ inline constexpr std::array commands{
     add_run,
     add_calibrate,
     add_validate,
+    add_tune,
     add_machine,
     add_patterns,
 };

@@ -33,6 +33,10 @@ void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
   add_machine_options(syntax, request.machine);
   syntax.option("-n,--ranks", "RANKS", request.ranks,
                 "The number of ranks (default: 16 nodes' worth)");
+  add_launch_options(syntax, request);
+}
+
+void add_launch_options(Syntax& syntax, ScenarioRequest& request) {
   syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: 1)");
   add_parameter_option(syntax, request.parameters);
   syntax.option("--map", "NAME|FILE", request.mapping,

@@ -17,6 +17,9 @@ void add_seed_option(Syntax& syntax, std::uint64_t& seed);
 /// The machine's options, and -n, --ppn, -p, --map, --seed and --limit.
 void add_scenario_options(Syntax& syntax, ScenarioRequest& request);
 
+/// Those that follow -n.
+void add_launch_options(Syntax& syntax, ScenarioRequest& request);
+
 void add_json_flag(Syntax& syntax, bool& json);
 
 }  // namespace tryst::cli

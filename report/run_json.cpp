@@ -37,7 +37,10 @@ Json algorithms_json(const RunResult& result) {
     algorithms.push_back({{"collective", name_of(choice.kind)},
                           {"ranks", choice.ranks},
                           {"size", choice.size.count()},
+                          {"largest_size", choice.largest_size.count()},
                           {"algorithm", choice.algorithm},
+                          {"k", choice.radix},
+                          {"segment", choice.segment.count()},
                           {"reason", choice.reason},
                           {"fallback", choice.is_fallback}});
   }

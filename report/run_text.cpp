@@ -78,8 +78,11 @@ std::string algorithms_text(const RunResult& result, bool all) {
       {all ? "Collective" : "Fall-back", "Ranks", "Size", "Algorithm", "Why"}};
   for (const AlgorithmChoice& choice : result.algorithms) {
     if (!all && !choice.is_fallback) continue;
-    rows.push_back({std::string(name_of(choice.kind)), with_commas(choice.ranks),
-                    to_string(choice.size), choice.algorithm, choice.reason});
+    std::string sizes = to_string(choice.size);
+    if (choice.largest_size > choice.size) sizes += " to " + to_string(choice.largest_size);
+    rows.push_back({std::string(name_of(choice.kind)), with_commas(choice.ranks), sizes,
+                    algorithm_label(choice.algorithm, choice.radix, choice.segment),
+                    choice.reason});
   }
   return rows.size() == 1 ? "" : "\n" + in_columns(rows, "lrr");
 }

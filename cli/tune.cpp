@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/output.hpp"
+#include "report/tune_report.hpp"
+#include "sim/files.hpp"
+#include "sim/text.hpp"
+
+namespace tryst::cli {
+namespace {
+
+template <class Value>
+void add_list_option(Syntax& syntax, std::string names, std::vector<Value>& field,
+                     std::string help) {
+  syntax.each(std::move(names), "A,B,...", std::move(help), [&field](const std::string& text) {
+    field.clear();
+    for (const std::string_view item : split_words(text, ",")) {
+      field.push_back(Codec<Value>::read({std::string(trim(item))}));
+      if (field.back() < Value()) throw InputError(fmt::format("{} is negative", item));
+    }
+    if (field.empty()) throw InputError("the list is empty");
+  });
+}
+
+coll::Library library_named(std::string_view name) {
+  if (equal_ignoring_case(name, "openmpi")) return coll::Library::openmpi;
+  if (equal_ignoring_case(name, "mpich")) return coll::Library::mpich;
+  throw InputError(fmt::format("\"{}\" is neither openmpi nor mpich", name));
+}
+
+Tuning tune_with_progress(const TuneRequest& request) {
+  ProgressLine line;
+  return tune(request, [&line](std::size_t done, std::size_t runs) {
+    line.update([&] { return fmt::format("{} of {} runs", done, runs); });
+  });
+}
+
+struct Tune {
+  TuneRequest request;
+  TuneDetails details;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    syntax.many("COLLECTIVE", "", request.collectives, "One or more, such as allreduce").required();
+    add_machine_options(syntax, request.scenario.machine);
+    add_list_option(syntax, "-n,--ranks", request.rank_counts,
+                    "The rank counts (default: 16 nodes' worth)");
+    add_launch_options(syntax, request.scenario);
+    add_list_option(syntax, "--sizes", request.sizes,
+                    "The sizes (default: 8B to 2MiB, by factors of 8)");
+    add_list_option(syntax, "--radices", request.radices,
+                    "The values of k to try (default: 2,3,4,8,16)");
+    add_list_option(syntax, "--segments", request.segments,
+                    "The segment sizes to try (default: 16KiB,128KiB)");
+    syntax.each("--mpi", "openmpi|mpich", "Tune this library, and print lines for a job script",
+                [this](const std::string& name) { request.library = library_named(name); });
+    syntax.option("-o,--output", "FILE", details.file,
+                  "Write Open MPI's rules, MPICH's variables, or without --mpi a selection table");
+    syntax.flag("--all", details.all, "Show every algorithm, not only the fastest");
+    add_json_flag(syntax, json);
+  }
+
+  ExitStatus run() const {
+    const Tuning tuning = tune_with_progress(request);
+    const TuneAdvice advice = advise_on(tuning, request.library, details.file);
+    if (!details.file.empty()) write_atomically(details.file, advice.file_text);
+    print(json ? tune_json(tuning, advice, details) : tune_text(tuning, advice, details));
+    print_warnings(tuning.warnings);
+    return ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_tune(Syntax& tryst) {
+  tryst.command<Tune>(
+      "tune", "Find the fastest algorithm and radix of a collective",
+      "tryst tune allreduce -m dragonfly -n 16,64 --mpi openmpi -o allreduce.rules");
+}
+
+}  // namespace tryst::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "study/tune_advice.hpp"
+
+namespace tryst {
+
+struct TuneDetails {
+  /// Every trial, and not only the winners.
+  bool all = false;
+  /// Where the advice was written, if anywhere.
+  std::string file;
+};
+
+std::string tune_text(const Tuning& tuning, const TuneAdvice& advice, const TuneDetails& details);
+std::string tune_json(const Tuning& tuning, const TuneAdvice& advice, const TuneDetails& details);
+
+}  // namespace tryst

@@ -1,0 +1,79 @@
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "report/columns.hpp"
+#include "report/tune_report.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+std::string as_factor(double speedup) { return fmt::format("{:.2f}x", speedup); }
+
+std::string trial_name(const Trial& trial) {
+  if (!trial.variant.algorithm) return "the default";
+  return to_string(trial.variant) + (trial.fell_back ? ", as " + trial.ran : "");
+}
+
+std::string libraries_with(const coll::Variant& variant) {
+  if (!variant.algorithm) return "";
+  const bool mpich = offers(coll::Library::mpich, variant);
+  if (offers(coll::Library::openmpi, variant)) return mpich ? "both" : "Open MPI";
+  return mpich ? "MPICH" : "neither";
+}
+
+std::string trials_text(const Tuning& tuning, CollectiveKind kind, bool all) {
+  std::vector<TextRow> rows{{"Ranks", "Size", "Default", "Time", all ? "Tried" : "Fastest", "Time",
+                             "Speed-up", "Library"}};
+  for (const TuneCase& tuned : tuning.cases) {
+    if (tuned.kind != kind) continue;
+    TextRow row{with_commas(tuned.ranks), to_string(tuned.size), tuned.standard.ran,
+                to_string(tuned.standard.time)};
+    for (const Trial& trial : all ? tuned.trials : std::vector{tuned.winner()}) {
+      row.insert(row.end(), {trial_name(trial), to_string(trial.time),
+                             as_factor(speedup_of(trial, tuned)), libraries_with(trial.variant)});
+      rows.push_back(std::exchange(row, TextRow(4)));
+    }
+  }
+  return fmt::format("{} on {}, against the defaults of {}\n\n{}\n", name_of(kind), tuning.machine,
+                     tuning.selection, in_columns(rows, "rrlrlrr"));
+}
+
+std::string gain_text(const TuneAdvice& advice) {
+  std::string text;
+  for (const auto& [kind, variant] : advice.single_variants) {
+    text +=
+        fmt::format("The best single choice for {}: {}.\n", name_of(kind), trial_name({variant}));
+  }
+  if (advice.mean_speedup == 1) return text.empty() ? "Nothing beats the defaults.\n" : text;
+  return text + fmt::format("Speed-up over the defaults: {} in the geometric mean, {} at worst.\n",
+                            as_factor(advice.mean_speedup), as_factor(advice.least_speedup));
+}
+
+std::string usage_text(const TuneAdvice& advice, const std::string& file) {
+  std::string text = file.empty() ? "" : fmt::format("Wrote {}.\n", file);
+  if (advice.library == coll::Library::openmpi && file.empty()) {
+    text += "Add -o FILE for rules that choose by size and rank count.\n";
+  }
+  if (!advice.variables.empty()) text += "\nFor the job script:\n" + export_lines(advice.variables);
+  if (advice.library) return text;
+  if (!file.empty())
+    text +=
+        fmt::format("To simulate with it: --set {}\n", shell_word("collectives.selection=" + file));
+  return text + "Add --mpi openmpi or --mpi mpich for lines to put in a job script.\n";
+}
+
+}  // namespace
+
+std::string tune_text(const Tuning& tuning, const TuneAdvice& advice, const TuneDetails& details) {
+  std::set<CollectiveKind> kinds;
+  std::string text;
+  for (const TuneCase& tuned : tuning.cases) {
+    if (kinds.insert(tuned.kind).second) text += trials_text(tuning, tuned.kind, details.all);
+  }
+  return text + gain_text(advice) + usage_text(advice, details.file);
+}
+
+}  // namespace tryst

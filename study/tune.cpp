@@ -1,0 +1,182 @@
+#include "study/tune.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "sim/parallel.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+constexpr std::int64_t most_tuning_runs = 100'000;
+
+template <class Value>
+std::set<Value> distinct(const std::vector<Value>& values) {
+  return {values.begin(), values.end()};
+}
+
+std::set<Bytes> sizes_to_tune(const TuneRequest& request, CollectiveKind kind) {
+  const auto given = request.scenario.parameters.find("size");
+  const bool has_parameter = given != request.scenario.parameters.end();
+  if (kind == CollectiveKind::barrier) return {0_B};
+  if (has_parameter && !request.sizes.empty())
+    throw InputError("give --sizes or -p size, not both");
+  if (has_parameter) return {located({"-p size"}, [&] { return parse_bytes(given->second); })};
+  if (!request.sizes.empty()) return distinct(request.sizes);
+  return {8_B, 64_B, 512_B, 4_KiB, 32_KiB, 256_KiB, 2_MiB};
+}
+
+std::vector<coll::Variant> variants_of(const coll::Algorithm& algorithm, const TuneRequest& request,
+                                       Bytes size) {
+  std::set<int> radices{algorithm.takes_radix() ? algorithm.radix.standard : 0};
+  for (const int radix : request.radices) {
+    if (algorithm.takes_radix() && radix >= algorithm.radix.least) radices.insert(radix);
+  }
+  std::set<Bytes> segments{algorithm.standard_segment};
+  for (const Bytes segment : request.segments) {
+    if (algorithm.takes_segment && segment > 0_B && segment < size) segments.insert(segment);
+  }
+  std::vector<coll::Variant> variants;
+  for (const int radix : radices) {
+    for (const Bytes segment : segments) variants.push_back({&algorithm, radix, segment});
+  }
+  return variants;
+}
+
+std::vector<Trial> trials_for(CollectiveKind kind, const TuneRequest& request, Bytes size) {
+  std::vector<Trial> trials;
+  for (const coll::Algorithm& algorithm : coll::algorithms_of(kind)) {
+    // It sends the same messages as another.
+    if (algorithm.name == "two_proc") continue;
+    for (const coll::Variant& variant : variants_of(algorithm, request, size)) {
+      if (!request.library || coll::offers(*request.library, variant)) trials.push_back({variant});
+    }
+  }
+  if (trials.empty()) {
+    throw InputError({"--mpi"},
+                     fmt::format("that library has no choice of algorithm for {}", name_of(kind)));
+  }
+  return trials;
+}
+
+std::vector<Scenario> scenarios_to_tune(const TuneRequest& request, CollectiveKind kind) {
+  ScenarioRequest common = request.scenario;
+  common.workload = name_of(kind);
+  common.parameters.erase("size");
+  for (const char* name : {"algorithm", "k", "segment"}) {
+    if (!common.parameters.contains(name)) continue;
+    throw InputError({"-p"},
+                     fmt::format("tune varies {} itself; see --radices and --segments", name));
+  }
+  if (request.library) {
+    common.machine.settings.emplace_back(
+        "collectives.selection", request.library == coll::Library::mpich ? "mpich" : "openmpi");
+  }
+  if (request.rank_counts.empty()) return {prepare(common)};
+  std::vector<Scenario> scenarios;
+  for (const std::int64_t ranks : distinct(request.rank_counts)) {
+    common.ranks = ranks;
+    scenarios.push_back(prepare(common));
+  }
+  return scenarios;
+}
+
+Rank rank_count_of(const Scenario& scenario) {
+  return static_cast<Rank>(scenario.placement.size());
+}
+
+std::vector<TuneCase> cases_to_tune(const TuneRequest& request,
+                                    const std::set<CollectiveKind>& kinds,
+                                    const std::vector<Scenario>& scenarios) {
+  std::vector<TuneCase> cases;
+  std::int64_t runs = 0;
+  for (const CollectiveKind kind : kinds) {
+    for (const Scenario& scenario : scenarios) {
+      for (const Bytes size : sizes_to_tune(request, kind)) {
+        cases.push_back({kind, rank_count_of(scenario), size, {}, trials_for(kind, request, size)});
+        runs += 1 + std::ssize(cases.back().trials);
+        if (runs <= most_tuning_runs) continue;
+        throw InputError(fmt::format("that would take over {} runs; give fewer values",
+                                     with_commas(most_tuning_runs)));
+      }
+    }
+  }
+  return cases;
+}
+
+struct TrialRun {
+  const Scenario* scenario = nullptr;
+  const TuneCase* tuned = nullptr;
+  Trial* trial = nullptr;
+};
+
+/// Fills in the trial, and gives the run's warnings.
+std::vector<std::string> run_trial(const TrialRun& run) {
+  const CollectiveKind kind = run.tuned->kind;
+  Scenario scenario = *run.scenario;
+  PatternParameters& parameters = scenario.request.parameters;
+  const auto& [algorithm, radix, segment] = run.trial->variant;
+  if (kind != CollectiveKind::barrier) parameters["size"] = to_exact_string(run.tuned->size);
+  if (algorithm) parameters["algorithm"] = algorithm->name;
+  if (radix != 0) parameters["k"] = std::to_string(radix);
+  if (segment != 0_B) parameters["segment"] = to_exact_string(segment);
+  scenario.workload = load_pattern(find_builtin_pattern(name_of(kind))->source(), parameters);
+
+  const RunResult result = simulate(scenario);
+  run.trial->time = result.job.time;
+  run.trial->ran = "none";
+  for (const AlgorithmChoice& choice : result.algorithms) {
+    if (choice.kind != kind || choice.is_inner) continue;
+    run.trial->ran = algorithm_label(choice.algorithm, choice.radix, choice.segment);
+    run.trial->fell_back = choice.is_fallback;
+  }
+  return result.job.warnings;
+}
+
+}  // namespace
+
+const Trial& TuneCase::winner() const {
+  return !trials.empty() && trials.front().time < standard.time ? trials.front() : standard;
+}
+
+Tuning tune(const TuneRequest& request,
+            const std::function<void(std::size_t, std::size_t)>& on_progress) {
+  std::set<CollectiveKind> kinds;
+  for (const std::string& name : request.collectives) kinds.insert(coll::find_collective(name));
+  if (kinds.empty()) throw InputError("name a collective, such as allreduce");
+  const std::vector<Scenario> scenarios = scenarios_to_tune(request, *kinds.begin());
+  const Machine& machine = scenarios.front().machine;
+  Tuning tuning{machine.name, machine.collectives.selection,
+                cases_to_tune(request, kinds, scenarios)};
+
+  std::vector<TrialRun> runs;
+  for (TuneCase& tuned : tuning.cases) {
+    const Scenario& scenario = *std::ranges::find(scenarios, tuned.ranks, rank_count_of);
+    runs.push_back({&scenario, &tuned, &tuned.standard});
+    for (Trial& trial : tuned.trials) runs.push_back({&scenario, &tuned, &trial});
+  }
+
+  std::mutex lock;
+  std::size_t done = 0;
+  std::set<std::string> warnings;
+  for_each_in_parallel(runs.size(), [&](std::size_t i) {
+    const std::vector<std::string> more = run_trial(runs[i]);
+    const std::scoped_lock held(lock);
+    warnings.insert(more.begin(), more.end());
+    on_progress(++done, runs.size());
+  });
+
+  tuning.warnings.assign(warnings.begin(), warnings.end());
+  for (TuneCase& tuned : tuning.cases) {
+    std::ranges::stable_sort(tuned.trials, {},
+                             [](const Trial& t) { return std::tuple(t.time, t.fell_back); });
+  }
+  return tuning;
+}
+
+}  // namespace tryst

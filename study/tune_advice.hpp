@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "study/tune.hpp"
+
+namespace tryst {
+
+/// How to put a tuning to use.
+struct TuneAdvice {
+  /// What runs in each case once the advice is followed.
+  std::vector<coll::Pick> picks;
+  /// The collectives in which one variant has to serve every case.
+  std::map<CollectiveKind, coll::Variant> single_variants;
+  /// Over the default: the geometric mean of the cases, and the worst of them.
+  double mean_speedup = 1;
+  double least_speedup = 1;
+  /// For the job script.
+  std::vector<coll::Variable> variables;
+  /// Open MPI's rules, MPICH's variables, or without a library a selection table.
+  std::string file_text;
+  std::optional<coll::Library> library;
+};
+
+/// `file` is where the text will be written, or empty. Open MPI needs one to vary its choice.
+TuneAdvice advise_on(const Tuning& tuning, std::optional<coll::Library> library,
+                     const std::filesystem::path& file);
+
+/// How many times as fast as the default.
+double speedup_of(const Trial& trial, const TuneCase& tuned);
+
+/// As lines of a shell script.
+std::string export_lines(const std::vector<coll::Variable>& variables);
+
+}  // namespace tryst
