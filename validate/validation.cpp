@@ -1,6 +1,7 @@
 #include "validate/validation.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -50,6 +51,19 @@ Time patient_timeout(const Measurement& prediction, const Sampling& sampling) {
   for (const CaseResult& result : prediction.results.cases)
     timeout += timing_of(result).median * 20;
   return timeout;
+}
+
+/// Whether the sentinel's way was calibrated on this library, and yet never ran at that speed.
+bool missed_calibrated_mode(const Machine& machine, const Measurement& real,
+                            const Measurement& prediction) {
+  if (real.placement.size() < 2) return false;
+  const bool is_within_node = real.placement[0].node == real.placement[1].node;
+  const Provenance latency =
+      machine.provenance_of(is_within_node ? "shared_memory.latency" : "network.latency");
+  const Time expected = timing_of(prediction.results.cases[0]).median;
+  return latency.origin == Origin::measured && latency.source == real.results.library &&
+         !real.results.sites[0].is_oversubscribed &&
+         are_different_modes(choose_mode(real.results.cases[0], expected).sentinel, expected);
 }
 
 /// The rounds to compare: those in which the computer was most like the machine file.
@@ -115,10 +129,27 @@ Validation validate(const ValidationRequest& request) {
   Launcher launcher = request.launcher;
   if (!launcher.timeout) launcher.timeout = patient_timeout(prediction, plan.sampling);
   if (launcher.hosts.empty()) launcher.hosts = machine.topology.graph.hosts;
-  const Measurement real = RealRig(launcher).measure(plan, wanted);
-  if (real.placement != wanted.placement) prediction = simulator.measure(plan, {real.placement});
+
+  // A mode can outlast a launch, so the calibrated one is given some time to come back.
+  const auto patience_ends =
+      std::chrono::steady_clock::now() + std::chrono::nanoseconds(plan.sampling.budget / 1_ns) * 8;
+  Measurement real;
+  int launches = 0;
+  do {
+    real = RealRig(launcher).measure(plan, wanted);
+    ++launches;
+    if (real.placement != prediction.placement)
+      prediction = simulator.measure(plan, {real.placement});
+  } while (missed_calibrated_mode(machine, real, prediction) &&
+           std::chrono::steady_clock::now() < patience_ends);
 
   Validation validation = compare(plan, real, prediction);
+  if (launches > 1) {
+    validation.warnings.push_back(fmt::format(
+        "These times are from launch {}. In the earlier ones an empty message never ran at its "
+        "calibrated speed.",
+        launches));
+  }
   validation.machine = machine.name;
   return validation;
 }

@@ -23,7 +23,7 @@ struct ValidationRequest {
   std::uint64_t seed = 0;
 
   Launcher launcher;
-  Sampling sampling{.rounds = 200, .budget = 4_s};
+  Sampling sampling{.rounds = 200, .budget = 2_s};
   bool library_collectives = false;
 };
 

@@ -61,7 +61,7 @@ class ProbeList {
                    PatternParameters parameters = {}) {
     const Time iteration = std::max(survey_.rough_time(size) * messages, 1_ns);
     const std::int64_t iterations =
-        std::clamp<std::int64_t>(500_us / iteration, 1, messages < window ? 16 : 4);
+        std::clamp<std::int64_t>(1_ms / iteration, 1, messages < window ? 16 : 4);
     parameters.try_emplace("iterations", std::to_string(iterations));
     parameters.try_emplace("size", to_exact_string(size));
     probes_.push_back({probe_case(script, std::move(parameters))});
