@@ -13,17 +13,6 @@
 namespace tryst {
 namespace {
 
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("/._-").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
 MpiLibrary chosen_library(const Launcher& launcher) {
   for (const MpiLibrary& library : mpi_libraries()) {
     if (launcher.mpi.empty() || launcher.mpi == library.name) return library;
