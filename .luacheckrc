@@ -26,3 +26,7 @@ std = "lua54+pattern"
 
 -- The prelude's job is to replace parts of Lua's library.
 files["workload/lua/prelude.lua"] = { ignore = { "121", "122" } }
+
+-- Mapping scripts have a library of their own; docs/mapping.md describes it.
+stds.mapping = { read_globals = { "nranks", "ppn", "box", "autobox", "place" } }
+files["examples/mapping/*.map.lua"] = { std = "lua54+mapping" }

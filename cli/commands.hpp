@@ -7,6 +7,9 @@
 namespace tryst::cli {
 
 void add_run(Syntax& tryst);
+void add_map(Syntax& tryst);
+void add_jobs(Syntax& tryst);
+void add_traffic(Syntax& tryst);
 void add_calibrate(Syntax& tryst);
 void add_validate(Syntax& tryst);
 void add_tune(Syntax& tryst);
@@ -15,12 +18,8 @@ void add_patterns(Syntax& tryst);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,
-    add_calibrate,
-    add_validate,
-    add_tune,
-    add_machine,
-    add_patterns,
+    add_run,      add_map,  add_jobs,    add_traffic,  add_calibrate,
+    add_validate, add_tune, add_machine, add_patterns,
 };
 
 }  // namespace tryst::cli

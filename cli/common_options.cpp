@@ -16,7 +16,7 @@ void add_machine_options(Syntax& syntax, MachineRequest& request) {
 
 Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request) {
   return syntax.option("WORKLOAD", "", request.workload,
-                       "A built-in pattern, a .lua file or a trace");
+                       "A built-in pattern, a .lua file, a trace or a traffic matrix");
 }
 
 void add_parameter_option(Syntax& syntax, PatternParameters& parameters) {
@@ -29,8 +29,7 @@ void add_seed_option(Syntax& syntax, std::uint64_t& seed) {
               [&seed](const auto& text) { seed = Codec<std::int64_t>::read({text}); });
 }
 
-void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
-  add_machine_options(syntax, request.machine);
+void add_job_options(Syntax& syntax, ScenarioRequest& request) {
   syntax.option("-n,--ranks", "RANKS", request.ranks,
                 "The number of ranks (default: 16 nodes' worth)");
   add_launch_options(syntax, request);
@@ -40,7 +39,15 @@ void add_launch_options(Syntax& syntax, ScenarioRequest& request) {
   syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: 1)");
   add_parameter_option(syntax, request.parameters);
   syntax.option("--map", "NAME|FILE", request.mapping,
-                "Where ranks run: block (default), cyclic, random or a file");
+                "Where ranks run: block (default), cyclic, random, a file or a .lua script");
+  syntax.option("--allocation", "NODES", request.allocation,
+                "The job's nodes: compact (default), scattered, by-group, round-robin, all, a box "
+                "such as 4x4x2, or a list");
+}
+
+void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
+  add_machine_options(syntax, request.machine);
+  add_job_options(syntax, request);
   add_seed_option(syntax, request.seed);
   syntax.pairs(
       "--limit", "NAME=VALUE", "Change a limit: ranks, script_steps or script_memory",

@@ -14,7 +14,10 @@ Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request);
 void add_parameter_option(Syntax& syntax, PatternParameters& parameters);
 void add_seed_option(Syntax& syntax, std::uint64_t& seed);
 
-/// The machine's options, and -n, --ppn, -p, --map, --seed and --limit.
+/// -n, --ppn, -p, --map and --allocation.
+void add_job_options(Syntax& syntax, ScenarioRequest& request);
+
+/// The machine's and the job's options, --seed and --limit.
 void add_scenario_options(Syntax& syntax, ScenarioRequest& request);
 
 /// Those that follow -n.

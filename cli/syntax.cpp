@@ -142,4 +142,9 @@ ExitStatus Syntax::run(std::span<char*> arguments, const std::string& version) {
   return Parser(*this, version).run(arguments);
 }
 
+void Syntax::read(std::span<char*> arguments) {
+  action_ = [] { return ExitStatus::done; };
+  run(arguments, "");
+}
+
 }  // namespace tryst::cli

@@ -67,6 +67,8 @@ class Syntax {
 
   /// Runs the command that the arguments name, or prints help. Throws InputError.
   ExitStatus run(std::span<char*> arguments, const std::string& version);
+  /// Only reads the options, for a syntax with no commands.
+  void read(std::span<char*> arguments);
 
  private:
   class Parser;

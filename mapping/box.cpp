@@ -13,7 +13,7 @@ namespace tryst {
 namespace {
 
 constexpr std::int64_t most_cells = std::int64_t{1} << 24;
-constexpr std::size_t most_axes = 16;
+constexpr std::size_t most_axes = 32;
 constexpr int deepest_nesting = 64;
 
 void check_between(std::int64_t value, std::string_view what, std::int64_t least,

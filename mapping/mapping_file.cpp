@@ -127,11 +127,7 @@ Placement parse_mapping(std::string_view text, const std::string& file, std::int
   Location where{file};
   for (const std::string_view line : split_lines(text)) {
     ++where.line;
-    try {
-      reader.read_line(line);
-    } catch (const InputError& error) {
-      throw InputError(where, error.what());
-    }
+    located(where, [&] { reader.read_line(line); });
   }
   Placement placement = reader.take();
   if (std::ssize(placement) < ranks) {

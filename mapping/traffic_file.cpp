@@ -122,14 +122,10 @@ class TrafficRows {
   TrafficMatrix read(std::string_view text) {
     for (const std::string_view row : split_lines(text)) {
       ++where_.line;
-      try {
-        read_row(row);
-      } catch (const InputError& error) {
-        throw InputError(where_, error.what());
-      }
+      located(where_, [&] { read_row(row); });
     }
     if (width_ == 0)
-      throw InputError({where_.file}, "it has no rows of source, destination, bytes");
+      throw InputError({where_.file}, "it has no rows of source, destination and bytes");
     return std::move(counter_).finish();
   }
 

@@ -8,6 +8,7 @@
 #include "sim/error.hpp"
 #include "sim/files.hpp"
 #include "sim/text.hpp"
+#include "study/mapping/traffic_workload.hpp"
 #include "traces/goal/reader.hpp"
 
 namespace tryst {
@@ -26,9 +27,7 @@ Workload load_trace(const std::filesystem::path& file, const Limits& limits) {
       looks_like_goal(file)) {
     return read_goal(file, limits);
   }
-  throw InputError({file},
-                   "this is no workload that Tryst reads: a pattern ends in .lua, and GOAL starts "
-                   "with num_ranks");
+  return read_traffic_workload(file);
 }
 
 }  // namespace

@@ -9,14 +9,19 @@
 #include "study/load_workload.hpp"
 #include "study/machine/checks.hpp"
 #include "study/machine/settings.hpp"
+#include "study/mapping/script.hpp"
+#include "study/mapping/traffic_workload.hpp"
 
 namespace tryst {
 namespace {
 
 constexpr std::int64_t default_nodes = 16;
 
-std::optional<std::int64_t> stated_ranks(const ScenarioRequest& request, const Workload& workload) {
+std::optional<std::int64_t> stated_ranks(const ScenarioRequest& request, Workload& workload) {
   if (!workload.ranks) return request.ranks;
+  // A matrix does not mention ranks that neither send nor receive.
+  if (matrix_of(workload) && request.ranks > workload.ranks)
+    workload.ranks = static_cast<Rank>(*request.ranks);
   if (request.ranks && *request.ranks != *workload.ranks) {
     throw InputError({workload.file},
                      fmt::format("it has {}, but -n asks for {}", counted(*workload.ranks, "rank"),
@@ -34,6 +39,11 @@ Machine load_machine(const MachineRequest& request) {
   return machine;
 }
 
+PlacementRequest placement_request(const ScenarioRequest& request, Rank ranks) {
+  return {ranks,        request.ranks_per_node, request.mapping, request.allocation,
+          request.seed, request.taken};
+}
+
 Scenario prepare(const ScenarioRequest& request) {
   const std::int64_t per_node = request.ranks_per_node;
   if (per_node < 1) throw InputError({"--ppn"}, "a node needs at least one rank");
@@ -44,17 +54,17 @@ Scenario prepare(const ScenarioRequest& request) {
   scenario.workload = load_workload(request.workload, request.parameters, request.limits);
 
   const auto stated = stated_ranks(request, scenario.workload);
-  scenario.topology =
-      topology_of(scenario.machine, stated ? (*stated + per_node - 1) / per_node : default_nodes);
+  scenario.topology = topology_of(
+      scenario.machine,
+      std::ssize(request.taken) + (stated ? (*stated + per_node - 1) / per_node : default_nodes));
   const std::int64_t ranks = stated.value_or(
       per_node * std::min<std::int64_t>(scenario.topology->node_count(), default_nodes));
   check_rank_count(ranks, request.limits);
   check_room(scenario.machine, *scenario.topology, ranks, per_node);
-  scenario.placement = place_ranks({.ranks = static_cast<Rank>(ranks),
-                                    .ranks_per_node = request.ranks_per_node,
-                                    .mapping = request.mapping,
-                                    .seed = request.seed},
-                                   *scenario.topology);
+  const PlacementRequest placing = placement_request(request, static_cast<Rank>(ranks));
+  scenario.placement = is_mapping_script(request.mapping)
+                           ? place_by_script(placing, *scenario.topology, request.limits)
+                           : place_ranks(placing, *scenario.topology);
   return scenario;
 }
 

@@ -35,6 +35,9 @@ struct ScenarioRequest {
   std::optional<std::int64_t> ranks;
   std::int32_t ranks_per_node = 1;
   std::string mapping = "block";
+  /// Both as in PlacementRequest.
+  std::string allocation;
+  std::vector<NodeId> taken;
   std::uint64_t seed = 0;
   Limits limits;
 };
@@ -50,6 +53,9 @@ struct Scenario {
 
 /// Reads the files and places the ranks. Throws InputError.
 Scenario prepare(const ScenarioRequest& request);
+
+/// What `prepare` asked of mapping/.
+PlacementRequest placement_request(const ScenarioRequest& request, Rank ranks);
 
 /// The seed and the limits are the request's, whatever `options` holds.
 RunResult simulate(const Scenario& scenario, RunOptions options = {});

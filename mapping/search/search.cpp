@@ -1,0 +1,195 @@
+#include "mapping/search/search.hpp"
+
+#include <algorithm>
+
+#include "mapping/allocation.hpp"
+#include "mapping/metrics.hpp"
+#include "mapping/search/anneal.hpp"
+#include "mapping/search/hop_search.hpp"
+#include "mapping/search/load_search.hpp"
+#include "mapping/search/reshape.hpp"
+
+namespace tryst::mapper {
+namespace {
+
+/// Lower is better. Later members only break ties, and those that the objective ignores are zero.
+struct Score {
+  FinishTimes timing;
+  double heaviest_link = 0;
+  Bytes hop_bytes;
+  Bytes between_nodes;
+
+  friend auto operator<=>(const Score&, const Score&) = default;
+};
+
+struct Candidate {
+  Score score;
+  Assignment assignment;
+};
+
+const Candidate& best_of(const std::vector<Candidate>& candidates) {
+  return *std::ranges::min_element(candidates, std::less(), &Candidate::score);
+}
+
+class Searcher {
+ public:
+  explicit Searcher(const MappingSearch& search)
+      : search_(search),
+        graph_(search.traffic),
+        sites_(search.topology, search.seating.nodes),
+        problem_{graph_, sites_, std::min(search.seating.ranks_per_node, graph_.ranks())},
+        lanes_(search.limits) {
+    if (search.objective == Objective::hop_bytes) return;
+    weights_ = link_weights(search.topology, search.network);
+    shape_ = shape_of(search.seating.nodes, search.topology);
+  }
+
+  Placement improve(const Placement& given) {
+    const Objective objective = search_.objective;
+    Score to_beat = score(given, std::min(objective, Objective::link_load));
+    const Assignment start = assignment_of(given);
+    const double hop_share = objective == Objective::hop_bytes   ? 1
+                             : objective == Objective::link_load ? 0.3
+                                                                 : 0.1;
+    const Assignment shortest = shorten_distances(problem_, start, lanes_, hop_share);
+
+    std::vector<Candidate> found{candidate(shortest, std::min(objective, Objective::link_load))};
+    if (objective != Objective::hop_bytes) {
+      found.push_back({to_beat, start});
+      found = lanes_.within(objective == Objective::time ? 0.3 : 1, 10 * ample_steps(problem_),
+                            [&](Lanes& lanes) { return balance_links(found, lanes); });
+    }
+    if (objective == Objective::time) {
+      to_beat = score(given, Objective::hop_bytes);
+      to_beat.timing = search_.given_timing;
+      found = lanes_.within(1, 10 * ample_steps(problem_),
+                            [&](Lanes& lanes) { return speed_up({to_beat, start}, found, lanes); });
+    }
+    const Candidate& best = best_of(found);
+    return best.score < to_beat ? placement_of(best.assignment) : given;
+  }
+
+ private:
+  Assignment assignment_of(const Placement& placement) const {
+    FlatMap<std::int32_t> site_of;
+    for (std::int32_t site = 0; site < sites_.count(); ++site)
+      site_of[search_.seating.nodes[site]] = site;
+    Assignment assignment;
+    for (const Seat& seat : placement) assignment.push_back(site_of[seat.node]);
+    return assignment;
+  }
+
+  Placement placement_of(const Assignment& assignment) const {
+    Placement placement;
+    for (const std::int32_t site : assignment) placement.push_back({search_.seating.nodes[site]});
+    renumber_slots(placement);
+    return placement;
+  }
+
+  Score score(const Placement& placement, Objective objective) const {
+    const TrafficMatrix& traffic = search_.traffic;
+    Score result{.hop_bytes = hop_bytes(traffic, placement, search_.topology),
+                 .between_nodes = bytes_between_nodes(traffic, placement)};
+    if (objective == Objective::time) result.timing = search_.simulate(placement);
+    if (objective == Objective::link_load) {
+      const auto bytes = bytes_per_link(traffic, placement, search_.topology, search_.network,
+                                        search_.limits.seed);
+      result.heaviest_link = heaviest_link(bytes, weights_).value_or(HeaviestLink()).load;
+    }
+    return result;
+  }
+
+  Candidate candidate(Assignment assignment, Objective objective) const {
+    return {score(placement_of(assignment), objective), std::move(assignment)};
+  }
+
+  /// Takes any change that is no worse, so as to cross plateaus.
+  Candidate climb(Candidate best, Objective objective, Lane& lane, const auto& change) const {
+    const std::int64_t steps_per_pair = objective == Objective::time ? 20 : 1;
+    while (!lane.effort.exhausted()) {
+      Candidate next = candidate(change(best.assignment), objective);
+      lane.effort.spend(steps_per_pair * (std::ssize(search_.traffic.entries) + sites_.count()));
+      if (next.score <= best.score) best = std::move(next);
+    }
+    return best;
+  }
+
+  Assignment reshaped(Assignment assignment, Random& random) const {
+    do {
+      assignment = reshape_at_random(std::move(assignment), shape_, random);
+    } while (random.below(2) == 0);
+    return assignment;
+  }
+
+  Assignment exchanged(const Assignment& assignment, Random& random) const {
+    Arrangement arrangement(problem_, assignment);
+    do {
+      arrangement.apply(arrangement.propose(random.below(graph_.ranks()), random));
+    } while (random.below(2) == 0);
+    return arrangement.assignment();
+  }
+
+  /// Adds to the candidates what each lane finds.
+  std::vector<Candidate> balance_links(std::vector<Candidate> found, Lanes& lanes) const {
+    const LoadBalancer balancer(problem_, search_.traffic, search_.topology, weights_);
+    const auto stage = [&](double fraction, const auto& work) {
+      if (lanes.exhausted() || best_of(found).score.heaviest_link == 0) return;
+      std::ranges::move(lanes.run(fraction, work), back_inserter(found));
+    };
+    const auto anneal_from = [&](double start_heat) {
+      return [&, start_heat](Lane& lane) {
+        return candidate(balancer.balance(best_of(found).assignment, start_heat, lane),
+                         Objective::link_load);
+      };
+    };
+    stage(0.1, [&](Lane& lane) {
+      return climb(found[lane.index % 2], Objective::link_load, lane,
+                   [&](const Assignment& now) { return reshaped(now, lane.random); });
+    });
+    stage(0.2, anneal_from(heat::cool));
+    const bool ample = lanes.last_spent() > ample_steps(problem_) / 100;
+    stage(0.7, anneal_from(ample ? heat::hot : heat::cool));
+    stage(1, anneal_from(ample ? heat::warm : heat::cool));
+    return found;
+  }
+
+  /// Simulates the promising placements, then changes the fastest.
+  std::vector<Candidate> speed_up(const Candidate& given, std::vector<Candidate> promising,
+                                  Lanes& lanes) const {
+    // The one with the fewest hop-bytes stays first.
+    std::stable_sort(promising.begin() + 1, promising.end(),
+                     [](const auto& a, const auto& b) { return a.score < b.score; });
+    std::vector<Candidate> found = lanes.run(0.7, [&](Lane& lane) {
+      std::vector<Candidate> tried{given};
+      for (std::size_t i = lane.index; i < promising.size(); i += lanes.count()) {
+        if (lanes.exhausted()) break;
+        tried.push_back(candidate(promising[i].assignment, Objective::time));
+      }
+      return best_of(tried);
+    });
+    for (const double fraction : {0.25, 0.33, 0.5, 1.0}) {
+      found = lanes.run(fraction, [&](Lane& lane) {
+        return climb(best_of(found), Objective::time, lane, [&](const Assignment& now) {
+          return lane.random.below(2) == 0 ? reshaped(now, lane.random)
+                                           : exchanged(now, lane.random);
+        });
+      });
+    }
+    return found;
+  }
+
+  const MappingSearch& search_;
+  TrafficGraph graph_;
+  Sites sites_;
+  Problem problem_;
+  Lanes lanes_;
+  std::vector<double> weights_;
+  Box::Numbers shape_;
+};
+
+}  // namespace
+}  // namespace tryst::mapper
+
+tryst::Placement tryst::improve_mapping(const MappingSearch& search, const Placement& given) {
+  return mapper::Searcher(search).improve(given);
+}

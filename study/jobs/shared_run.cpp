@@ -1,0 +1,130 @@
+#include "study/jobs/shared_run.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "topology/network/models.hpp"
+
+namespace tryst {
+namespace {
+
+/// A job with all that it refers to.
+struct RunningJob {
+  RunningJob(const Scenario& scenario, Network& network, EventQueue& events,
+             const JobOptions& options)
+      : localities(localities_of(scenario.placement, scenario.machine)),
+        planner(scenario.machine.collectives, localities),
+        job(scenario.workload, localities, scenario.machine.protocols, planner, network, events,
+            options) {}
+
+  bool is_finished() const { return job.ranks_finished() == std::ssize(localities); }
+
+  std::vector<Locality> localities;
+  Planner planner;
+  Job job;
+};
+
+std::vector<SharedJob> place_jobs(std::vector<ScenarioRequest> requests) {
+  std::vector<SharedJob> jobs;
+  std::vector<NodeId> taken;
+  for (ScenarioRequest& request : requests) {
+    request.machine = requests.front().machine;
+    request.seed = requests.front().seed;
+    request.limits = requests.front().limits;
+    request.taken = taken;
+    jobs.push_back(
+        {located({fmt::format("job {}", jobs.size() + 1)}, [&] { return prepare(request); })});
+    std::ranges::copy(nodes_of(jobs.back().scenario.placement), back_inserter(taken));
+  }
+  return jobs;
+}
+
+std::vector<NodeId> idle_nodes(const std::vector<SharedJob>& jobs, const Topology& topology) {
+  std::vector<NodeId> taken;
+  for (const SharedJob& job : jobs)
+    std::ranges::copy(nodes_of(job.scenario.placement), back_inserter(taken));
+  std::vector<NodeId> idle = allocate({"all", 0, 0, taken}, topology).nodes;
+  if (idle.size() < 2) throw InputError({"--background"}, "it needs two nodes that no job has");
+  return idle;
+}
+
+class SharedMachine {
+ public:
+  SharedMachine(SharedRun& run, const std::optional<BackgroundLoad>& load) : run_(run) {
+    const Scenario& last = run.jobs.back().scenario;
+    network_ = make_network(*last.topology, last.machine.network, events_, last.request.seed);
+    for (const SharedJob& job : run.jobs) {
+      running_.emplace_back(
+          job.scenario, *network_, events_,
+          JobOptions{.seed = last.request.seed,
+                     .limits = last.request.limits,
+                     .on_payload = [this](Rank, Rank, Bytes) { last_payload_ = events_.now(); }});
+      patience_ = std::max(patience_, job.alone.scaled(worst_slowdown));
+    }
+    if (!load) return;
+    const std::vector<NodeId> idle = idle_nodes(run.jobs, *last.topology);
+    run.background_nodes = std::ssize(idle);
+    background_.emplace(*load, idle, *network_, events_, last.request.seed);
+  }
+
+  void run() {
+    constexpr std::uint64_t events_between_checks = 256;
+    constexpr std::size_t links_shown = 5;
+    do {
+      do {
+        steer_background();
+      } while (events_.run(events_between_checks));
+    } while (retry_polls());
+    for (std::size_t i = 0; i < running_.size(); ++i)
+      run_.jobs[i].together = running_[i].job.finish();
+    run_.busiest_links = network_->busiest_links(links_shown);
+    if (gave_up_)
+      run_.warnings.emplace_back(
+          "the background traffic stopped early, since the jobs seemed stuck");
+  }
+
+ private:
+  static constexpr double worst_slowdown = 100;
+
+  /// The background must also end when a job is stuck, or the deadlock would never be reported.
+  void steer_background() {
+    if (!background_) return;
+    const bool finished = std::ranges::all_of(running_, &RunningJob::is_finished);
+    background_->run_until(finished ? Time() : last_payload_ + patience_);
+    gave_up_ = gave_up_ || (!finished && events_.now() > last_payload_ + patience_);
+  }
+
+  bool retry_polls() {
+    bool woken = false;
+    for (RunningJob& running : running_) woken = running.job.retry_polls() || woken;
+    return woken;
+  }
+
+  SharedRun& run_;
+  EventQueue events_;
+  std::unique_ptr<Network> network_;
+  std::deque<RunningJob> running_;
+  std::optional<BackgroundTraffic> background_;
+  Time last_payload_;
+  Time patience_;
+  bool gave_up_ = false;
+};
+
+}  // namespace
+
+SharedRun simulate_shared(const SharedRunRequest& request) {
+  SharedRun run{place_jobs(request.jobs)};
+  for (SharedJob& job : run.jobs) {
+    const JobResult alone = simulate(job.scenario).job;
+    job.alone = alone.time;
+    for (const std::string& warning : alone.warnings) {
+      if (std::ranges::count(run.warnings, warning) == 0) run.warnings.push_back(warning);
+    }
+  }
+  SharedMachine(run, request.background).run();
+  return run;
+}
+
+}  // namespace tryst

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "mapping/traffic.hpp"
+#include "study/scenario.hpp"
+
+namespace tryst {
+
+/// A traffic matrix as a workload: each rank posts all its receives, then a send for each entry of
+/// its row, and waits for them all. Throws InputError.
+Workload read_traffic_workload(const std::filesystem::path& file);
+
+/// Null unless the workload was read from a matrix.
+const TrafficMatrix* matrix_of(const Workload& workload);
+
+/// The payloads of any workload, with all the scenario's ranks. Unless the workload is a matrix, it
+/// is simulated, on the quickest network model.
+TrafficMatrix traffic_of(const Scenario& scenario);
+
+}  // namespace tryst
