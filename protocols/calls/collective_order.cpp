@@ -13,9 +13,12 @@ namespace {
 bool agree(const CollectiveCall& a, const CollectiveCall& b) {
   if (&a == &b) return true;
   // Where each rank has sizes of its own, they are compared as the messages match.
-  const bool has_own_sizes =
-      a.kind == CollectiveKind::alltoallv || a.kind == CollectiveKind::neighbor_alltoallv;
-  return has_own_sizes ? a.kind == b.kind && a.algorithm == b.algorithm : a == b;
+  // In a recorded gatherv or scatterv, only the root knows the other ranks' sizes.
+  using enum CollectiveKind;
+  const bool has_own_sizes = a.kind == alltoallv || a.kind == neighbor_alltoallv ||
+                             a.kind == gatherv || a.kind == scatterv;
+  return has_own_sizes ? a.kind == b.kind && a.root == b.root && a.algorithm == b.algorithm
+                       : a == b;
 }
 
 }  // namespace
