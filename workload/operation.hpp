@@ -59,7 +59,11 @@ struct PointToPoint {
   /// Above 1, a derived type: every `stride`th 4-byte element.
   std::uint16_t stride = 1;
   Form form = Form::blocking;
-  SendMode mode = SendMode::standard;
+  SendMode mode : 2 = SendMode::standard;
+  /// A replayed receive takes the message that it took when recorded, so `peer` and `tag` are that
+  /// message's. These tell what it was posted with, which decides its cost and its offload.
+  bool posted_any_source : 1 = false;
+  bool posted_any_tag : 1 = false;
 };
 
 struct Send : PointToPoint {};

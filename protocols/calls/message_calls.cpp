@@ -37,6 +37,7 @@ RequestId MessageCalls::start(Strand& strand, const op::Send& call) {
 RequestId MessageCalls::start(Strand& strand, const op::Recv& call) {
   if (call.peer == no_peer) return no_id;
   Request& receive = describe(strand, call, Request::Kind::receive);
+  receive.hidden = {call.posted_any_source, call.posted_any_tag};
   engine_.matcher->post(strand, receive);
   return receive.id;
 }

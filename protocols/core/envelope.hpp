@@ -29,4 +29,16 @@ struct Envelope {
   }
 };
 
+/// The wildcards that a receive was posted with, though a trace has told it which message to take.
+struct HiddenWildcards {
+  bool source : 1 = false;
+  bool tag : 1 = false;
+
+  constexpr explicit operator bool() const { return source || tag; }
+
+  constexpr Envelope restore(const Envelope& envelope) const {
+    return {envelope.context, source ? any_source : envelope.source, tag ? any_tag : envelope.tag};
+  }
+};
+
 }  // namespace tryst

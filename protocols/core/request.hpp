@@ -49,6 +49,7 @@ struct Request {
 
   Kind kind = Kind::unused;
   Miss miss = Miss::none;
+  HiddenWildcards hidden;
   bool is_done : 1 = false;
   bool is_cancelled : 1 = false;
   bool is_strided : 1 = false;
@@ -57,6 +58,8 @@ struct Request {
   bool holds_nic_entry : 1 = false;
   bool awaits_nic_entry : 1 = false;
   bool lacked_eager_buffer : 1 = false;
+
+  Envelope as_posted() const { return hidden.restore(envelope); }
 
   /// `member` is a rank of `comm`, or any_source.
   void address(const Communicator& comm, Context context, Rank member, Tag tag) {

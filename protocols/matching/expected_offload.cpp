@@ -31,15 +31,15 @@ Miss ExpectedOffload::obstacle(Agent& agent, const Request& receive) {
 
   if (receive.bytes < nic.offload_threshold) return Miss::below_threshold;
   if (receive.is_strided) return Miss::derived_type;
-  if (wanted.source == any_source) return Miss::wildcard_source;
+  if (receive.as_posted().source == any_source) return Miss::wildcard_source;
   if (!interface.is_active) return Miss::interface_inactive;
   if (endpoint.unexpected.find(wanted) || interface.unread.find(wanted)) {
     return Miss::message_came_first;
   }
   if (interface.list.size() >= nic.list_size) return Miss::list_full;
 
-  const bool may_overtake =
-      wanted.tag == any_tag ? endpoint.posted.size() > 0 : endpoint.posted.has_wildcards();
+  const bool may_overtake = receive.as_posted().tag == any_tag ? endpoint.posted.size() > 0
+                                                               : endpoint.posted.has_wildcards();
   if (may_overtake || (endpoint.posted.find(wanted) && !force_earlier_receives(agent, receive))) {
     return Miss::earlier_software_receive;
   }
@@ -70,7 +70,7 @@ void ExpectedOffload::offload(Agent& agent, Request& receive) {
   engine().spend(agent, engine().config.mpi.match_cost * passed, Reason::matching);
   engine().memory.register_buffer(agent, receive);
   receive.miss = Miss::none;
-  interfaces_[receive.rank].list.push(receive.envelope, receive.id);
+  interfaces_[receive.rank].list.push(receive.envelope, receive.id, receive.hidden);
 }
 
 void ExpectedOffload::arrive(Message& message) {

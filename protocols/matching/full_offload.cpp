@@ -43,7 +43,7 @@ void FullOffload::post(Agent& agent, Request& receive) {
   if (Message* message = take_unexpected(nic, receive)) {
     go_on_from_match(message->is_within_node ? agent : nic, receive, *message);
   } else {
-    engine().endpoints[receive.rank].posted.push(receive.envelope, receive.id);
+    engine().endpoints[receive.rank].posted.push(receive.envelope, receive.id, receive.hidden);
     take_entry(receive);
   }
   if (receivers_[receive.rank].is_dropping) ask_for_recovery(receive.rank);

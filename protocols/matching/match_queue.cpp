@@ -11,9 +11,10 @@ MatchQueue::MatchQueue(MatchQueue&&) noexcept = default;
 MatchQueue& MatchQueue::operator=(MatchQueue&&) noexcept = default;
 MatchQueue::~MatchQueue() = default;
 
-void MatchQueue::push(const Envelope& envelope, std::uint32_t id) {
-  entries_.push_back({envelope, id});
+void MatchQueue::push(const Envelope& envelope, std::uint32_t id, HiddenWildcards hidden) {
+  entries_.push_back({envelope, id, hidden});
   ++size_;
+  if (hidden) ++hidden_wildcards_;
   if (envelope.has_wildcard()) ++wildcards_;
 }
 
@@ -31,7 +32,21 @@ MatchQueue::Found MatchQueue::find(const Envelope& query) {
   return {entries_[position].id, position - index_->gaps_before(position), position};
 }
 
+std::uint32_t MatchQueue::depth_as_posted(const Envelope& query, const Found& found) {
+  if (hidden_wildcards_ == 0) return found.passed;
+  while (entries_[front_].id == no_id) ++front_;
+  std::uint32_t passed = 0;
+  for (std::uint32_t i = front_; passed < found.passed; ++i) {
+    const Entry& entry = entries_[i];
+    if (entry.id == no_id) continue;
+    if (entry.hidden.restore(entry.envelope).matches(query)) break;
+    ++passed;
+  }
+  return passed;
+}
+
 void MatchQueue::erase(const Found& found) {
+  if (entries_[found.position].hidden) --hidden_wildcards_;
   if (entries_[found.position].envelope.has_wildcard()) --wildcards_;
   --size_;
   if (!index_ && size_ < longest_unindexed) {
@@ -74,6 +89,7 @@ std::vector<std::uint32_t> MatchQueue::ids() const {
 void MatchQueue::compact() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.id == no_id; });
   index_.reset();
+  front_ = 0;
 }
 
 }  // namespace tryst

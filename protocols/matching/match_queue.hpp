@@ -20,6 +20,7 @@ class MatchQueue {
     Envelope envelope;
     /// no_id marks a gap in an indexed queue.
     std::uint32_t id = no_id;
+    HiddenWildcards hidden;
   };
 
   struct Found {
@@ -37,11 +38,14 @@ class MatchQueue {
   ~MatchQueue();
 
   std::uint32_t size() const { return size_; }
-  bool has_wildcards() const { return wildcards_ > 0; }
+  bool has_wildcards() const { return wildcards_ > 0 || hidden_wildcards_ > 0; }
 
-  void push(const Envelope& envelope, std::uint32_t id);
+  void push(const Envelope& envelope, std::uint32_t id, HiddenWildcards hidden = {});
   /// The oldest entry that matches. The result is valid until the queue changes.
   Found find(const Envelope& query);
+  /// The entries that a library would have passed, in which `found` was the result for `query`. It
+  /// stops sooner if a hidden wildcard would have matched.
+  std::uint32_t depth_as_posted(const Envelope& query, const Found& found);
   void erase(const Found& found);
   /// Tells whether the entry was there.
   bool erase_id(std::uint32_t id);
@@ -59,6 +63,9 @@ class MatchQueue {
   std::unique_ptr<MatchIndex> index_;
   std::uint32_t size_ = 0;
   std::uint32_t wildcards_ = 0;
+  std::uint32_t hidden_wildcards_ = 0;
+  /// Only gaps come before this position.
+  std::uint32_t front_ = 0;
 };
 
 }  // namespace tryst

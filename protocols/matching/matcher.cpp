@@ -17,7 +17,7 @@ void Matcher::post(Agent& agent, Request& receive) {
     bind(receive, *message);
     next_step(agent, *message);
   } else {
-    engine_.endpoints[receive.rank].posted.push(receive.envelope, receive.id);
+    engine_.endpoints[receive.rank].posted.push(receive.envelope, receive.id, receive.hidden);
   }
 }
 
@@ -43,16 +43,19 @@ const Message* Matcher::probe(Agent& agent, const Envelope& wanted) {
   return found ? &engine_.messages[found.id] : nullptr;
 }
 
-MatchQueue::Found Matcher::search(Agent& agent, MatchQueue& queue, const Envelope& envelope) {
+MatchQueue::Found Matcher::search(Agent& agent, MatchQueue& queue, const Envelope& envelope,
+                                  HiddenWildcards hidden) {
   const MatchQueue::Found found = queue.find(envelope);
+  const std::uint32_t passed =
+      hidden ? queue.find(hidden.restore(envelope)).passed : queue.depth_as_posted(envelope, found);
   const Time cost = agent.is_nic() ? engine_.config.nic.match_cost : engine_.config.mpi.match_cost;
-  engine_.spend(agent, cost * found.passed, Reason::matching);
+  engine_.spend(agent, cost * passed, Reason::matching);
   return found;
 }
 
 Message* Matcher::take_unexpected(Agent& agent, const Request& receive) {
   MatchQueue& unexpected = engine_.endpoints[receive.rank].unexpected;
-  const auto found = search(agent, unexpected, receive.envelope);
+  const auto found = search(agent, unexpected, receive.envelope, receive.hidden);
   if (!found) return nullptr;
   unexpected.erase(found);
   return &engine_.messages[found.id];
@@ -87,7 +90,7 @@ void Matcher::next_step(Agent& agent, Message& message) {
 }
 
 bool Matcher::is_from_own_node(const Request& receive) const {
-  return receive.peer != any_source && engine_.share_node(receive.peer, receive.rank);
+  return receive.as_posted().source != any_source && engine_.share_node(receive.peer, receive.rank);
 }
 
 void Matcher::check_sizes(const Request& receive, const Message& message) const {

@@ -34,7 +34,8 @@ class Matcher {
   Engine& engine() const { return engine_; }
 
   /// Charges the agent for the entries that it passes.
-  MatchQueue::Found search(Agent& agent, MatchQueue& queue, const Envelope& envelope);
+  MatchQueue::Found search(Agent& agent, MatchQueue& queue, const Envelope& envelope,
+                           HiddenWildcards hidden = {});
   /// Removes and returns the oldest unexpected message that the receive matches, or null.
   Message* take_unexpected(Agent& agent, const Request& receive);
   void keep_unexpected(Message& message);
