@@ -34,8 +34,8 @@ std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
 std::string unmeasured_text(const Calibration& calibration) {
   if (calibration.ways.size() > 1) return "";
   return calibration.ways.front().is_within_node
-             ? " Nothing was measured between nodes, so simulate with --ppn."
-             : " Nothing was measured within a node.";
+             ? "\nNothing was measured between nodes, so simulate with --ppn."
+             : "\nNothing was measured within a node.";
 }
 
 Json way_json(const CalibratedWay& way) {

@@ -25,6 +25,10 @@ MPI_Datatype make_strided(int bytes, int stride, MPI_Datatype base, int width) {
 
 }  // namespace
 
+Datatypes::~Datatypes() {
+  for (auto& [shape, type] : strided_) MPI_Type_free(&type);
+}
+
 Layout Datatypes::layout(Bytes bytes, int stride, MPI_Datatype base) {
   int width = 1;
   MPI_Type_size(base, &width);

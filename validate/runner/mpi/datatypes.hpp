@@ -15,9 +15,14 @@ struct Layout {
   Bytes extent;
 };
 
-/// The derived types made so far, which last as long as the process.
+/// The derived types made so far.
 class Datatypes {
  public:
+  Datatypes() = default;
+  Datatypes(const Datatypes&) = delete;
+  Datatypes& operator=(const Datatypes&) = delete;
+  ~Datatypes();
+
   /// `bytes` in every `stride`th 4-byte element, as items of `base`, which is at most that wide.
   Layout layout(Bytes bytes, int stride, MPI_Datatype base = MPI_BYTE);
 
