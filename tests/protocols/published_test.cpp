@@ -57,7 +57,8 @@ class LumiOverlap : public testing::Test {
   /// Only the rate is taken from the runs: that of the blocking exchange.
   Rig machine(std::string_view config) const {
     Rig rig;
-    rig.network = {.latency = 2_us, .injection_bandwidth = Rate(iterations * 40e6 / blocking(config))};
+    rig.network = {.latency = 2_us,
+                   .injection_bandwidth = Rate(iterations * 40e6 / blocking(config))};
     rig.mpi.send_overhead = rig.mpi.recv_overhead = 250_ns;
     if (config == offload) rig.nic.matching = NicMatching::full;
     if (config == thread) rig.mpi.progress = Progress::thread;
@@ -97,7 +98,8 @@ TEST_F(LumiOverlap, NothingIsHiddenWithNeitherOrWithADerivedType) {
   neither.nic.matching = NicMatching::software;
   for (const std::string form : {"isend", "persistent"}) {
     EXPECT_GT(share_of_blocking(neither, offload, {{"form", form}}), 0.9);
-    EXPECT_GT(share_of_blocking(machine(offload), offload, {{"form", form}, {"stride", "11"}}), 0.9);
+    EXPECT_GT(share_of_blocking(machine(offload), offload, {{"form", form}, {"stride", "11"}}),
+              0.9);
   }
 }
 
@@ -105,7 +107,8 @@ TEST_F(LumiOverlap, TheFenceWaitsForTheSlowerRank) {
   for (const auto& [config, faster] : {std::pair(offload, 0), {thread, 1}}) {
     const double own = measured(config, faster, "put", compute);
     const double skew = (measured(config, 1 - faster, "put", compute) - own) / iterations;
-    const double predicted = wait(machine(config), own, {{"form", "put"}, {"skew", fmt::format("{}s", skew)}});
+    const double predicted =
+        wait(machine(config), own, {{"form", "put"}, {"skew", fmt::format("{}s", skew)}});
     std::cout << config << " fence: " << predicted << " s\n";
     EXPECT_NEAR(predicted / measured(config, faster, "put", complete), 1, 0.1);
   }
