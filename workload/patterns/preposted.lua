@@ -1,7 +1,7 @@
 -- Rank 0 sends to rank 1, which has posted a chosen share of its receives in time.
 local size = param("size", "256KiB")
-local messages = param("messages", 100, "count")
-local share = param("share", 0.5)  -- from 0 to 1
+local iterations = param("iterations", 100, "count")  -- each is one message
+local share = param("share", 0.5)                     -- from 0 to 1
 
 assert(share >= 0 and share <= 1, "-p share must be from 0 to 1")
 if nranks == 1 or rank > 1 then return end
@@ -10,7 +10,7 @@ if nranks == 1 or rank > 1 then return end
 local ASK, DATA = 1, 0
 local function in_time(count) return math.floor(count * share + 0.5) end
 
-for message = 1, messages do
+for message = 1, iterations do
   if rank == 0 then
     recv(1, 0, ASK)
     send(1, size, DATA)
