@@ -18,12 +18,15 @@ Workload load_pattern(const PatternSource& source, const PatternParameters& para
       names.emplace_back(parameter.name);
     lua::check_parameter_names(parameters, names, source.file);
   }
+  std::vector<std::string> warnings;
+  if (trim(source.text).empty()) warnings.push_back(source.file + ": the script is empty");
   return {.file = source.file,
-          .start = [source, parameters,
-                    check_later = !declared.is_complete](const RunContext& context) {
-            return std::make_unique<lua::PatternProgram>(
-                source, lua::Parameters(parameters, check_later), context);
-          }};
+          .start =
+              [source, parameters, check_later = !declared.is_complete](const RunContext& context) {
+                return std::make_unique<lua::PatternProgram>(
+                    source, lua::Parameters(parameters, check_later), context);
+              },
+          .warnings = warnings};
 }
 
 std::vector<DeclaredParameter> declared_parameters(const PatternSource& source) {

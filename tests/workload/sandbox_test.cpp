@@ -26,6 +26,13 @@ TEST(Sandbox, TakesTextAsEditorsSaveIt) {
   EXPECT_THAT(failure_of("\xEF\xBB\xBF#!/usr/bin/lua\r\nbarrier()\r\nerror('x') -- end"),
               StartsWith("test.lua:3: "));
   EXPECT_THAT(execute_text("").operations[0], testing::IsEmpty());
+  EXPECT_THAT(load_pattern({"a.lua", "\r\n"}).warnings,
+              testing::ElementsAre("a.lua: the script is empty"));
+}
+
+TEST(Sandbox, RepeatsLongStrings) {
+  expect_passes(
+      R"(assert(("ab"):rep(5001) == ("ab"):rep(5001, "") and #("ab"):rep(5001) == 10002))");
 }
 
 TEST(Sandbox, OffersNoFilesProgramsOrBytecode) {

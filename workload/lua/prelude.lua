@@ -83,6 +83,15 @@ function next(object, key)
   return key, rawget(object, key)
 end
 
+-- Lua's own copies one piece at a time, so a loop of long strings would reach no limit for minutes.
+local repeated = string.rep
+function string.rep(text, count, separator)
+  if separator or math.type(count) ~= "integer" or count < 4096 then
+    return repeated(text, count, separator)
+  end
+  return repeated(repeated(text, 1024), count // 1024) .. repeated(text, count % 1024)
+end
+
 local function ascending(a, b) return a < b end
 
 -- A stable merge sort. Lua's own picks pivots by the clock.
