@@ -1,5 +1,6 @@
 #include "workload/pattern.hpp"
 
+#include <algorithm>
 #include <memory>
 
 #include "generated/patterns.hpp"
@@ -13,9 +14,8 @@ Workload load_pattern(const PatternSource& source, const PatternParameters& para
   lua::check_syntax(source);
   const lua::Declarations declared = lua::find_declarations(source.text);
   if (declared.is_complete) {
-    std::vector<std::string_view> names;
-    for (const DeclaredParameter& parameter : declared.parameters)
-      names.emplace_back(parameter.name);
+    std::vector<std::string_view> names(declared.parameters.size());
+    std::ranges::transform(declared.parameters, names.begin(), &DeclaredParameter::name);
     lua::check_parameter_names(parameters, names, source.file);
   }
   std::vector<std::string> warnings;

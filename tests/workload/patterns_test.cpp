@@ -23,7 +23,7 @@ TEST(Patterns, EachRunsWithItsDefaultsAtAnyRankCount) {
 
 TEST(Patterns, HaloHasSixNeighboursInAPeriodicCube) {
   const FakeResult run = run_builtin("halo", 27, {{"iterations", "2"}, {"size", "1KiB"}});
-  EXPECT_EQ(run.bytes, 27 * 6 * 2 * 1_KiB);
+  EXPECT_EQ(run.bytes, 1_KiB * 27 * 6 * 2);
   std::vector<Rank> peers;
   for (const op::Send& send : run.all<op::Send>(0)) peers.push_back(send.peer);
   peers.resize(6);
@@ -139,7 +139,7 @@ TEST(Patterns, SpmvSendsTheSurfaceOfAStencilsCube) {
     EXPECT_EQ(edges_of(run, 13).size(), neighbours);
     EXPECT_EQ(sent, elements * 8_B);
     const auto work = run.all<op::Compute>(13);
-    EXPECT_EQ(work.at(0).duration + work.at(1).duration, 64 * points * 1_ns);
+    EXPECT_EQ(work.at(0).duration + work.at(1).duration, 1_ns * 64 * points);
   }
 }
 

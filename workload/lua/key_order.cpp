@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -75,7 +76,7 @@ std::vector<SortKey> gather_keys(Call& call) {
 
 int sorted_keys(Call& call) {
   std::vector<SortKey> keys = gather_keys(call);
-  std::sort(keys.begin(), keys.end());
+  std::ranges::sort(keys, std::less<>());
   lua_createtable(call.state(), static_cast<int>(keys.size()), 0);
   lua_Integer position = 0;
   for (const SortKey& key : keys) {
@@ -88,7 +89,7 @@ int sorted_keys(Call& call) {
 int first_key(Call& call) {
   const std::vector<SortKey> keys = gather_keys(call);
   if (keys.empty()) return 0;
-  lua_rawgeti(call.state(), -1, std::min_element(keys.begin(), keys.end())->position);
+  lua_rawgeti(call.state(), -1, std::ranges::min_element(keys, std::less<>())->position);
   return 1;
 }
 

@@ -20,7 +20,7 @@ using Position = std::pair<std::int32_t, std::int32_t>;
 Reference make_lookup(Interpreter& interpreter, const char* name, std::int32_t count,
                       std::vector<Position> positions) {
   std::ranges::sort(positions);
-  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+  positions.erase(std::ranges::unique(positions).begin(), positions.end());
   interpreter.push_function({name, [count, all = std::move(positions)](Call& call) {
                                const std::int32_t index =
                                    call.take_last("the index").integer(0, count - 1);

@@ -52,7 +52,7 @@ int random_call(Call& call) {
   // Zero here means all 64 bits, as in math.random(0).
   const std::uint64_t span = static_cast<std::uint64_t>(high) - low + 1;
   const std::uint64_t offset = span == 0 ? random.bits() : random.below(span);
-  lua_pushinteger(call.state(), static_cast<lua_Integer>(offset + low));
+  lua_pushinteger(call.state(), std::bit_cast<lua_Integer>(offset + low));
   return 1;
 }
 
