@@ -6,7 +6,8 @@
 namespace tryst {
 
 std::vector<Case> standard_suite() {
-  const auto pattern = [](const char* name, const char* iterations, PatternParameters parameters) {
+  const auto pattern = [](const char* name, const char* iterations,
+                          const PatternParameters& parameters) {
     Case item = case_of(name, parameters);
     item.parameters.emplace("iterations", iterations);
     return item;

@@ -31,7 +31,7 @@ class ProbeList {
   }
 
   void add_overheads() {
-    const Time pause = survey_.empty_message * (2 * window);
+    const Time pause = survey_.empty_message * 2 * window;
     for (const char* script : {"busy_sender", "busy_receiver"}) {
       const std::int64_t iterations =
           add(script, 8_B, 2 * window, {{"pause", to_exact_string(pause)}});

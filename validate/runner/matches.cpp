@@ -54,7 +54,7 @@ void MatchLog::complete(std::int64_t receive, const Status& status) {
 
 std::vector<Match> MatchLog::matches() const {
   std::vector<Match> sorted = matches_;
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
   return sorted;
 }
 
