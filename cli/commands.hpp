@@ -16,6 +16,9 @@ void add_tune(Syntax& tryst);
 void add_machine(Syntax& tryst);
 void add_patterns(Syntax& tryst);
 
+/// The import and export of `tryst machine`.
+void add_machine_exchange(Syntax& machine);
+
 /// In the order of the help.
 inline constexpr std::array commands{
     add_run,      add_map,  add_jobs,    add_traffic,  add_calibrate,

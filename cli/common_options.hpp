@@ -5,8 +5,13 @@
 
 namespace tryst::cli {
 
+void add_set_option(Syntax& syntax, MachineRequest& request);
+
 /// -m and --set.
 void add_machine_options(Syntax& syntax, MachineRequest& request);
+
+/// The same, for a command about a machine, which may also be given without -m.
+void add_machine_argument(Syntax& syntax, MachineRequest& request);
 
 /// WORKLOAD, which is returned so that a command can require it.
 Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request);

@@ -24,8 +24,7 @@ struct MachineShow {
   bool json = false;
 
   void declare(Syntax& syntax) {
-    syntax.option("MACHINE", "", request.name, "A preset or a machine file, as with -m");
-    add_machine_options(syntax, request);
+    add_machine_argument(syntax, request);
     add_json_flag(syntax, json);
   }
 
@@ -58,6 +57,7 @@ void add_machine(Syntax& tryst) {
                                "tryst machine show torus --set topology.dims=8,8,8 > mine.toml");
   machine.command<MachineKeys>("keys", "Explain every key of a machine file",
                                "tryst machine keys | grep eager");
+  add_machine_exchange(machine);
 }
 
 }  // namespace tryst::cli

@@ -5,6 +5,7 @@
 
 #include "report/columns.hpp"
 #include "report/json.hpp"
+#include "sim/text.hpp"
 #include "study/machine/machine_file.hpp"
 #include "study/machine/settings.hpp"
 #include "study/machine/toml.hpp"
@@ -49,6 +50,21 @@ std::string machine_json(const Machine& machine) {
   }
   fields["origins"] = origins;
   return json_document(fields);
+}
+
+std::string import_text(const ImportedMachine& imported) {
+  return fmt::format("{} switch{} with {} between them, and {} in {}\n",
+                     with_commas(imported.switches), imported.switches == 1 ? "" : "es",
+                     counted(imported.links, "link"), counted(imported.adapters, "adapter"),
+                     counted(imported.nodes, "node"));
+}
+
+std::string import_json(const ImportedMachine& imported) {
+  return json_document({{"switches", imported.switches},
+                        {"links", imported.links},
+                        {"adapters", imported.adapters},
+                        {"nodes", imported.nodes},
+                        {"warnings", imported.warnings}});
 }
 
 std::string machine_keys_page() {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "study/machine/machine.hpp"
+#include "study/machine/exchange.hpp"
 
 namespace tryst {
 
@@ -12,6 +12,10 @@ std::string presets_json();
 
 /// The sections of the machine file as objects, and `origins` by key.
 std::string machine_json(const Machine& machine);
+
+/// The counts of an imported fabric.
+std::string import_text(const ImportedMachine& imported);
+std::string import_json(const ImportedMachine& imported);
 
 /// Every key with its kind, default and meaning, in Markdown.
 std::string machine_keys_page();

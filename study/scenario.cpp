@@ -34,7 +34,7 @@ std::optional<std::int64_t> stated_ranks(const ScenarioRequest& request, Workloa
 
 Machine load_machine(const MachineRequest& request) {
   Machine machine = load_machine(request.name);
-  for (const auto& [key, text] : request.settings) set_from_option(machine, key, text);
+  set_from_options(machine, request.settings);
   apply_environment(machine, request.environment);
   return machine;
 }

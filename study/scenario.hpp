@@ -5,11 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "study/machine/environment.hpp"
 #include "study/machine/machine_file.hpp"
+#include "study/machine/settings.hpp"
 #include "study/simulate.hpp"
 #include "workload/pattern.hpp"
 
@@ -18,8 +17,7 @@ namespace tryst {
 /// A machine as the options -m, --set and --env give it.
 struct MachineRequest {
   std::string name{default_preset};
-  /// Keys and values, applied in order.
-  std::vector<std::pair<std::string, std::string>> settings;
+  SettingTexts settings;
   /// Applied after the settings.
   Environment environment;
 };

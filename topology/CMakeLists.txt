@@ -1,3 +1,5 @@
 find_package(Boost REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(yaml-cpp REQUIRED)
 tryst_layer(topology USES sim)
-target_link_libraries(tryst_topology PRIVATE Boost::headers)
+target_link_libraries(tryst_topology PRIVATE Boost::headers pugixml yaml-cpp)

@@ -24,7 +24,8 @@ Machine parse_machine(std::string_view text, const std::filesystem::path& file);
 /// A machine file that lists every parameter, each with its origin.
 std::string describe_machine(const Machine& machine);
 
-/// Writes a machine file with all but the defaults. It needs no preset and keeps the origins.
+/// A machine file with all but the defaults, to be kept in `folder`. It extends no other.
+std::string machine_file_text(const Machine& machine, const std::filesystem::path& folder);
 void write_machine(const std::filesystem::path& file, const Machine& machine);
 
 }  // namespace tryst

@@ -41,7 +41,7 @@ class MachineReader {
     // A whole section's origin comes first, so that a single key's can replace it.
     std::ranges::stable_sort(origins, {},
                              [](const auto& e) { return std::ranges::count(e.key, '.'); });
-    for (const TomlEntry& entry : origins) read_origin(entry, values, machine);
+    for (const TomlEntry& entry : origins) read_origin(entry, values, table, machine);
     return machine;
   }
 
@@ -104,7 +104,7 @@ class MachineReader {
 
   /// The entry's key is origin.ORIGIN.SECTION or origin.ORIGIN.SECTION.NAME.
   void read_origin(const TomlEntry& entry, std::span<const TomlEntry> values,
-                   Machine& machine) const {
+                   const ParameterTable& table, Machine& machine) const {
     const std::string path = entry.key.substr(entry.key.find('.') + 1);
     const std::string name = path.substr(0, path.find('.'));
     const auto stated =
@@ -117,17 +117,13 @@ class MachineReader {
     if (!entry.value.is_set()) return;
 
     const std::string subject = path.substr(path.find('.') + 1);
-    bool is_used = false;
+    if (std::ranges::find(table, subject, &MachineParameter::section) == table.end()) {
+      located(where(entry), [&] { table.at(subject); });
+    }
     for (const TomlEntry& value : values) {
       if (value.key != subject && !value.key.starts_with(subject + ".")) continue;
       machine.provenance[value.key] = {static_cast<Origin>(&*found - origin_names.data()),
                                        text_of(entry), where(value)};
-      is_used = true;
-    }
-    if (!is_used) {
-      throw InputError(
-          where(entry),
-          fmt::format("this is the origin of {}, which the file does not set", subject));
     }
   }
 

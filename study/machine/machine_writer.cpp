@@ -62,22 +62,18 @@ std::string describe_machine(const Machine& machine) {
   return file_head(machine) + value_sections(settings, true) + origin_sections(settings);
 }
 
-void write_machine(const std::filesystem::path& file, const Machine& machine) {
-  Machine blank;
-  const ParameterTable defaults = parameters_of(blank);
-  std::vector<Setting> settings = settings_of(machine);
-  std::erase_if(settings, [&](const Setting& setting) {
-    return setting.provenance.origin == Origin::by_default &&
-           setting.value == defaults.at(setting.key()).get();
-  });
-  const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
+std::string machine_file_text(const Machine& machine, const std::filesystem::path& folder) {
+  std::vector<Setting> settings = changed_settings(machine);
   for (Setting& setting : settings) {
     if (!setting.is_path) continue;
     const std::filesystem::path path = std::filesystem::absolute(setting.value.text());
     setting.value = {std::filesystem::proximate(path, folder).string()};
   }
-  write_atomically(
-      file, file_head(machine) + value_sections(settings, false) + origin_sections(settings));
+  return file_head(machine) + value_sections(settings, false) + origin_sections(settings);
+}
+
+void write_machine(const std::filesystem::path& file, const Machine& machine) {
+  write_atomically(file, machine_file_text(machine, std::filesystem::absolute(file).parent_path()));
 }
 
 }  // namespace tryst

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "sim/text.hpp"
 #include "study/machine/sections/sections.hpp"
 #include "study/machine/toml.hpp"
 
@@ -28,13 +27,14 @@ void set_parameter(Machine& machine, std::string_view key, const SettingValue& v
   machine.provenance.insert_or_assign(std::string(key), provenance);
 }
 
-void set_from_option(Machine& machine, std::string_view key, std::string_view text) {
-  const Location where{"--set"};
-  text = trim(text);
-  const bool is_toml = text.starts_with('[') || text.starts_with('"');
-  const SettingValue value = is_toml ? parse_toml(fmt::format("v = {}", text), "--set").at(0).value
-                                     : SettingValue{std::string(text)};
-  set_parameter(machine, trim(key), value, {.origin = Origin::set, .where = where});
+void set_from_options(Machine& machine, const SettingTexts& settings) {
+  const Provenance provenance{.origin = Origin::set, .where = {"--set"}};
+  for (const auto& [key, text] : settings) {
+    const bool is_toml = text.starts_with('[') || text.starts_with('"');
+    set_parameter(machine, key,
+                  is_toml ? parse_toml("value = " + text, "--set").at(0).value : SettingValue{text},
+                  provenance);
+  }
 }
 
 std::vector<Setting> settings_of(const Machine& machine) {
@@ -49,6 +49,17 @@ std::vector<Setting> settings_of(const Machine& machine) {
                         .provenance = machine.provenance_of(parameter.key),
                         .is_path = parameter.names_a_file(value)});
   }
+  return settings;
+}
+
+std::vector<Setting> changed_settings(const Machine& machine) {
+  Machine blank;
+  const ParameterTable defaults = parameters_of(blank);
+  std::vector<Setting> settings = settings_of(machine);
+  std::erase_if(settings, [&](const Setting& setting) {
+    return setting.provenance.origin == Origin::by_default &&
+           setting.value == defaults.at(setting.key()).get();
+  });
   return settings;
 }
 

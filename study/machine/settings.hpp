@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "study/machine/machine.hpp"
@@ -17,8 +18,11 @@ ParameterTable parameters_of(Machine& machine);
 void set_parameter(Machine& machine, std::string_view key, const SettingValue& value,
                    const Provenance& provenance);
 
-/// As `--set KEY=TEXT`. The text is a bare value, or a TOML string or array.
-void set_from_option(Machine& machine, std::string_view key, std::string_view text);
+/// Keys with their values: each a bare value, or a TOML string or array.
+using SettingTexts = std::vector<std::pair<std::string, std::string>>;
+
+/// As `--set KEY=TEXT` for each in turn.
+void set_from_options(Machine& machine, const SettingTexts& settings);
 
 /// A parameter as it stands in one machine.
 struct Setting {
@@ -33,6 +37,9 @@ struct Setting {
 
 /// The parameters that apply to `machine`, in the order of the reference page.
 std::vector<Setting> settings_of(const Machine& machine);
+
+/// Those of them that were given, or differ from their defaults.
+std::vector<Setting> changed_settings(const Machine& machine);
 
 /// A warning for each parameter that was given and does not apply.
 std::vector<std::string> unread_settings(const Machine& machine);

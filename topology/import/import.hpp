@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/config.hpp"
+
+namespace tryst {
+
+struct ImportOptions {
+  /// One of `import_formats()`. If empty, the text tells.
+  std::string format;
+  /// Which topology of a topology.yaml, or which cluster of a SimGrid platform.
+  std::string name;
+  /// ibnetdiscover: adapters that report one host name make one node.
+  bool by_host = false;
+  /// A Cray link dump: keep each cable as it is, even if the wiring is that of a regular Aries.
+  bool as_graph = false;
+};
+
+/// What a description of a fabric says. What it leaves open is not set.
+struct ImportedFabric {
+  TopologyConfig topology;
+  /// Whether `topology.nics_per_node` is known.
+  bool knows_nics = false;
+  std::optional<Rate> link_bandwidth;
+  std::optional<Rate> global_bandwidth;
+  std::optional<Rate> injection_bandwidth;
+  std::optional<Time> latency;
+  std::optional<Time> hop_latency;
+  std::optional<std::int64_t> cores;
+  /// Full sentences on what was assumed or left out.
+  std::vector<std::string> notes;
+};
+
+std::vector<std::string_view> import_formats();
+
+/// `file` is named in errors. Throws InputError.
+ImportedFabric import_fabric(std::string_view text, const std::string& file,
+                             const ImportOptions& options = {});
+
+}  // namespace tryst
