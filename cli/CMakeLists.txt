@@ -8,8 +8,3 @@ set_source_files_properties(syntax.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY
 add_executable(tryst main.cpp)
 target_link_libraries(tryst PRIVATE tryst_cli)
 target_compile_definitions(tryst PRIVATE TRYST_VERSION="${PROJECT_VERSION}")
-
-# Until the engine has sources, the commands that do not simulate can still be used.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/protocols/job.cpp)
-  target_link_options(tryst PRIVATE -no-pie -fuse-ld=bfd LINKER:--unresolved-symbols=ignore-all)
-endif()
