@@ -6,16 +6,16 @@ void add_set_option(Syntax& syntax, MachineRequest& request) {
   syntax.pairs(
       "--set", "KEY=VALUE", "Change a key of the machine, as in mpi.eager_limit=4KiB",
       [&request](const auto& key, const auto& text) { request.settings.emplace_back(key, text); });
-  syntax.pairs(
-      "--env", "NAME=VALUE",
-      "Change the machine as an MPI library's variable would, as in MPICH_ASYNC_PROGRESS=1",
-      [&request](const auto& name, const auto& text) { request.environment[name] = text; });
 }
 
 void add_machine_options(Syntax& syntax, MachineRequest& request) {
   syntax.option("-m,--machine", "PRESET|FILE", request.name,
                 "The machine (default: " + request.name + ")");
   add_set_option(syntax, request);
+  syntax.pairs(
+      "--env", "NAME=VALUE",
+      "Change the machine as an MPI library's variable would, as in MPICH_ASYNC_PROGRESS=1",
+      [&request](const auto& name, const auto& text) { request.environment[name] = text; });
 }
 
 void add_machine_argument(Syntax& syntax, MachineRequest& request) {

@@ -7,7 +7,7 @@ namespace tryst::cli {
 
 void add_set_option(Syntax& syntax, MachineRequest& request);
 
-/// -m and --set.
+/// -m, --set and --env.
 void add_machine_options(Syntax& syntax, MachineRequest& request);
 
 /// The same, for a command about a machine, which may also be given without -m.
