@@ -1,0 +1,1 @@
+tryst_tests(study tryst_study)
