@@ -57,7 +57,12 @@ std::string usage_text(const TuneAdvice& advice, const std::string& file) {
   if (advice.library == coll::Library::openmpi && file.empty()) {
     text += "Add -o FILE for rules that choose by size and rank count.\n";
   }
-  if (!advice.variables.empty()) text += "\nFor the job script:\n" + export_lines(advice.variables);
+  if (!advice.variables.empty()) {
+    // An older MPICH stops at the name of an algorithm that it lacks.
+    const bool is_mpich = advice.library == coll::Library::mpich;
+    text += fmt::format("\nFor the job script{}:\n{}", is_mpich ? " (MPICH 4.3 or later)" : "",
+                        export_lines(advice.variables));
+  }
   if (advice.library) return text;
   if (!file.empty())
     text +=

@@ -17,7 +17,7 @@ namespace {
 using NodePair = std::pair<std::int32_t, std::int32_t>;
 
 /// Where each value first lies in a rank's input.
-using FirstPlaces = std::unordered_map<std::int64_t, Bytes>;
+using FirstPlaces = std::unordered_map<std::int64_t, Extent>;
 
 enum Leg : Tag { gathering, crossing, staying, scattering };
 
@@ -28,7 +28,8 @@ void add_values(std::vector<Parcel>& parcels, const Parcel& whole, const GraphEd
   parcel.bytes = edge.bytes / std::ssize(edge.values);
   Bytes start(whole.place.offset);
   for (const std::int64_t value : edge.values) {
-    parcel.place = input + first_places.try_emplace(value, start).first->second;
+    const Extent first = first_places.try_emplace(value, Extent{start, parcel.bytes}).first->second;
+    parcel.place = input + (first.size == parcel.bytes ? first.start : start);
     parcels.push_back(parcel);
     start += parcel.bytes;
     parcel.final_place = parcel.final_place + parcel.bytes;

@@ -1,4 +1,6 @@
-tryst_tests(collectives tryst_collectives)
+find_package(nlohmann_json REQUIRED)
+tryst_tests(collectives tryst_collectives nlohmann_json::nlohmann_json)
+add_dependencies(collectives_tests tryst)
 # The interpreter runs some ten thousand collectives, byte by byte.
 target_compile_options(collectives_tests PRIVATE -O1)
 
