@@ -108,7 +108,7 @@ Calls drawn_calls(const coll::Algorithm& algorithm, Rank ranks, int round, Rando
   CollectiveCall call{.kind = kind, .algorithm = std::string(algorithm.name)};
   call.root = std::array{random.below(ranks), 0, ranks - 1, 1 % ranks}[(round + ranks) % 4];
   call.element_size = Bytes(one_of(random, {1, 2, 3}));
-  call.radix = one_of(random, {0, std::max(algorithm.radix.least, 1), 3, 4, 5, 9, 40});
+  call.radix = one_of(random, {0, algorithm.radix.least == 1 ? 1 : 2, 3, 4, 5, 9, 40});
   call.segment = Bytes(one_of(random, {0, 1, 3, 4, 7, 16}));
 
   const bool is_uneven = kind == gatherv || kind == scatterv || kind == allgatherv ||
