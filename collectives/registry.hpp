@@ -38,7 +38,7 @@ struct Algorithm {
   Need need;
 
   bool takes_radix() const { return radix.least > 0; }
-  bool applies_to(const Task& task) const { return !need.is_met || need.is_met(task); }
+  bool applies_to(const Task& task) const { return need.is_met == nullptr || need.is_met(task); }
 };
 
 std::span<const Algorithm> algorithms_of(CollectiveKind kind);

@@ -36,9 +36,9 @@ std::optional<Schedule> trivial_schedule(CollectiveKind kind, const Task& task) 
 
 /// The task with the options that `algorithm` takes: the call's, the rule's, or its own.
 Task with_options(Task task, const Algorithm& algorithm, const Rule* rule) {
-  if (task.radix == 0 && rule) task.radix = rule->radix;
+  if (rule != nullptr && task.radix == 0) task.radix = rule->radix;
   if (task.radix == 0 || !algorithm.takes_radix()) task.radix = algorithm.radix.standard;
-  if (task.segment == 0_B && rule) task.segment = rule->segment;
+  if (rule != nullptr && task.segment == 0_B) task.segment = rule->segment;
   if (task.segment == 0_B || !algorithm.takes_segment) task.segment = algorithm.standard_segment;
   return task;
 }
