@@ -7,6 +7,10 @@
 namespace tryst {
 namespace {
 
+/// A longer route is priced as if it had to carry this many times the traffic, so that the chance
+/// ups and downs of short queues do not cause detours.
+constexpr double detour_handicap = 6;
+
 /// In the manner of UGAL: the least congested of two minimal routes and two detours.
 class AdaptiveRouting final : public Routing {
  public:
@@ -17,12 +21,15 @@ class AdaptiveRouting final : public Routing {
     topology_->route_nics(from, to, links);
     const double at_nics = std::max(congestion_->wait_at(links.front(), amount),
                                     congestion_->wait_at(links.back(), amount));
+    const std::size_t shortest = links.size();
     Cost best = cost_of(links, amount);
     for (const auto draw : std::array{&Fabric::random_route, &Fabric::detour, &Fabric::detour}) {
       // No route can relieve a NIC.
       if (best.worst_wait <= at_nics) return;
       topology_->random_route(draw, from, to, random_, candidate_);
-      if (const Cost cost = cost_of(candidate_, amount); cost.price < best.price) {
+      const bool is_longer = candidate_.size() > shortest;
+      const Cost cost = cost_of(candidate_, is_longer ? detour_handicap * amount : amount);
+      if (cost.price < best.price) {
         best = cost;
         links.swap(candidate_);
       }
