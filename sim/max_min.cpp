@@ -14,28 +14,31 @@ constexpr std::size_t crowd = 6;
 /// A loose flow books this many times its rate.
 constexpr double headroom = 2;
 
-}  // namespace
-
-MaxMin::ResourceId MaxMin::add_resource(double capacity) {
-  resources_.push_back({.spare = capacity, .capacity = capacity});
-  return static_cast<ResourceId>(resources_.size() - 1);
+/// An element that was given back, or else a new one.
+template <class T>
+std::uint32_t acquire_in(std::vector<T>& elements, std::vector<std::uint32_t>& free) {
+  if (free.empty()) {
+    elements.emplace_back();
+    return static_cast<std::uint32_t>(elements.size() - 1);
+  }
+  const std::uint32_t index = free.back();
+  free.pop_back();
+  return index;
 }
+
+}  // namespace
 
 MaxMin::FlowId MaxMin::add_flow(std::span<const Use> uses) {
   assert(!uses.empty());
-  if (free_flows_.empty()) {
-    free_flows_.push_back(static_cast<FlowId>(flows_.size()));
-    flows_.emplace_back();
-  }
-  const FlowId id = free_flows_.back();
-  free_flows_.pop_back();
+  const FlowId id = acquire_in(flows_, free_flows_);
   Flow& flow = flows_[id];
   flow.places.resize(uses.size());
 
   std::uint32_t narrowest = 0;
   double rate = infinity;
   for (std::uint32_t i = 0; i < uses.size(); ++i) {
-    const auto [used, weight] = uses[i];
+    const ResourceId used = open(*uses[i].resource);
+    const float weight = uses[i].weight;
     Resource& resource = resources_[used];
     const auto last = static_cast<std::uint32_t>(resource.members.size());
     flow.places[i] = {used, last, weight};
@@ -67,12 +70,19 @@ void MaxMin::remove_flow(FlowId id) {
   for (const Place& place : flow.places) {
     Resource& resource = resources_[place.resource];
     std::vector<Member>& members = resource.members;
+    if (members.size() == 1) {
+      members.clear();
+      resource.watched = 0;
+      resource.spare = resource.capacity;
+      resource.source->id_.reset();
+      free_resources_.push_back(place.resource);
+      continue;
+    }
     put_member(resource, place.member, members[--resource.watched]);
     if (resource.watched + 1 != members.size())
       put_member(resource, resource.watched, members.back());
     members.pop_back();
     take(place.resource, -place.weight * flow.booked);
-    if (members.empty()) resource.spare = resource.capacity;  // sheds rounding errors
   }
   free_flows_.push_back(id);
 }
@@ -103,6 +113,16 @@ const MaxMin::Changes& MaxMin::solve() {
     enter_disturbed(std::min(due, turn));
   }
   return changes_;
+}
+
+inline MaxMin::ResourceId MaxMin::open(Capacity& capacity) {
+  if (!capacity.id_) {
+    capacity.id_ = acquire_in(resources_, free_resources_);
+    Resource& resource = resources_[*capacity.id_];
+    resource.spare = resource.capacity = capacity.rate_;
+    resource.source = &capacity;
+  }
+  return *capacity.id_;
 }
 
 inline bool MaxMin::needs_settling(const Resource& resource) {

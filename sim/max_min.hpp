@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,12 +20,26 @@ namespace tryst {
 class MaxMin {
  public:
   using FlowId = std::uint32_t;
+  /// Names a resource only while flows use it, so that the solver's memory follows the traffic.
   using ResourceId = std::uint32_t;
+
+  /// A resource. The caller keeps it, in one place, for as long as flows use it.
+  class Capacity {
+   public:
+    /// A resource that is used must have a finite rate.
+    explicit Capacity(double rate = 0) : rate_(rate) {}
+    double rate() const { return rate_; }
+
+   private:
+    friend MaxMin;
+    double rate_;
+    std::optional<ResourceId> id_;
+  };
 
   /// A flow at rate r takes `weight` x r of the resource. Weights must add up without rounding,
   /// as multiples of 1/16 do.
   struct Use {
-    ResourceId resource = 0;
+    Capacity* resource = nullptr;
     float weight = 1;
   };
 
@@ -35,9 +50,6 @@ class MaxMin {
     /// Bottlenecks that were disturbed, and may have another level.
     std::vector<ResourceId> bottlenecks;
   };
-
-  /// The capacity must be finite.
-  ResourceId add_resource(double capacity);
 
   /// `uses` names at least one resource, and none twice. Until `solve`, the rate is an estimate.
   /// The ids of removed flows are used again.
@@ -102,6 +114,7 @@ class MaxMin {
     double ceiling = infinity;
     /// Its key in `agenda_`.
     double due = infinity;
+    Capacity* source = nullptr;
   };
 
   struct Entry {
@@ -113,6 +126,7 @@ class MaxMin {
     }
   };
 
+  ResourceId open(Capacity& capacity);
   static bool needs_settling(const Resource& resource);
   void take(ResourceId id, double rate);
   void book(Flow& flow, double rate);
@@ -130,6 +144,7 @@ class MaxMin {
   std::vector<Flow> flows_;
   std::vector<FlowId> free_flows_;
   std::vector<Resource> resources_;
+  std::vector<ResourceId> free_resources_;
   std::vector<ResourceId> disturbed_;
   std::vector<Entry> agenda_;
   Changes changes_;

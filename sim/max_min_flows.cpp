@@ -24,11 +24,6 @@ MaxMinFlows::MaxMinFlows(EventQueue& events, EventQueue::Handler on_goal, double
       tolerance_(tolerance),
       allowed_work_(first_allowance) {}
 
-MaxMin::ResourceId MaxMinFlows::add_resource(Rate capacity) {
-  convoys_.emplace_back();
-  return shares_.add_resource(capacity.bytes_per_second());
-}
-
 MaxMinFlows::FlowId MaxMinFlows::start(std::span<const MaxMin::Use> uses, Bytes goal,
                                        std::uint32_t token) {
   const FlowId id = shares_.add_flow(uses);
@@ -71,6 +66,7 @@ inline MaxMinFlows::Convoy& MaxMinFlows::brought_up_to_date(MaxMin::ResourceId i
 void MaxMinFlows::join(FlowId id, double bytes) {
   Flow& flow = flows_[id];
   flow.convoy = shares_.bottleneck(id);
+  if (flow.convoy >= convoys_.size()) convoys_.resize(flow.convoy + 1);
   Convoy& convoy = brought_up_to_date(flow.convoy);
   std::vector<Goal>& goals = convoy.goals;
   if (convoy.flows++ == 0) {

@@ -24,9 +24,7 @@ class MaxMinFlows {
   MaxMinFlows(const MaxMinFlows&) = delete;
   MaxMinFlows& operator=(const MaxMinFlows&) = delete;
 
-  /// The rate must be limited.
-  MaxMin::ResourceId add_resource(Rate capacity);
-
+  /// Capacities are in bytes per second.
   FlowId start(std::span<const MaxMin::Use> uses, Bytes goal, std::uint32_t token);
   void stop(FlowId id);
 

@@ -4,19 +4,21 @@
 #include <limits>
 #include <vector>
 
-#include "sim/max_min.hpp"
-
 namespace tryst {
+
+struct ExactUse {
+  std::size_t resource = 0;
+  float weight = 1;
+};
 
 /// Progressive filling as the textbooks give it: the oracle for the incremental solver.
 inline std::vector<double> exact_max_min(std::vector<double> capacities,
-                                         const std::vector<std::vector<MaxMin::Use>>& flows) {
+                                         const std::vector<std::vector<ExactUse>>& flows) {
   std::vector<double> rates(flows.size());
   while (true) {
     std::vector<double> weights(capacities.size());
     for (std::size_t i = 0; i < flows.size(); ++i) {
-      for (const MaxMin::Use& use : flows[i])
-        weights[use.resource] += rates[i] > 0 ? 0 : use.weight;
+      for (const ExactUse& use : flows[i]) weights[use.resource] += rates[i] > 0 ? 0 : use.weight;
     }
     double level = std::numeric_limits<double>::infinity();
     std::size_t full = capacities.size();
@@ -28,9 +30,9 @@ inline std::vector<double> exact_max_min(std::vector<double> capacities,
     if (full == capacities.size()) return rates;
 
     for (std::size_t i = 0; i < flows.size(); ++i) {
-      if (rates[i] > 0 || std::ranges::count(flows[i], full, &MaxMin::Use::resource) == 0) continue;
+      if (rates[i] > 0 || std::ranges::count(flows[i], full, &ExactUse::resource) == 0) continue;
       rates[i] = level;
-      for (const MaxMin::Use& use : flows[i]) capacities[use.resource] -= use.weight * level;
+      for (const ExactUse& use : flows[i]) capacities[use.resource] -= use.weight * level;
     }
   }
 }

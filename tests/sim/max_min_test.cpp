@@ -14,11 +14,11 @@ using Uses = std::vector<MaxMin::Use>;
 
 TEST(MaxMin, GivesWhatASlowFlowLeavesToTheOthers) {
   MaxMin solver;
-  const auto narrow = solver.add_resource(2);
-  const auto wide = solver.add_resource(10);
-  const auto both = solver.add_flow(Uses{{narrow}, {wide}});
-  const auto only_narrow = solver.add_flow(Uses{{narrow}});
-  const auto only_wide = solver.add_flow(Uses{{wide}});
+  MaxMin::Capacity narrow(2);
+  MaxMin::Capacity wide(10);
+  const auto both = solver.add_flow(Uses{{&narrow}, {&wide}});
+  const auto only_narrow = solver.add_flow(Uses{{&narrow}});
+  const auto only_wide = solver.add_flow(Uses{{&wide}});
   solver.solve();
   EXPECT_EQ(solver.rate(both), 1);
   EXPECT_EQ(solver.rate(only_wide), 9);
@@ -31,21 +31,21 @@ TEST(MaxMin, GivesWhatASlowFlowLeavesToTheOthers) {
 
 TEST(MaxMin, ASplitFlowWinsNoLargerShare) {
   MaxMin solver;
-  const auto left = solver.add_resource(3);
-  const auto right = solver.add_resource(3);
-  const auto split = solver.add_flow(Uses{{left, 0.5}, {right, 0.5}});
-  const auto whole = solver.add_flow(Uses{{left}});
+  MaxMin::Capacity left(3);
+  MaxMin::Capacity right(3);
+  const auto split = solver.add_flow(Uses{{&left, 0.5}, {&right, 0.5}});
+  const auto whole = solver.add_flow(Uses{{&left}});
   solver.solve();
   EXPECT_EQ(solver.rate(split), 2);
   EXPECT_EQ(solver.rate(whole), 2);
 }
 
-Uses random_uses(Random& random, std::size_t resources, bool weighted) {
-  std::vector<MaxMin::ResourceId> order(resources);
+std::vector<ExactUse> random_uses(Random& random, std::size_t resources, bool weighted) {
+  std::vector<std::size_t> order(resources);
   std::iota(order.begin(), order.end(), 0);
   random.shuffle(std::span(order));
   order.resize(1 + random.below(std::min<std::size_t>(resources, 5)));
-  Uses uses;
+  std::vector<ExactUse> uses;
   for (const auto id : order) {
     uses.push_back({id, weighted ? static_cast<float>(1 + random.below(8)) / 8 : 1});
   }
@@ -59,9 +59,9 @@ void compare_on_random_changes(std::uint64_t seed) {
   std::vector<double> capacities(1 + random.below(30), 1e10);
   for (double& capacity : capacities) {
     if (seed % 2 == 0) capacity *= std::pow(30, random.fraction());
-    solver.add_resource(capacity);
   }
-  std::vector<Uses> flows;
+  std::vector<MaxMin::Capacity> resources(capacities.begin(), capacities.end());
+  std::vector<std::vector<ExactUse>> flows;
   std::vector<MaxMin::FlowId> ids;
   for (int round = 0; round < 40; ++round) {
     for (int changes = 1 + random.below(round % 8 == 0 ? 20 : 2); changes > 0; --changes) {
@@ -71,8 +71,10 @@ void compare_on_random_changes(std::uint64_t seed) {
         ids.erase(ids.begin() + gone);
         flows.erase(flows.begin() + gone);
       } else {
-        ids.push_back(solver.add_flow(
-            flows.emplace_back(random_uses(random, capacities.size(), seed % 3 == 0))));
+        flows.push_back(random_uses(random, capacities.size(), seed % 3 == 0));
+        Uses uses;
+        for (const auto [index, weight] : flows.back()) uses.push_back({&resources[index], weight});
+        ids.push_back(solver.add_flow(uses));
       }
     }
     solver.solve();

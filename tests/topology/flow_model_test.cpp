@@ -29,7 +29,7 @@ std::vector<double> exact_departures(const Topology& topology,
   };
   for (double now = 0; std::ranges::count(ends, 0) > 0;) {
     std::vector<std::size_t> active;
-    std::vector<std::vector<MaxMin::Use>> flows;
+    std::vector<std::vector<ExactUse>> flows;
     double next = 1e9;
     for (std::size_t i = 0; i < messages.size(); ++i) {
       if (messages[i].at.seconds() > now) next = std::min(next, messages[i].at.seconds());

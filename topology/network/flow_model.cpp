@@ -33,11 +33,9 @@ class FlowModel final : public ChannelNetwork {
   }
 
  private:
-  static constexpr MaxMin::ResourceId unseen = ~MaxMin::ResourceId{0};
-  static constexpr MaxMin::ResourceId unlimited = unseen - 1;
-
   struct SharedLink {
-    MaxMin::ResourceId resource = unseen;
+    /// Zero until the link is first used.
+    MaxMin::Capacity capacity;
     double carried = 0;
   };
 
@@ -122,12 +120,11 @@ class FlowModel final : public ChannelNetwork {
 
   void use(LinkId id, float fraction, Bytes bytes) {
     SharedLink& link = links_[id];
-    if (link.resource == unseen) [[unlikely]] {
-      const Rate rate = idle().bandwidth(id);
-      link.resource = rate.is_unlimited() ? unlimited : flows_.add_resource(rate);
+    if (link.capacity.rate() == 0) [[unlikely]] {
+      link.capacity = MaxMin::Capacity(idle().bandwidth(id).bytes_per_second());
     }
     link.carried += static_cast<double>(bytes.count()) * fraction;
-    if (link.resource != unlimited) uses_.push_back({link.resource, fraction});
+    if (!Rate(link.capacity.rate()).is_unlimited()) uses_.push_back({&link.capacity, fraction});
   }
 
   Bytes next_goal(Channels::Id channel) {
