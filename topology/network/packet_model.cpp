@@ -10,6 +10,9 @@
 namespace tryst {
 namespace {
 
+/// Queues under even load differ by about this many packets.
+constexpr double chance_packets = 8;
+
 /// Cuts transfers into packets, and puts them together again. A transfer has one packet at a time
 /// waiting at its NIC, so a NIC serves its transfers in turn.
 class PacketModel final : public ChannelNetwork {
@@ -18,7 +21,9 @@ class PacketModel final : public ChannelNetwork {
       : ChannelNetwork(std::move(network), queue, seed),
         on_start_(queue.add_handler<&PacketModel::send_packet>(this)),
         links_(idle(), router(), queue, queue.add_handler<&PacketModel::after_injection>(this),
-               queue.add_handler<&PacketModel::after_ejection>(this)) {}
+               queue.add_handler<&PacketModel::after_ejection>(this)) {
+    router().set_noise(chance_packets * static_cast<double>(idle().config().packet_size.count()));
+  }
 
   std::vector<LinkLoad> busiest_links(std::size_t count) const override {
     return idle().busiest(links_.carried(), count);

@@ -36,6 +36,9 @@ class Router final : private Congestion {
   bool is_adaptive() const { return kind_ == RoutingKind::adaptive; }
   bool is_fixed() const { return kind_ == RoutingKind::minimal; }
 
+  /// Zero unless set.
+  void set_noise(double amount) { noise_ = amount; }
+
   /// Replaces `links` with a route, and adds `amount` to their backlogs.
   void route(NicId from, NicId to, double amount, Route& links);
   void add_backlog(LinkId link, double amount) {
@@ -62,9 +65,11 @@ class Router final : private Congestion {
 
   Backlog& backlog(LinkId link) { return backlogs_[link]; }
   double wait_at(LinkId link, double amount) override;
+  double noise() const override { return noise_; }
 
   IdleNetwork* idle_;
   RoutingKind kind_;
+  double noise_ = 0;
   Random random_;
   std::unique_ptr<Routing> routing_;
   PagedArray<Backlog> backlogs_;

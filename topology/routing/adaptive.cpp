@@ -7,10 +7,6 @@
 namespace tryst {
 namespace {
 
-/// A longer route is priced as if it had to carry this many times the traffic, so that the chance
-/// ups and downs of short queues do not cause detours.
-constexpr double detour_handicap = 6;
-
 /// In the manner of UGAL: the least congested of two minimal routes and two detours.
 class AdaptiveRouting final : public Routing {
  public:
@@ -27,8 +23,8 @@ class AdaptiveRouting final : public Routing {
       // No route can relieve a NIC.
       if (best.worst_wait <= at_nics) return;
       topology_->random_route(draw, from, to, random_, candidate_);
-      const bool is_longer = candidate_.size() > shortest;
-      const Cost cost = cost_of(candidate_, is_longer ? detour_handicap * amount : amount);
+      const double margin = candidate_.size() > shortest ? congestion_->noise() : 0;
+      const Cost cost = cost_of(candidate_, amount + margin);
       if (cost.price < best.price) {
         best = cost;
         links.swap(candidate_);

@@ -15,6 +15,9 @@ class Congestion {
 
   /// The link's backlog with `amount` more, divided by its rate.
   virtual double wait_at(LinkId link, double amount) = 0;
+
+  /// How much backlogs differ by chance. A longer route must be better by more than this.
+  virtual double noise() const = 0;
 };
 
 /// A rule that picks the route of a packet, or of one piece of a flow.
