@@ -132,10 +132,11 @@ inline bool MaxMin::needs_settling(const Resource& resource) {
 inline void MaxMin::take(ResourceId id, double rate) {
   Resource& resource = resources_[id];
   resource.spare -= rate;
-  if (needs_settling(resource) && !resource.disturbed) {
-    resource.disturbed = true;
-    disturbed_.push_back(id);
-  }
+  if (!needs_settling(resource) || resource.disturbed) return;
+  // Less load cannot bring its turn forward, so its place on the agenda stands.
+  if (rate < 0 && resource.due < infinity) return;
+  resource.disturbed = true;
+  disturbed_.push_back(id);
 }
 
 inline void MaxMin::book(Flow& flow, double rate) {
