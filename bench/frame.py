@@ -72,6 +72,11 @@ class Bench:
         return self.measure(label, [self.tryst_path, "run", *arguments, "--json"],
                             lambda output: float(json.loads(output)["time_s"]))
 
+    def write(self, name: str, text: str) -> Path:
+        """Puts a small input in the folder."""
+        (self.folder / name).write_text(text)
+        return self.folder / name
+
     def peer(self, variable: str) -> str | None:
         """The program that an environment variable names, if peers are to be run."""
         if self.with_peers and variable not in os.environ:

@@ -19,9 +19,13 @@ void declare_network(ParameterTable& table, NetworkConfig& network) {
             "Between one NIC and its switch, in each direction.");
   table
       .add("flow_tolerance", network.flow_tolerance,
-           "Flow model: the fraction by which a rate may differ from its exact max-min share.")
-      .between(0, 0.5);
-  table.add("packet_size", network.packet_size, "Packet model: the largest payload of a packet.")
+           "Flow model: the error allowed in a transfer's time, in a run too tangled to solve "
+           "exactly at speed. 0 is always exact.")
+      .between(0, 0.1);
+  table
+      .add("packet_size", network.packet_size,
+           "The largest payload of a packet, and the least part of a flow that takes a route of "
+           "its own.")
       .at_least(1);
   table.add("packet_header", network.packet_header,
             "Packet model: added to each packet on the wire.");
