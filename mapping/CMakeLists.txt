@@ -1,2 +1,1 @@
-find_package(Threads REQUIRED)
-tryst_layer(mapping USES topology LINKS Threads::Threads)
+tryst_layer(mapping USES topology)

@@ -15,18 +15,10 @@
 namespace tryst {
 namespace {
 
-bool has_only(std::string_view text, std::string_view marks) {
-  return std::ranges::all_of(text, [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           marks.find(c) != std::string_view::npos;
+bool is_host_name(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
   });
-}
-
-std::string as_shell_word(const std::string& text) {
-  if (has_only(text, "._-/")) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
 }
 
 /// Empty if the nodes have no names.
@@ -37,7 +29,7 @@ std::map<NodeId, std::string> host_names(const LaunchedJob& job) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const std::string& name = names[nodes[i]] =
         hosts.empty() ? job.topology.node_name(nodes[i]) : hosts[i];
-    if (!has_only(name, "._-")) {
+    if (!is_host_name(name)) {
       throw InputError(fmt::format("\"{}\" is no host name; give the job's with --hosts", name));
     }
   }
@@ -108,7 +100,7 @@ LauncherFile blue_gene_map(const LaunchedJob& job, const std::string& path) {
 
 LauncherFile launcher_file(LauncherFormat format, const LaunchedJob& job, const std::string& path) {
   constexpr std::array writers{open_mpi_rankfile, cray_rank_order, slurm_hostfile, blue_gene_map};
-  return writers[static_cast<std::size_t>(format)](job, as_shell_word(path));
+  return writers[static_cast<std::size_t>(format)](job, shell_word(path));
 }
 
 }  // namespace tryst

@@ -41,7 +41,7 @@ std::vector<NodeId> nodes_of(const Placement& placement) {
   std::vector<NodeId> nodes(placement.size());
   std::ranges::transform(placement, nodes.begin(), &Seat::node);
   std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
   return nodes;
 }
 

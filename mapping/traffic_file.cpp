@@ -45,6 +45,14 @@ Cells split_cells(std::string_view row) {
   return cells;
 }
 
+/// A spreadsheet's #N/A or #REF! is a mistake in a row of data.
+bool is_comment(std::string_view first_cell) {
+  const bool is_error =
+      first_cell == "#N/A" || first_cell == "#NAME?" ||
+      (first_cell.ends_with('!') && first_cell.find(' ') == std::string_view::npos);
+  return first_cell.starts_with('%') || (first_cell.starts_with('#') && !is_error);
+}
+
 /// A title or a header, as opposed to a row of data with a mistake in it.
 bool is_heading(const Cells& cells) {
   const auto is_number = [](std::string_view cell) { return to_real(cell).has_value(); };
@@ -132,7 +140,7 @@ class TrafficRows {
  private:
   void read_row(std::string_view row) {
     const Cells cells = split_cells(row);
-    if (cells.empty() || cells[0].starts_with('#') || cells[0].starts_with('%')) return;
+    if (cells.empty() || is_comment(cells[0])) return;
     if (width_ == 0 && is_heading(cells)) {
       heading_ = cells;
       return;

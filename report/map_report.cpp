@@ -1,5 +1,8 @@
 #include "report/map_report.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -27,14 +30,19 @@ std::vector<std::string> switches_along(const Route& links, const Topology& topo
   return names;
 }
 
+/// "+12.3%"; nothing if there is no change to speak of.
+std::string change_between(std::int64_t before, std::int64_t after) {
+  const std::string size =
+      percent(static_cast<double>(std::abs(after - before)), static_cast<double>(before));
+  return size == percent(0) ? "" : (after > before ? "+" : "-") + size;
+}
+
 std::string comparison(const TextRow& heading, const MappingFigures& before,
                        const MappingFigures& after) {
   std::vector<TextRow> rows{heading};
   const auto add = [&](const char* name, auto old_value, auto new_value) {
-    const auto old_count = static_cast<double>(old_value.count());
     rows.push_back({name, to_string(old_value), to_string(new_value),
-                    (new_value > old_value ? "+" : "") +
-                        percent(static_cast<double>(new_value.count()) - old_count, old_count)});
+                    change_between(old_value.count(), new_value.count())});
   };
   add("Hop-bytes", before.hop_bytes, after.hop_bytes);
   rows.push_back({"  hops per byte", fmt::format("{:.3f}", hops_per_byte(before)),

@@ -1,5 +1,7 @@
 #include "mapping/search/distances.hpp"
 
+#include <ranges>
+
 #include "mapping/search/axes.hpp"
 #include "sim/flat_map.hpp"
 
@@ -11,9 +13,9 @@ namespace {
 NodeId trailing_nodes(const Topology& topology) {
   const std::int64_t count = topology.node_count();
   std::int64_t trailing = 1;
-  for (auto extent = topology.shape().rbegin(); extent != topology.shape().rend(); ++extent) {
-    if (trailing * trailing * *extent >= count) break;
-    trailing *= *extent;
+  for (const std::int32_t extent : std::views::reverse(topology.shape())) {
+    if (trailing * trailing * extent >= count) break;
+    trailing *= extent;
   }
   return hops_split_at(topology, static_cast<NodeId>(trailing)) ? static_cast<NodeId>(trailing) : 1;
 }

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <future>
 #include <optional>
 #include <vector>
 
 #include "mapping/search/limits.hpp"
+#include "sim/parallel.hpp"
 #include "sim/random.hpp"
 
 namespace tryst::mapper {
@@ -86,20 +85,13 @@ class Lanes {
     const std::uint64_t seed = random_.bits();
     std::vector<std::invoke_result_t<Work, Lane&>> results(count_);
     std::vector<std::int64_t> spent(count_);
-    std::atomic<int> next = 0;
-    const auto take_lanes = [&] {
-      for (int index = next++; index < count_; index = next++) {
+    for_each_in_parallel(std::min(threads_, count_), [&](std::size_t thread) {
+      for (auto index = static_cast<int>(thread); index < count_; index += threads_) {
         Lane lane{index, effort, Random(seed, index)};
         results[index] = work(lane);
         spent[index] = lane.effort.spent();
       }
-    };
-    std::vector<std::future<void>> helpers;
-    for (int i = 1; i < std::min(threads_, count_); ++i) {
-      helpers.push_back(std::async(std::launch::async, take_lanes));
-    }
-    take_lanes();
-    for (auto& helper : helpers) helper.get();
+    });
     last_spent_ = std::ranges::min(spent);
     effort_.spend(last_spent_);
     return results;

@@ -4,6 +4,7 @@
 
 #include "mapping/search/anneal.hpp"
 #include "mapping/search/distance_costs.hpp"
+#include "mapping/search/grouping.hpp"
 #include "mapping/search/growth.hpp"
 
 namespace tryst::mapper {
@@ -31,8 +32,9 @@ class HopSearch {
 
   Assignment run() {
     // Annealing from a hot start needs this many moves per rank to find an outline of its own.
-    constexpr std::int64_t moves_for_hot_start = 2000;
+    constexpr std::int64_t moves_for_hot_start = 1500;
     constexpr int longer = 12;
+    if (problem_.capacity % 2 == 0 && !is_over()) place_pairs();
     stage(0.08, [&](Lane& lane) { return best_growth(lane); });
     stage(0.03, [&](Lane& lane) { return annealed(heat::cool, lane); });
     stage(0.8 / longer, [&](Lane& lane) { return annealed(heat::warm, lane); });
@@ -64,8 +66,11 @@ class HopSearch {
 
   Scored best_growth(Lane& lane) const {
     Scored best;
-    while (!is_perfect(best) && !lane.effort.exhausted())
-      keep_better(best, scored(grow(problem_, lane)));
+    const auto most = std::clamp<std::size_t>(problem_.graph.ranks() / 8, 16, 1024);
+    for (std::size_t crystals = 1; !is_perfect(best) && !lane.effort.exhausted();
+         crystals = std::min(crystals * 8, most)) {
+      keep_better(best, scored(grow(problem_, crystals, lane)));
+    }
     return best;
   }
 
@@ -76,29 +81,44 @@ class HopSearch {
                       : anneal(problem_, start, PeerCost(problem_, start), start_heat, lane));
   }
 
-  /// Once ranks have settled into groups, no single one gains by leaving: the groups must move.
+  /// Searches for the sites of whole groups, of which a site holds `capacity`.
+  void place_groups(const Grouping& grouping, const TrafficGraph& graph, std::int32_t capacity,
+                    const Assignment& start, double fraction) {
+    const Assignment found =
+        shorten_distances({graph, problem_.sites, capacity}, start, lanes_, fraction);
+    Assignment assignment;
+    for (const std::int32_t group : grouping.group_of) assignment.push_back(found[group]);
+    keep_better(best_, scored(std::move(assignment)));
+  }
+
+  /// Each round of pairing halves the problem, until a site holds an odd number of groups.
+  void place_pairs() {
+    Grouping grouping = pair_up(problem_.graph);
+    TrafficGraph graph = contract(problem_.graph, grouping);
+    std::int32_t capacity = problem_.capacity / 2;
+    for (; capacity % 2 == 0; capacity /= 2) {
+      const Grouping pairs = pair_up(graph);
+      graph = contract(graph, pairs);
+      for (std::int32_t& group : grouping.group_of) group = pairs.group_of[group];
+    }
+    Assignment in_order(graph.ranks());
+    for (std::int32_t group = 0; group < graph.ranks(); ++group) in_order[group] = group / capacity;
+    place_groups(grouping, graph, capacity, in_order, 0.25);
+  }
+
+  /// Once ranks have settled on sites, no single one gains by leaving: all must move together.
   void rearrange_whole_sites() {
-    Assignment assignment = best_.assignment;
+    Grouping grouping;
     Assignment site_of_group;
     FlatMap<std::int32_t> group_at;
-    for (const std::int32_t site : assignment) {
-      if (group_at.find(site)) continue;
-      group_at[site] = static_cast<std::int32_t>(site_of_group.size());
-      site_of_group.push_back(site);
-    }
-    TrafficCounter between_groups;
-    for (std::int32_t rank = 0; rank < problem_.graph.ranks(); ++rank) {
-      for (const auto [peer, weight] : problem_.graph.edges(rank)) {
-        if (peer < rank) continue;
-        between_groups.add(group_at[assignment[rank]], group_at[assignment[peer]],
-                           Bytes::rounded(weight));
+    for (const std::int32_t site : best_.assignment) {
+      if (!group_at.find(site)) {
+        group_at[site] = grouping.groups++;
+        site_of_group.push_back(site);
       }
+      grouping.group_of.push_back(group_at[site]);
     }
-    const TrafficGraph graph(
-        std::move(between_groups).finish(static_cast<std::int32_t>(site_of_group.size())));
-    site_of_group = shorten_distances({graph, problem_.sites, 1}, site_of_group, lanes_, 0.5);
-    for (std::int32_t& site : assignment) site = site_of_group[group_at[site]];
-    keep_better(best_, scored(std::move(assignment)));
+    place_groups(grouping, contract(problem_.graph, grouping), 1, site_of_group, 0.5);
   }
 
   const Problem& problem_;

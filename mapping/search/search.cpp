@@ -1,6 +1,7 @@
 #include "mapping/search/search.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "mapping/allocation.hpp"
 #include "mapping/metrics.hpp"
@@ -27,6 +28,13 @@ struct Candidate {
   Assignment assignment;
 };
 
+/// The fractions of the remaining effort that go to shortening distances, then to balancing links.
+struct Shares {
+  double distances = 0;
+  double links = 0;
+};
+constexpr auto shares_by_objective = std::to_array<Shares>({{1, 0}, {0.3, 1}, {0.1, 0.3}});
+
 const Candidate& best_of(const std::vector<Candidate>& candidates) {
   return *std::ranges::min_element(candidates, std::less(), &Candidate::score);
 }
@@ -44,29 +52,28 @@ class Searcher {
     shape_ = shape_of(search.seating.nodes, search.topology);
   }
 
+  /// Each objective's search starts from what the cheaper ones found.
   Placement improve(const Placement& given) {
-    const Objective objective = search_.objective;
-    Score to_beat = score(given, std::min(objective, Objective::link_load));
-    const Assignment start = assignment_of(given);
-    const double hop_share = objective == Objective::hop_bytes   ? 1
-                             : objective == Objective::link_load ? 0.3
-                                                                 : 0.1;
-    const Assignment shortest = shorten_distances(problem_, start, lanes_, hop_share);
+    const Objective untimed = std::min(search_.objective, Objective::link_load);
+    const Shares shares = shares_by_objective[static_cast<std::size_t>(search_.objective)];
+    const std::int64_t most_steps = 10 * ample_steps(problem_);
+    Candidate start{score(given, untimed), assignment_of(given)};
 
-    std::vector<Candidate> found{candidate(shortest, std::min(objective, Objective::link_load))};
-    if (objective != Objective::hop_bytes) {
-      found.push_back({to_beat, start});
-      found = lanes_.within(objective == Objective::time ? 0.3 : 1, 10 * ample_steps(problem_),
+    std::vector<Candidate> found{
+        candidate(shorten_distances(problem_, start.assignment, lanes_, shares.distances), untimed),
+        start};
+    if (search_.objective != Objective::hop_bytes) {
+      found = lanes_.within(shares.links, most_steps,
                             [&](Lanes& lanes) { return balance_links(found, lanes); });
     }
-    if (objective == Objective::time) {
-      to_beat = score(given, Objective::hop_bytes);
-      to_beat.timing = search_.given_timing;
-      found = lanes_.within(1, 10 * ample_steps(problem_),
-                            [&](Lanes& lanes) { return speed_up({to_beat, start}, found, lanes); });
+    if (search_.objective == Objective::time) {
+      start.score.timing = search_.given_timing;
+      start.score.heaviest_link = 0;
+      found =
+          lanes_.within(1, most_steps, [&](Lanes& lanes) { return speed_up(start, found, lanes); });
     }
     const Candidate& best = best_of(found);
-    return best.score < to_beat ? placement_of(best.assignment) : given;
+    return best.score < start.score ? placement_of(best.assignment) : given;
   }
 
  private:
@@ -149,7 +156,12 @@ class Searcher {
     stage(0.2, anneal_from(heat::cool));
     const bool ample = lanes.last_spent() > ample_steps(problem_) / 100;
     stage(0.7, anneal_from(ample ? heat::hot : heat::cool));
-    stage(1, anneal_from(ample ? heat::warm : heat::cool));
+    stage(0.8, anneal_from(ample ? heat::warm : heat::cool));
+    // Annealing only approximates the heaviest link, and knows no routing but the minimal.
+    stage(1, [&](Lane& lane) {
+      return climb(best_of(found), Objective::link_load, lane,
+                   [&](const Assignment& now) { return exchanged(now, lane.random); });
+    });
     return found;
   }
 
@@ -191,5 +203,8 @@ class Searcher {
 }  // namespace tryst::mapper
 
 tryst::Placement tryst::improve_mapping(const MappingSearch& search, const Placement& given) {
+  const SearchLimits& limits = search.limits;
+  if (limits.steps == 0 || (limits.deadline && *limits.deadline <= SearchClock::now()))
+    return given;
   return mapper::Searcher(search).improve(given);
 }

@@ -45,6 +45,12 @@ TrafficGraph::TrafficGraph(const TrafficMatrix& traffic) : first_{0} {
   }
 }
 
+std::int32_t TrafficGraph::quietest() const {
+  const auto silent_last = [](float strength) { return std::pair(strength == 0, strength); };
+  return static_cast<std::int32_t>(std::ranges::min_element(strength_, {}, silent_last) -
+                                   strength_.begin());
+}
+
 void TrafficGraph::note_favourites(std::int32_t rank) {
   const std::size_t start = favourites_.size();
   float running = 0;

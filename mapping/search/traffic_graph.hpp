@@ -31,6 +31,9 @@ class TrafficGraph {
   /// The sum of the rank's weights.
   float strength(std::int32_t rank) const { return strength_[rank]; }
 
+  /// The rank with the least traffic, of those that have any.
+  std::int32_t quietest() const;
+
   /// Drawn by weight; the rank itself if it has no peer.
   std::int32_t random_peer(std::int32_t rank, Random& random) const {
     return favourites_[static_cast<std::size_t>(rank) * draws + random.bits() % draws];

@@ -76,11 +76,11 @@ void BoxLibrary::define_cuts(Interpreter& interpreter) {
 void BoxLibrary::define_moves(Interpreter& interpreter) {
   for (const auto& [name, move] :
        {std::pair("tilt", &Box::tilt), std::pair("shear", &Box::shear)}) {
-    define_change(interpreter, name, [move = move](Box& box, Call& call) {
+    define_change(interpreter, name, [method = move](Box& box, Call& call) {
       const std::int64_t axis = whole_number(call.take("the axis"));
       const std::int64_t direction = whole_number(call.take("the direction"));
       const Argument slope = call.take_last("the slope");
-      (box.*move)(axis, direction, slope.is_given() ? whole_number(slope) : 1);
+      (box.*method)(axis, direction, slope.is_given() ? whole_number(slope) : 1);
     });
   }
   define_change(interpreter, "zigzag", [](Box& box, Call& call) {

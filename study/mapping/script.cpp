@@ -30,8 +30,7 @@ Placement placement_in(const Box& box, Rank ranks, Seating seating) {
     placed[rank] = true;
     placement[rank] = seating[seat];
   }
-  if (const auto missing = std::find(placed.begin(), placed.end(), false);
-      missing != placed.end()) {
+  if (const auto missing = std::ranges::find(placed, false); missing != placed.end()) {
     throw InputError(fmt::format("the box skips rank {} of {}", missing - placed.begin(), ranks));
   }
   return placement;
