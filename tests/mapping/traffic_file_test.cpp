@@ -27,6 +27,7 @@ TEST(TrafficFile, EveryFormGivesTheSameMatrix) {
 TEST(TrafficFile, ErrorsNameTheLine) {
   const auto error = [](const char* text) { return error_of([&] { parse_traffic(text, "t"); }); };
   EXPECT_THAT(error("0,1,8\n1,-1,8\n"), HasSubstr("t:2: \"-1\" is not a rank"));
+  EXPECT_THAT(error("0,1,8\n#N/A,1,8\n"), HasSubstr("t:2: \"#N/A\" is not a rank"));
   EXPECT_THAT(error("x,1,8\n"), HasSubstr("t:1: \"x\" is not a rank"));
   EXPECT_THAT(error("0,1,-8\n"), HasSubstr("t:1: a rank cannot send -8 bytes"));
   EXPECT_THAT(error("0,1,8\n1,0,1,024\n"), HasSubstr("t:2: expected 3 columns, found 4"));
