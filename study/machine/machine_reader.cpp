@@ -55,7 +55,7 @@ class MachineReader {
   std::optional<TomlEntry> take(std::string_view key) {
     const auto found = std::ranges::find(entries_, key, &TomlEntry::key);
     if (found == entries_.end()) return std::nullopt;
-    const TomlEntry entry = *found;
+    TomlEntry entry = std::move(*found);
     entries_.erase(found);
     return entry;
   }
