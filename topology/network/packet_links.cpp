@@ -22,7 +22,6 @@ void PacketLinks::inject(const Packet& packet) {
   Traveller& traveller = travellers_[index];
   traveller.packet = packet;
   traveller.hop = 0;
-  traveller.holding = none;
   traveller.tail = events_->now();
   enqueue(index, idle_->topology().injection_link(packet.from), packet.lane == Lane::data ? 0 : 1);
 }
@@ -38,25 +37,22 @@ std::vector<LinkBytes> PacketLinks::carried() const {
 /// The link's wire, set up with virtual channels up to `number`.
 PacketLinks::Wire& PacketLinks::wire_with(LinkId link, std::uint32_t number) {
   Wire& wire = wires_[link];
-  if (wire.channels.empty()) {
+  if (!wire.is_set_up) {
+    wire.is_set_up = true;
+    wire.first.credit = idle_->config().buffer_size;
     wire.rate = idle_->bandwidth(link);
     if (idle_->topology().joins_switches(link)) {
       wire.order = idle_->topology().fabric().channel_order(link);
     }
   }
-  while (wire.channels.size() <= number) {
-    const Index index = channels_.acquire();
-    channels_[index] = {.link = link,
-                        .number = static_cast<std::uint32_t>(wire.channels.size()),
-                        .credit = idle_->config().buffer_size};
-    wire.channels.push_back(index);
-  }
+  if (wire.others.size() < number)
+    wire.others.resize(number, {.credit = idle_->config().buffer_size});
   return wire;
 }
 
 void PacketLinks::enqueue(Index index, LinkId link, std::uint32_t number) {
   Wire& wire = wire_with(link, number);
-  VirtualChannel& channel = channels_[wire.channels[number]];
+  VirtualChannel& channel = wire.channel(number);
   (channel.front == none ? channel.front : travellers_[channel.back].behind) = index;
   channel.back = index;
   travellers_[index].behind = none;
@@ -71,8 +67,7 @@ void PacketLinks::arrive(std::uint32_t index) {
   const LinkId link = traveller.route[traveller.hop];
   std::uint32_t number = 0;
   if (traveller.hop > 1 && traveller.hop + 1 < traveller.route.size()) {
-    const VirtualChannel& held = channels_[traveller.holding];
-    number = held.number + (wire_with(link, 0).order > wires_[held.link].order ? 0 : 1);
+    number = traveller.holding.number + (wire_with(link, 0).order > traveller.order ? 0 : 1);
   }
   enqueue(index, link, number);
 }
@@ -90,25 +85,24 @@ void PacketLinks::serve(LinkId link) {
       events_->schedule(wire.free_at, on_wake_, link);
       return;
     }
-    const Index channel = next_ready(wire);
-    if (channel == none) return;
-    transmit(wire, channel);
+    if (!turn_to_ready(wire)) return;
+    transmit(wire, link);
   }
 }
 
-PacketLinks::Index PacketLinks::next_ready(Wire& wire) {
-  for (std::size_t tried = 0; tried < wire.channels.size(); ++tried) {
-    if (++wire.turn == wire.channels.size()) wire.turn = 0;
-    const VirtualChannel& channel = channels_[wire.channels[wire.turn]];
-    if (channel.front != none && travellers_[channel.front].packet.size <= channel.credit) {
-      return wire.channels[wire.turn];
-    }
+/// Passes the turn to the next channel that can send, and tells whether there is one.
+bool PacketLinks::turn_to_ready(Wire& wire) {
+  for (std::size_t tried = 0; tried <= wire.others.size(); ++tried) {
+    if (++wire.turn > wire.others.size()) wire.turn = 0;
+    const VirtualChannel& channel = wire.channel(wire.turn);
+    if (channel.front != none && travellers_[channel.front].packet.size <= channel.credit)
+      return true;
   }
-  return none;
+  return false;
 }
 
-void PacketLinks::transmit(Wire& wire, Index channel) {
-  VirtualChannel& queue = channels_[channel];
+void PacketLinks::transmit(Wire& wire, LinkId link) {
+  VirtualChannel& queue = wire.channel(wire.turn);
   const Index index = std::exchange(queue.front, travellers_[queue.front].behind);
   --wire.waiting;
   Traveller& traveller = travellers_[index];
@@ -124,7 +118,7 @@ void PacketLinks::transmit(Wire& wire, Index channel) {
   } else {
     give_back(traveller);
   }
-  router_->add_backlog(queue.link, -amount);
+  router_->add_backlog(link, -amount);
 
   if (++traveller.hop == traveller.route.size()) {
     events_->schedule(traveller.tail, on_ejected_, packet.token);
@@ -132,16 +126,17 @@ void PacketLinks::transmit(Wire& wire, Index channel) {
     return;
   }
   queue.credit -= packet.size;
-  traveller.holding = channel;
-  traveller.tail += delay_of(queue.link);
-  events_->schedule(events_->now() + delay_of(queue.link), on_arrival_, index);
+  traveller.holding = {link, wire.turn};
+  traveller.order = wire.order;
+  traveller.tail += delay_of(link);
+  events_->schedule(events_->now() + delay_of(link), on_arrival_, index);
 }
 
 /// The credit goes back up the link once the packet's last byte is out of the buffer.
 void PacketLinks::give_back(const Traveller& traveller) {
-  VirtualChannel& held = channels_[traveller.holding];
+  const ChannelId held = traveller.holding;
   if (idle_->config().buffer_size == Bytes::max()) {
-    held.credit += traveller.packet.size;
+    wires_[held.link].channel(held.number).credit += traveller.packet.size;
     return;
   }
   const Index index = credits_.acquire();
@@ -150,8 +145,8 @@ void PacketLinks::give_back(const Traveller& traveller) {
 }
 
 void PacketLinks::receive_credit(std::uint32_t index) {
-  VirtualChannel& channel = channels_[credits_[index].channel];
-  channel.credit += credits_[index].size;
+  const auto [channel, size] = credits_[index];
+  wires_[channel.link].channel(channel.number).credit += size;
   credits_.release(index);
   serve(channel.link);
 }

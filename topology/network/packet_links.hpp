@@ -44,6 +44,11 @@ class PacketLinks {
   using Index = std::uint32_t;
   static constexpr Index none = ~Index{0};
 
+  struct ChannelId {
+    LinkId link = 0;
+    std::uint32_t number = 0;
+  };
+
   struct Traveller {
     Packet packet;
     Route route;
@@ -52,14 +57,14 @@ class PacketLinks {
     /// The next in its queue.
     Index behind = none;
     /// The channel in whose buffer it is.
-    Index holding = none;
+    ChannelId holding;
+    /// Of that channel's link.
+    std::int64_t order = 0;
     /// When its last byte is there.
     Time tail;
   };
 
   struct VirtualChannel {
-    LinkId link = 0;
-    std::uint32_t number = 0;
     Index front = none;
     Index back = none;
     Bytes credit;
@@ -67,18 +72,24 @@ class PacketLinks {
 
   struct Wire {
     Rate rate;
-    /// In `channels_`, by number; empty until the link is used.
-    std::vector<Index> channels;
+    /// Most packets use the first, which is kept where the wire is.
+    VirtualChannel first;
+    std::vector<VirtualChannel> others;
     std::int64_t order = 0;
     Time free_at;
     Bytes carried;
     std::uint32_t turn = 0;
     std::uint32_t waiting = 0;
     bool wake_pending = false;
+    bool is_set_up = false;
+
+    VirtualChannel& channel(std::uint32_t number) {
+      return number == 0 ? first : others[number - 1];
+    }
   };
 
   struct Credit {
-    Index channel = none;
+    ChannelId channel;
     Bytes size;
   };
 
@@ -87,8 +98,8 @@ class PacketLinks {
   void arrive(std::uint32_t index);
   void wake(std::uint32_t link);
   void serve(LinkId link);
-  Index next_ready(Wire& wire);
-  void transmit(Wire& wire, Index channel);
+  bool turn_to_ready(Wire& wire);
+  void transmit(Wire& wire, LinkId link);
   void give_back(const Traveller& traveller);
   void receive_credit(std::uint32_t index);
   Time delay_of(LinkId link) const;
@@ -102,7 +113,6 @@ class PacketLinks {
   EventQueue::Handler on_wake_;
   EventQueue::Handler on_credit_;
   PagedArray<Wire> wires_;
-  Pool<VirtualChannel> channels_;
   Pool<Traveller> travellers_;
   Pool<Credit> credits_;
 };
