@@ -11,15 +11,24 @@ struct ExactUse {
   float weight = 1;
 };
 
+/// On each resource, of the flows that have no rate yet.
+inline std::vector<double> unfixed_weights(std::size_t resources,
+                                           const std::vector<std::vector<ExactUse>>& flows,
+                                           const std::vector<double>& rates) {
+  std::vector<double> weights(resources);
+  for (std::size_t i = 0; i < flows.size(); ++i) {
+    if (rates[i] > 0) continue;
+    for (const ExactUse& use : flows[i]) weights[use.resource] += use.weight;
+  }
+  return weights;
+}
+
 /// Progressive filling as the textbooks give it: the oracle for the incremental solver.
 inline std::vector<double> exact_max_min(std::vector<double> capacities,
                                          const std::vector<std::vector<ExactUse>>& flows) {
   std::vector<double> rates(flows.size());
   while (true) {
-    std::vector<double> weights(capacities.size());
-    for (std::size_t i = 0; i < flows.size(); ++i) {
-      for (const ExactUse& use : flows[i]) weights[use.resource] += rates[i] > 0 ? 0 : use.weight;
-    }
+    const std::vector<double> weights = unfixed_weights(capacities.size(), flows, rates);
     double level = std::numeric_limits<double>::infinity();
     std::size_t full = capacities.size();
     for (std::size_t i = 0; i < capacities.size(); ++i) {

@@ -52,6 +52,7 @@ TEST(SteadyState, SumsTheDemandsOnEachLink) {
 TEST(SteadyState, AdaptiveRoutingSpreadsAHotLinkAndLosesNoByte) {
   const auto topology = make_topology(dragonfly_of(9, 4, 2));
   std::vector<Demand> shift;
+  shift.reserve(72);
   for (NodeId node = 0; node < 72; ++node) shift.push_back({{node}, {(node + 8) % 72}, 100'003_B});
   const auto with = [&](RoutingKind routing) {
     return SteadyState(*topology, plain_network(NetworkModel::flow, routing), shift, 0);
