@@ -161,7 +161,9 @@ std::span<const Algorithm> algorithms_of(CollectiveKind kind) {
 
 const Algorithm& find_algorithm(CollectiveKind kind, std::string_view name) {
   for (const Algorithm& algorithm : algorithms_of(kind)) {
-    if (equal_ignoring_case(algorithm.name, name)) return algorithm;
+    if (equal_ignoring_case(algorithm.name, name) ||
+        (algorithm.open_mpi != 0 && to_integer(name) == algorithm.open_mpi))
+      return algorithm;
   }
   std::vector<std::string_view> names;
   for (const Algorithm& algorithm : algorithms_of(kind)) names.push_back(algorithm.name);

@@ -1,6 +1,7 @@
 #include "protocols/job.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -51,6 +52,7 @@ JobResult Job::finish() {
 
   JobResult result{.ranks = parts_->interpreter.take_results(),
                    .warnings = describe_leftovers(engine)};
+  std::ranges::copy(parts_->interpreter.program_warnings(), std::back_inserter(result.warnings));
   result.time = std::ranges::max(result.ranks, {}, &RankResult::finish).finish;
   engine.tally.write_to(result);
   if (engine.config.nic.matching != NicMatching::software) result.offload = engine.tally.offload();

@@ -57,7 +57,7 @@ void add_messages(std::vector<TextRow>& rows, const JobResult& job) {
   const auto add_if_any = [&](const char* name, std::int64_t count, const char* meaning) {
     if (count > 0) rows.push_back({name, with_commas(count), meaning});
   };
-  add_if_any("Unexpected", job.unexpected_messages, "arrived before their receive was posted");
+  add_if_any("Unexpected", job.unexpected_messages, "read before their receive was posted");
   add_if_any("Sent twice", job.resent_messages, "crossed the network again");
   add_if_any("Control messages", job.control_messages, "not counted above");
 }

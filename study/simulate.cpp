@@ -77,6 +77,8 @@ RunResult simulate(const Workload& workload, const Machine& machine, const Topol
   RunResult result{job.finish(), network->busiest_links(links_reported), planner.choices()};
   append(result.job.warnings, workload.warnings);
   append(result.job.warnings, unread_settings(machine));
+  append(result.job.warnings,
+         missing_settings(machine, std::ranges::max(placement, {}, &Seat::slot).slot + 1));
   return result;
 }
 

@@ -37,6 +37,9 @@ class Program {
   /// Reads the answers in `batch`, which has been executed or is new, and replaces all its
   /// contents with the rank's next operations. Not called after the last batch. Throws InputError.
   virtual void next(Rank rank, Batch& batch) = 0;
+
+  /// After the run: what looked like a mistake, each a full sentence with its file and line.
+  virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 /// Past one of these, a run is refused.

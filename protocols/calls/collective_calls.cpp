@@ -27,7 +27,8 @@ bool CollectiveCalls::barrier(Strand& strand, std::uint8_t phase, CommId comm,
                               std::string_view purpose) {
   return waits_.wait_in_phase(strand, phase, [&] {
     const op::Collective call{barrier_, comm};
-    waits_.watch_and_release(strand, start(strand, call, order_.join(strand, call, purpose)));
+    waits_.watch_and_release(
+        strand, start(strand, call, engine_.collective_order.join(strand, call, purpose)));
   });
 }
 
@@ -52,11 +53,13 @@ bool CollectiveCalls::create_communicator(Strand& strand, Process& process,
   const Rank member = parent.from_world(strand.rank);
   const bool is_over = waits_.wait_in_phase(strand, 1, [&] {
     const op::Collective gather{gather_memberships_, call.parent};
-    const Context context = order_.join(strand, gather, name_of_call(call));
+    const Context context = engine_.collective_order.join(strand, gather, name_of_call(call));
     creation_of_rank_[strand.rank] = context;
-    std::vector<Membership>& memberships = creations_[context].memberships;
-    memberships.resize(parent.size());
-    memberships[member] = *call.membership;
+    Creation& creation = creations_[context];
+    creation.memberships.resize(parent.size());
+    creation.memberships[member] = *call.membership;
+    creation.window_sizes.resize(parent.size());
+    creation.window_sizes[member] = call.window_bytes;
     waits_.watch_and_release(strand, start(strand, gather, context));
   });
   if (!is_over) return false;
@@ -66,6 +69,7 @@ bool CollectiveCalls::create_communicator(Strand& strand, Process& process,
   Creation& creation = creations_[context];
   if (creation.joined.empty()) {
     creation.joined = engine_.communicators.create(call.parent, creation.memberships);
+    if (call.is_window) window_sizes_[creation.joined[member]] = std::move(creation.window_sizes);
   }
   process.batch.created = creation.joined[member];
   if (++creation.answered == parent.size()) creations_.erase(context);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,9 @@ class CollectiveOrder {
   /// as a fence.
   Context join(const Agent& agent, const op::Collective& call, std::string_view purpose = {});
 
+  /// At the end of a job: a warning for each communicator with a call that some rank never made.
+  std::vector<std::string> describe_unfinished();
+
  private:
   struct Caller {
     std::shared_ptr<const CollectiveCall> call;
@@ -35,9 +39,14 @@ class CollectiveOrder {
     Caller first;
     Context context{};
     Rank absent = 0;
+    /// By member, where each rank gives sizes of its own.
+    std::vector<Caller> callers;
   };
 
-  [[noreturn]] void reject(const Caller& first, const Caller& second) const;
+  void check_own_sizes(const std::vector<Caller>& callers) const;
+  std::string describe(const Caller& caller) const;
+  [[noreturn]] void reject(const Caller& first, const Caller& second,
+                           const std::string& detail = "") const;
 
   Engine& engine_;
   /// By communicator and member.

@@ -16,6 +16,7 @@ class Interpreter {
 
   Rank ranks_finished() const { return ranks_finished_; }
   bool retry_polls() { return waits_.spins().retry(); }
+  std::vector<std::string> program_warnings() const { return program_->warnings(); }
   std::vector<RankResult> take_results() { return std::move(results_); }
 
   /// Throws DeadlockError, with `cause` as its first line.

@@ -1,5 +1,7 @@
 #include "protocols/calls/rma_calls.hpp"
 
+#include <fmt/core.h>
+
 #include "protocols/explain/call_names.hpp"
 #include "protocols/wire/point_to_point.hpp"
 
@@ -32,6 +34,13 @@ Request& RmaCalls::describe(const Strand& strand, CommId window, Rank target,
 
 bool RmaCalls::access(Strand& strand, const op::Access& call) {
   if (call.target == no_peer) return true;
+  // A dynamic window starts with no memory, and gains it unseen.
+  const Bytes exposed = collectives_.window_size(call.window, call.target);
+  if (exposed > 0_B && call.bytes > exposed) {
+    throw InputError(engine_.at(strand.line),
+                     fmt::format("rank {} accesses {} B of rank {}'s window, which has {} B",
+                                 strand.rank, call.bytes.count(), call.target, exposed.count()));
+  }
   Epoch& epoch = epochs_[{strand.rank, call.window}];
   const bool has_lock = waits_.wait_in_phase(strand, 1, [&] {
     if (epoch.locks_on_access) lock(strand, call.window, call.target, protocol::rma_lock_shared);

@@ -19,7 +19,10 @@ bool SpinDetector::note_failure(const Strand& strand, std::uint64_t subject) {
 
   ++spin.failures;
   if (spin.failures > 1 && subject == spin.anchor) {
-    spin.is_asleep = ++spin.laps >= (spin.is_retried ? laps_on_retry : laps_before_sleep);
+    const std::int64_t patience =
+        spinning_lines_.contains(strand.line) ? laps_once_known : laps_at_first;
+    spin.is_asleep = ++spin.laps >= (spin.is_retried ? laps_on_retry : patience);
+    if (spin.is_asleep) spinning_lines_.insert(strand.line);
     return spin.is_asleep;
   }
   if (std::has_single_bit(static_cast<std::uint64_t>(spin.failures))) spin.anchor = subject;

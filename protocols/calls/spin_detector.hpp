@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 
 #include "protocols/core/strand.hpp"
 
@@ -35,7 +36,9 @@ class SpinDetector {
     std::int64_t last_round = -1;
   };
 
-  static constexpr std::int64_t laps_before_sleep = 16;
+  /// A short loop of tests may end by itself, so a line must spin for long before it first sleeps.
+  static constexpr std::int64_t laps_at_first = 1000;
+  static constexpr std::int64_t laps_once_known = 16;
   static constexpr std::int64_t laps_on_retry = 100'000;
   static constexpr std::int64_t polls_per_round = 1 << 18;
 
@@ -43,6 +46,7 @@ class SpinDetector {
 
   Engine& engine_;
   std::map<StrandId, Spin> spins_;
+  std::set<std::uint32_t> spinning_lines_;
   std::int64_t failures_ = 0;
   std::int64_t quiet_rounds_ = 0;
   std::int64_t departures_ = 0;

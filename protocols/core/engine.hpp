@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "protocols/calls/collective_order.hpp"
 #include "protocols/core/endpoint.hpp"
 #include "protocols/core/observer.hpp"
 #include "protocols/core/requests.hpp"
@@ -49,6 +50,7 @@ struct Engine {
   LibraryLock lock{*this};
   ProgressEngine progress{*this};
   ScheduleRunner schedules{*this};
+  CollectiveOrder collective_order{*this};
 
   Rank ranks() const { return static_cast<Rank>(localities.size()); }
   /// One more than the highest node in use.

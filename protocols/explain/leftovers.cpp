@@ -59,8 +59,14 @@ std::vector<std::string> describe_leftovers(Engine& engine) {
   }
 
   Leftovers receives;
+  Leftovers forgotten;
   for (RequestId id = 0; id < engine.requests.extent(); ++id) {
     const Request& request = engine.requests[id];
+    if (request.kind != Request::Kind::unused && request.is_done) {
+      forgotten.add(request.line, [&] {
+        return fmt::format("rank {}'s, whose finish leaves it out", request.rank);
+      });
+    }
     if (request.kind != Request::Kind::receive || request.is_done) continue;
     receives.add(request.line, [&] {
       return fmt::format("rank {}'s ({})", request.rank,
@@ -68,9 +74,10 @@ std::vector<std::string> describe_leftovers(Engine& engine) {
     });
   }
 
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = engine.collective_order.describe_unfinished();
   messages.write(engine, "message", "never received", warnings);
   receives.write(engine, "receive", "never matched", warnings);
+  forgotten.write(engine, "request", "never waited for", warnings);
   return warnings;
 }
 

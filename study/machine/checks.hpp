@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "study/machine/machine.hpp"
 #include "topology/topology.hpp"
@@ -21,5 +23,8 @@ void check_machine(const Machine& machine);
 /// Whether there are nodes enough.
 void check_room(const Machine& machine, const Topology& topology, std::int64_t ranks,
                 std::int64_t ranks_per_node);
+
+/// Warnings about values that a run with so many ranks on a node most likely lacks.
+std::vector<std::string> missing_settings(const Machine& machine, std::int64_t ranks_per_node);
 
 }  // namespace tryst

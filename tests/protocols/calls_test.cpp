@@ -58,6 +58,13 @@ TEST(Calls, WaitanyReturnsWithTheFirstToComplete) {
               ElementsAre(3, 2, 0));
 }
 
+TEST(Calls, WaitallTakesATableWithAnyKeys) {
+  const std::string post =
+      "local r = { [0] = irecv(1 - rank, 100000), out = isend(1 - rank, 100000) } ";
+  EXPECT_THAT(Rig().finishes(post + "waitall(r)"), ElementsAre(104, 104));
+  EXPECT_THAT(Rig().error(post + "waitany(r)"), HasSubstr("a list with the keys 1 to n"));
+}
+
 TEST(Calls, OnlyAnUnmatchedReceiveIsCancelled) {
   for (const NicMatching matching :
        {NicMatching::software, NicMatching::expected, NicMatching::full}) {
@@ -140,7 +147,12 @@ TEST(Calls, RanksThatDisagreeOnACollectiveAreBothNamed) {
   EXPECT_THAT(rig.error("bcast(8, rank)"), AllOf(HasSubstr("root 0"), HasSubstr("root 1")));
   EXPECT_THAT(rig.error("allgather(8 + rank * 4)"), AllOf(HasSubstr("(8 B)"), HasSubstr("(12 B)")));
   EXPECT_THAT(rig.error("alltoallv({ 8, 8 }, rank == 0 and { 8, 12 } or { 8, 8 })"),
-              HasSubstr("rank 0 receives 12 B, but rank 1 sent 8 B"));
+              HasSubstr("the block for rank 0 has 8 B in the first and 12 B in the second"));
+  EXPECT_THAT(rig.error(by_rank({"scatterv({ 8, 8 })", "scatterv({ 8, 0 })"})),
+              AllOf(HasSubstr("({8, 8} B, root 0) at test.lua:1"),
+                    HasSubstr("({8, 0} B, root 0) at test.lua:2")));
+  EXPECT_THAT(rig.run(by_rank({"bcast(8)"})).warnings.at(0),
+              HasSubstr("rank 1 finishes without calling it"));
 }
 
 /// Creating the window takes 1.008 us, and the closing barrier of a fence 1 us.
@@ -168,6 +180,11 @@ TEST(Rma, OnlyAccumulateNeedsAPassiveTargetsCpu) {
   EXPECT_EQ(origins_finish("put"), 106);
   EXPECT_EQ(origins_finish("get"), 106);
   EXPECT_EQ(origins_finish("accumulate"), 513);
+}
+
+TEST(Rma, AnAccessMustFitTheWindow) {
+  EXPECT_THAT(Rig().error(with_window({"lock(w, 1) put(w, 1, 100001) unlock(w, 1)"})),
+              HasSubstr("rank 0 accesses 100001 B of rank 1's window, which has 100000 B"));
 }
 
 TEST(Rma, ExclusiveLocksTakeTurns) {

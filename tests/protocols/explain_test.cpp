@@ -49,6 +49,13 @@ TEST(Errors, WhatIsLeftUnmatchedIsReported) {
                           HasSubstr("test.lua:2: 1 receive was never matched")));
 }
 
+TEST(Errors, AForgottenWaitAndAMisspeltNameAreReported) {
+  EXPECT_THAT(
+      Rig().run("local request = ibarrier() count = (count or 0) + 1\nwait(reqest)").warnings,
+      ElementsAre(HasSubstr("test.lua:1: 2 requests were never waited for"),
+                  HasSubstr("test.lua:2: reqest is never set")));
+}
+
 TEST(Reasons, NameWhoWasLate) {
   const JobResult late_sender =
       Rig().run(by_rank({"compute('50us') send(1, 100000)", "recv(0, 100000)"}));

@@ -95,8 +95,15 @@ TEST(Progress, ASpinThatTakesNoTimeMovesOnToTheNextEvent) {
 TEST(Progress, ALoopOfTestsThatEndsIsNoDeadlock) {
   EXPECT_THAT(Rig().finishes(by_rank(
                   {"recv(1, 0) send(1, 0)",
-                   "local r = irecv(0, 0) for _ = 1, 500 do test(r) end send(0, 0) wait(r)"})),
+                   "local r = irecv(0, 0) for _ = 1, 5000 do test(r) end send(0, 0) wait(r)"})),
               ElementsAre(1, 2));
+}
+
+TEST(Progress, AShortLoopOfTestsTakesNoTime) {
+  EXPECT_THAT(Rig().finishes(by_rank(
+                  {"compute('50us') send(1, 0)",
+                   "local r = irecv(0, 0) for _ = 1, 500 do test(r) end compute('50us') wait(r)"})),
+              ElementsAre(50, 51));
 }
 
 TEST(Progress, PollingForEverIsADeadlock) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/error.hpp"
 #include "workload/lua/library.hpp"
 #include "workload/lua/status.hpp"
 #include "workload/lua/values.hpp"
@@ -22,10 +23,61 @@ void for_each_request(const Argument& requests, auto&& visit) {
   }
 }
 
+/// Whether the table has nothing but its entries 1 to n.
+bool is_plain_list(lua_State* state, const Argument& table) {
+  const auto length = static_cast<lua_Integer>(table.length());
+  const auto next_key_after = [&](lua_Integer key) {
+    const bool is_there = lua_rawgeti(state, table.index(), key) != LUA_TNIL;
+    lua_pop(state, 1);
+    is_there ? lua_pushinteger(state, key) : lua_pushnil(state);
+    const bool has_next = lua_next(state, table.index()) != 0;
+    lua_settop(state, requests_index);
+    return has_next;
+  };
+  // A list that a constructor or a loop has made ends with its last entry, so most need no walk.
+  constexpr lua_Integer always_walked = 4;
+  if (length > always_walked && !next_key_after(length)) return true;
+  for (lua_pushnil(state); lua_next(state, table.index()) != 0; lua_pop(state, 1)) {
+    const lua_Integer key = lua_isinteger(state, -2) != 0 ? lua_tointeger(state, -2) : 0;
+    if (key < 1 || key > length) {
+      lua_settop(state, requests_index);
+      return false;
+    }
+  }
+  return true;
+}
+
+/// For a table with any keys, such as one indexed by rank.
+RequestList list_values(const Call& call, const Argument& table) {
+  lua_State* state = call.state();
+  Script& script = call.script();
+  std::vector<RequestSlot>& slots = script.batch().requests;
+  const auto first = std::ssize(slots);
+  script.requests.begin_list();
+  for (lua_pushnil(state); lua_next(state, table.index()) != 0; lua_pop(state, 1)) {
+    RequestSlot slot = 0;
+    Requests::Entry* entry = find_request(call, {state, lua_gettop(state), "each entry"}, slot);
+    if (!entry || !entry->is_active) continue;
+    script.requests.list_once(*entry);
+    slots.push_back(slot);
+  }
+  // Lua's own order differs from process to process.
+  std::sort(slots.begin() + first, slots.end());
+  const auto count = static_cast<std::uint32_t>(std::ssize(slots) - first);
+  script.expect_answers(count);
+  return {static_cast<std::uint32_t>(first), count};
+}
+
 /// Lists the active requests in the batch. If `wants_statuses`, pushes one for each request given.
 RequestList list_active(const Call& call, const Argument& requests, bool wants_statuses) {
   Script& script = call.script();
   lua_settop(call.state(), requests_index);
+  if (requests.is_table() && !is_plain_list(call.state(), requests)) {
+    if (!wants_statuses) return list_values(call, requests);
+    throw InputError(
+        "its results go by position, so its requests must be a list with the keys 1 to n; put "
+        "false in any gap");
+  }
   std::span<Status> statuses;
   if (wants_statuses) {
     statuses = requests.is_table() ? push_status_list(call, requests.length()) : push_status(call);

@@ -65,4 +65,15 @@ Declarations find_declarations(std::string_view source) {
   return found;
 }
 
+bool assigns_global(std::string_view source, std::string_view name) {
+  const std::vector<Token> tokens = tokenise(source);
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i].text == name && tokens[i + 1].text == "=" && tokens[i + 2].text != "=" &&
+        (i == 0 || tokens[i - 1].text != "local")) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace tryst::lua

@@ -16,4 +16,7 @@ struct Declarations {
 
 Declarations find_declarations(std::string_view source);
 
+/// Whether the source has `name = ...` other than after `local`.
+bool assigns_global(std::string_view source, std::string_view name);
+
 }  // namespace tryst::lua

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -67,6 +68,8 @@ class Interpreter {
   void refuse_memory();
 
   CallSites call_sites;
+  /// Globals that were read while nil, with the first line that did so.
+  std::map<std::string, std::int64_t, std::less<>> unset_globals;
   Memo<parse_bytes> sizes;
   Memo<parse_time> times;
   /// Metatables.

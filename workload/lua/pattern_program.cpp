@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "sim/error.hpp"
+#include "workload/lua/declarations.hpp"
 #include "workload/lua/library.hpp"
 #include "workload/lua/status.hpp"
 #include "workload/lua/values.hpp"
@@ -24,6 +27,7 @@ std::size_t batch_limit(std::size_t ranks) {
 PatternProgram::PatternProgram(const PatternSource& source, Parameters parameters,
                                const RunContext& context)
     : file_(source.file),
+      text_(source.text),
       parameters_(std::move(parameters)),
       scripts_((*context.communicators)[CommId::world].size()),
       sandbox_(source, context,
@@ -41,6 +45,16 @@ void PatternProgram::next(Rank rank, Batch& batch) {
   usual_operations_ = batch.operations.size();
   usual_requests_ = batch.requests.size();
   if (batch.is_last) end(std::move(script));
+}
+
+std::vector<std::string> PatternProgram::warnings() const {
+  std::vector<std::string> warnings;
+  for (const auto& [name, line] : sandbox_.interpreter().unset_globals) {
+    if (assigns_global(text_, name)) continue;
+    warnings.push_back(fmt::format("{}: {} is never set, and was read as nil",
+                                   to_string(Location{file_, line}), name));
+  }
+  return warnings;
 }
 
 void PatternProgram::define_calls(Interpreter& interpreter) {

@@ -18,6 +18,7 @@ class PatternProgram final : public Program {
   PatternProgram(const PatternSource& source, Parameters parameters, const RunContext& context);
 
   void next(Rank rank, Batch& batch) override;
+  std::vector<std::string> warnings() const override;
 
  private:
   void define_calls(Interpreter& interpreter);
@@ -25,6 +26,7 @@ class PatternProgram final : public Program {
   void end(std::unique_ptr<Script> script);
 
   std::string file_;
+  std::string text_;
   Parameters parameters_;
   std::vector<std::unique_ptr<Script>> scripts_;
   Sandbox sandbox_;

@@ -3,6 +3,7 @@ local native = ...
 local shared = _ENV
 local math, string, table = native.math, native.string, native.table
 local sorted_keys, own_globals = native.sorted_keys, native.own_globals
+local note_unset = native.note_unset
 local lua_load, lua_setmetatable = load, setmetatable
 
 dofile, loadfile, warn, _G, string.dump = nil, nil, nil, nil, nil
@@ -125,7 +126,7 @@ end
 lua_setmetatable(shared, {
   __index = function(_, name)
     if name == "_G" then return own_globals() end
-    if not views[name] then return nil end
+    if not views[name] then return note_unset(name) end
     local globals = own_globals()
     local view = rawget(globals, name) or lua_setmetatable({}, views[name])
     globals[name] = view

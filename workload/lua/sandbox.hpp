@@ -36,6 +36,8 @@ class Sandbox {
   /// `Script::run`, with a failure thrown as an InputError that has the file, line and rank.
   void run(Script& script, Batch& batch, std::int64_t most_operations);
 
+  const Interpreter& interpreter() const { return interpreter_; }
+
  private:
   void protect(const std::function<bool()>& action);
   bool open_libraries(const Library& library);

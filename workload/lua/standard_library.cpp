@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "workload/lua/call.hpp"
+#include "workload/lua/failure.hpp"
 #include "workload/lua/key_order.hpp"
 #include "workload/lua/rewrite.hpp"
 #include "workload/lua/values.hpp"
@@ -73,6 +74,15 @@ int write_line_call(Call& call) {
   return 0;
 }
 
+int note_unset_call(Call& call) {
+  const Argument name = call.take("the name");
+  if (name.type() == LUA_TSTRING) {
+    auto& lines = call.interpreter().unset_globals;
+    if (!lines.contains(name.text())) lines.emplace(name.text(), script_line(call.state()));
+  }
+  return 0;
+}
+
 int with_step_counts_call(Call& call) {
   const std::string text = fmt::format("local {} = ... return function(...) {}\nend", step_counter,
                                        with_step_counts(call.take("the chunk").text()));
@@ -109,6 +119,7 @@ void open_standard_library(Interpreter& interpreter) {
   open_into_field(state, "table", luaopen_table);
   interpreter.define("random", random_call);
   interpreter.define("randomseed", randomseed_call);
+  interpreter.define("note_unset", note_unset_call);
   interpreter.define("write_line", write_line_call);
   interpreter.define("with_step_counts", with_step_counts_call);
   set_function(state, "count_steps", Interpreter::count_steps);

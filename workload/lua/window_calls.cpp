@@ -84,6 +84,7 @@ int lock_call(Call& call) {
 
 void define_window_calls(Interpreter& interpreter) {
   interpreter.define("win_create", win_create_call);
+  interpreter.define("win_allocate", win_create_call);
   interpreter.define("win_free", whole_window_call<SyncKind::free>);
   using enum op::Access::Kind;
   interpreter.define("put", [](Call& call) { return access_call(call, put); });
