@@ -52,6 +52,9 @@ void Interpreter::resume(StrandId id) {
     return;
   }
   waits_.wake_up(strand);
+  // Most wake-ups only read a packet, which needs no look at the call.
+  strand.is_current = true;
+  if (strand.only_reads && !is_threaded(strand) && !waits_.wait(strand)) return;
   try {
     run(strand);
   } catch (const SpinDetector::EndlessPolling&) {
@@ -60,6 +63,10 @@ void Interpreter::resume(StrandId id) {
         "end needs a higher --limit idle_polls)",
         with_commas(engine_.options.limits.idle_polls)));
   }
+}
+
+bool Interpreter::is_threaded(const Strand& strand) const {
+  return strand.thread > 0 || engine_.progress.threads().is_running(strand.rank);
 }
 
 void Interpreter::run(Strand& strand) {
@@ -77,13 +84,13 @@ void Interpreter::run(Strand& strand) {
 
 bool Interpreter::step(Strand& strand, Process& process) {
   const Operation& operation = process.batch.operations[strand.next_operation];
-  const bool is_threaded = strand.thread > 0 || engine_.progress.threads().is_running(strand.rank);
+  const bool has_threads = is_threaded(strand);
   strand.is_current = strand.clock <= engine_.events.now();
-  if ((is_threaded || !may_run_ahead_) && !waits_.catch_up(strand)) return false;
+  if ((has_threads || !may_run_ahead_) && !waits_.catch_up(strand)) return false;
 
   strand.line = operation.line;
   if (strand.phase == 0) strand.attentive_since = strand.clock;
-  const bool takes_lock = is_threaded && (strand.polls_periodically || enters_library(operation));
+  const bool takes_lock = has_threads && (strand.polls_periodically || enters_library(operation));
   if (takes_lock) engine_.lock.acquire(strand);
   const bool has_returned =
       std::visit([&](const auto& call) { return execute(strand, process, call); }, operation.call);
@@ -94,7 +101,7 @@ bool Interpreter::step(Strand& strand, Process& process) {
   strand.phase = 0;
   ++strand.next_operation;
   // What it leaves unread is for the rank's other threads.
-  if (is_threaded && engine_.endpoints[strand.rank].has_work()) engine_.progress.alert(strand.rank);
+  if (has_threads && engine_.endpoints[strand.rank].has_work()) engine_.progress.alert(strand.rank);
   return true;
 }
 

@@ -24,6 +24,7 @@ class Interpreter {
 
  private:
   void resume(StrandId id);
+  bool is_threaded(const Strand& strand) const;
   void run(Strand& strand);
   bool step(Strand& strand, Process& process);
   bool next_batch(Strand& strand, Process& process);

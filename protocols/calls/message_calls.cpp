@@ -14,9 +14,9 @@ Status status_of(const Engine& engine, const Envelope& envelope, Bytes bytes) {
 
 }  // namespace
 
-Request& MessageCalls::describe(const Strand& strand, const op::PointToPoint& call,
-                                Request::Kind kind) {
-  Request& request = engine_.requests.create(strand, kind);
+Request MessageCalls::describe(const Strand& strand, const op::PointToPoint& call,
+                               Request::Kind kind) const {
+  Request request = Request::of(strand, kind);
   request.address(engine_.communicators[call.comm], context_of(call.comm), call.peer, call.tag);
   request.bytes = call.bytes;
   request.buffer = call.buffer;
@@ -28,15 +28,15 @@ RequestId MessageCalls::start(Strand& strand, const op::Send& call) {
   if (call.peer == no_peer) return no_id;
   const bool is_buffered = call.mode == SendMode::buffered;
   if (is_buffered) engine_.memory.copy(strand, call.bytes, engine_.config.mpi.copy_bandwidth);
-  Request& send = describe(strand, call, Request::Kind::send);
+  Request send = describe(strand, call, Request::Kind::send);
   send.is_detached = is_buffered;
-  start_send(engine_, strand, send, call.mode);
-  return is_buffered ? no_id : engine_.requests.unless_done(send);
+  const Request* request = start_send(engine_, strand, send, call.mode);
+  return request && !is_buffered ? request->id : no_id;
 }
 
 RequestId MessageCalls::start(Strand& strand, const op::Recv& call) {
   if (call.peer == no_peer) return no_id;
-  Request& receive = describe(strand, call, Request::Kind::receive);
+  Request& receive = engine_.requests.add(describe(strand, call, Request::Kind::receive));
   receive.hidden = {call.posted_any_source, call.posted_any_tag};
   engine_.matcher->post(strand, receive);
   return receive.id;

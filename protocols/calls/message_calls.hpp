@@ -20,7 +20,7 @@ class MessageCalls {
   void cancel(Strand& strand, RequestId id);
 
  private:
-  Request& describe(const Strand& strand, const op::PointToPoint& call, Request::Kind kind);
+  Request describe(const Strand& strand, const op::PointToPoint& call, Request::Kind kind) const;
 
   Engine& engine_;
   Waits& waits_;

@@ -40,7 +40,8 @@ class Waits {
   }
 
   bool wait(Strand& strand) {
-    return wait(strand, [&] { return strand.pending == 0; });
+    strand.only_reads = !wait(strand, [&] { return strand.pending == 0; });
+    return !strand.only_reads;
   }
 
   /// One part of a call that has several, numbered from 1: `start` watches requests, and the part

@@ -20,6 +20,7 @@
 #include "protocols/wire/transport.hpp"
 #include "protocols/wire/window_locks.hpp"
 #include "sim/error.hpp"
+#include "sim/local_pool.hpp"
 #include "sim/pool.hpp"
 
 namespace tryst {
@@ -38,11 +39,11 @@ struct Engine {
   std::vector<Endpoint> endpoints = std::vector<Endpoint>(localities.size());
   /// The main strand of rank r has the id r.
   Pool<Strand> strands;
-  Pool<Message> messages;
+  LocalPool<Message> messages{localities.size()};
   std::vector<Observer*> observers;
   Tally tally;
 
-  Requests requests{*this};
+  Requests requests{*this, ranks()};
   HostMemory memory{*this};
   Transport transport{*this};
   WindowLocks window_locks;
@@ -78,10 +79,9 @@ struct Engine {
     spend(agent, duration, Reason::compute);
   }
 
-  Message& new_message(const Message& like = {}) {
-    const MessageId id = messages.acquire();
-    Message& message = messages[id] = like;
-    message.id = id;
+  Message& new_message(const Message& like) {
+    Message& message = messages.acquire(like.envelope.source, like);
+    message.is_in_order = false;
     return message;
   }
 };

@@ -59,6 +59,8 @@ struct Message {
   bool is_ready_send : 1 = false;
   bool holds_eager_buffer : 1 = false;
   bool has_uncounted_hops : 1 = false;
+  /// These three and `next_in_order` belong to PacketOrder.
+  bool is_in_order : 1 = false;
   bool has_predecessor : 1 = false;
   bool overtook_predecessor : 1 = false;
   bool is_being_resent : 1 = false;

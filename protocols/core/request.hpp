@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "protocols/core/agent.hpp"
 #include "protocols/core/envelope.hpp"
 #include "protocols/core/ids.hpp"
 #include "sim/units.hpp"
@@ -60,6 +61,10 @@ struct Request {
   bool lacked_eager_buffer : 1 = false;
 
   Envelope as_posted() const { return hidden.restore(envelope); }
+
+  static Request of(const Agent& agent, Kind kind) {
+    return {.rank = agent.rank, .posted_at = agent.clock, .line = agent.line, .kind = kind};
+  }
 
   /// `member` is a rank of `comm`, or any_source.
   void address(const Communicator& comm, Context context, Rank member, Tag tag) {

@@ -6,20 +6,6 @@
 
 namespace tryst {
 
-Request& Requests::create(const Agent& agent, Request::Kind kind) {
-  const RequestId id = pool_.acquire();
-  return pool_[id] = {.id = id,
-                      .rank = agent.rank,
-                      .posted_at = agent.clock,
-                      .line = agent.line,
-                      .kind = kind};
-}
-
-void Requests::release(Request& request) {
-  request.kind = Request::Kind::unused;
-  pool_.release(request.id);
-}
-
 RequestId Requests::unless_done(Request& request) {
   if (!request.is_done) return request.id;
   release(request);

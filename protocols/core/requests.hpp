@@ -4,20 +4,26 @@
 #include "protocols/core/message.hpp"
 #include "protocols/core/request.hpp"
 #include "protocols/core/strand.hpp"
-#include "sim/pool.hpp"
+#include "sim/local_pool.hpp"
 
 namespace tryst {
 
 /// The life of requests. Completing one tells whoever waits for it, and explains the wait.
 class Requests {
  public:
-  explicit Requests(Engine& engine) : engine_(engine) {}
+  Requests(Engine& engine, Rank ranks) : engine_(engine), pool_(ranks) {}
 
   Request& operator[](RequestId id) { return pool_[id]; }
   RequestId extent() const { return pool_.extent(); }
 
-  Request& create(const Agent& agent, Request::Kind kind);
-  void release(Request& request);
+  Request& add(const Request& request) { return pool_.acquire(request.rank, request); }
+  Request& create(const Agent& agent, Request::Kind kind) { return add(Request::of(agent, kind)); }
+
+  void release(Request& request) {
+    request.kind = Request::Kind::unused;
+    pool_.release(request.rank, request);
+  }
+
   /// The request's id, or no_id after releasing it if it is done already.
   RequestId unless_done(Request& request);
 
@@ -28,7 +34,7 @@ class Requests {
   void explain_wait(Strand& strand, const Request& request, const Delays& delays);
 
   Engine& engine_;
-  Pool<Request> pool_;
+  LocalPool<Request> pool_;
 };
 
 }  // namespace tryst

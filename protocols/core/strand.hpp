@@ -28,6 +28,8 @@ struct Strand : Agent {
   bool is_current = false;
   /// Any arrival wakes it.
   bool is_parked = false;
+  /// Its call has nothing to do but read arrivals until `pending` is zero.
+  bool only_reads = false;
   /// It computes, and looks at arrivals only now and then.
   bool polls_periodically = false;
 

@@ -48,7 +48,7 @@ class Leftovers {
 
 std::vector<std::string> describe_leftovers(Engine& engine) {
   Leftovers messages;
-  for (MessageId id = 0; engine.messages.in_use() > 0 && id < engine.messages.extent(); ++id) {
+  for (MessageId id = 0; id < engine.messages.extent(); ++id) {
     const Message& message = engine.messages[id];
     if (!message.packet || !message.packet->is_envelope()) continue;
     messages.add(message.line, [&] {

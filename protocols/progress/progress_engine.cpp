@@ -30,7 +30,16 @@ void ProgressEngine::leave_for_software(Message& message) {
   (endpoint.inbox_head == no_id ? endpoint.inbox_head
                                 : engine_.messages[endpoint.inbox_tail].next_in_inbox) = message.id;
   endpoint.inbox_tail = message.id;
-  alert(rank);
+
+  Strand* waiter = endpoint.parked == no_id ? nullptr : &engine_.strands[endpoint.parked];
+  if (waiter && waiter->next_parked == no_id && notices_at_once(*waiter)) {
+    // Saves an event, and has the message read while it is in the cache.
+    ++endpoint.arrivals;
+    waiter->wakes_at = engine_.events.now();
+    engine_.events.call(resume_, waiter->id);
+  } else {
+    alert(rank);
+  }
 }
 
 void ProgressEngine::alert(Rank rank) {
@@ -104,6 +113,11 @@ void ProgressEngine::wake(Strand& strand) {
   if (!strand.is_parked) return;
   unpark(strand);
   resume_at(strand, notices_at(strand));
+}
+
+bool ProgressEngine::notices_at_once(const Strand& strand) const {
+  return strand.only_reads && strand.clock <= engine_.events.now() &&
+         engine_.config.mpi.wakeup_jitter == Time();
 }
 
 Time ProgressEngine::notices_at(const Strand& strand) {

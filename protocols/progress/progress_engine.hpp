@@ -47,6 +47,7 @@ class ProgressEngine {
 
  private:
   void read(Agent& agent, Message& message);
+  bool notices_at_once(const Strand& strand) const;
   Time notices_at(const Strand& strand);
 
   Engine& engine_;

@@ -92,7 +92,7 @@ void ScheduleRunner::start_step(Agent& agent, Run& run, std::uint32_t index) {
   cpu.line = step.line != 0 ? step.line : run.line;
 
   Request* pending = perform(cpu, run, step);
-  if (pending && engine_.requests.unless_done(*pending) == no_id) pending = nullptr;
+
   if (!pending && cpu.clock > agent.clock) {
     pending = &engine_.requests.create(cpu, Request::Kind::device);
     engine_.transport.complete_at(cpu, *pending, cpu.clock);
@@ -122,16 +122,13 @@ Request* ScheduleRunner::perform(Agent& cpu, const Run& run, const Step& step) {
     case Step::Kind::recv:
       break;
   }
-  Request& request =
-      engine_.requests.create(cpu, is_send ? Request::Kind::send : Request::Kind::receive);
-  request.address(*run.plan.comm, run.plan.context, step.peer, step.tag);
-  request.bytes = step.bytes;
-  if (is_send) {
-    start_send(engine_, cpu, request);
-  } else {
-    engine_.matcher->post(cpu, request);
-  }
-  return &request;
+  Request described = Request::of(cpu, is_send ? Request::Kind::send : Request::Kind::receive);
+  described.address(*run.plan.comm, run.plan.context, step.peer, step.tag);
+  described.bytes = step.bytes;
+  if (is_send) return start_send(engine_, cpu, described);
+  Request& receive = engine_.requests.add(described);
+  engine_.matcher->post(cpu, receive);
+  return engine_.requests.unless_done(receive) == no_id ? nullptr : &receive;
 }
 
 }  // namespace tryst

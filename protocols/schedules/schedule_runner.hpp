@@ -66,6 +66,7 @@ class ScheduleRunner {
 
   void advance(Agent& agent, Run& run);
   void start_step(Agent& agent, Run& run, std::uint32_t index);
+  /// Returns the request that the step waits for, if any.
   Request* perform(Agent& cpu, const Run& run, const Step& step);
   void mark_ready(Run& run);
 

@@ -12,11 +12,6 @@ void send_payload(Turn& turn) {
   turn.send(packet::eager_payload, turn.message().bytes);
 }
 
-void send_and_complete(Turn& turn) {
-  send_payload(turn);
-  turn.complete_send();
-}
-
 void take_payload(Turn& turn) {
   turn.copy_through_shared_buffer(turn.message().bytes);
   turn.complete_receive();
@@ -30,13 +25,15 @@ void take_and_acknowledge(Turn& turn) {
 }  // namespace
 
 const Protocol protocol::eager{.name = "eager",
+                               .completes_at_once = true,
                                .buffers_unexpected = true,
-                               .on_send = send_and_complete,
+                               .on_send = send_payload,
                                .on_match = take_payload};
 
 const Protocol protocol::shared_eager{.name = "shared_memory_eager",
+                                      .completes_at_once = true,
                                       .buffers_unexpected = true,
-                                      .on_send = send_and_complete,
+                                      .on_send = send_payload,
                                       .on_match = take_payload};
 
 const Protocol protocol::eager_synchronous{

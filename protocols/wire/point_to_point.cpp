@@ -1,5 +1,7 @@
 #include "protocols/wire/point_to_point.hpp"
 
+#include <utility>
+
 #include "protocols/core/engine.hpp"
 #include "protocols/wire/turn.hpp"
 
@@ -34,41 +36,53 @@ Message& message_for(Engine& engine, const Request& request) {
                              .destination = request.peer,
                              .line = request.line,
                              .send = request.id,
+                             .protocol = request.protocol,
                              .bytes = request.bytes,
                              .arrival = request.posted_at,
                              .is_within_node = engine.share_node(request.rank, request.peer)});
 }
 
-void launch(Engine& engine, Agent& agent, const Request& request, Message& message) {
-  message.protocol = request.protocol;
-  if (request.kind != Request::Kind::lock) {
-    message.has_uncounted_hops = true;
-    engine.tally.count_payload(message);
-    if (engine.options.on_payload) {
-      const bool is_read = request.protocol == &protocol::rma_get;
-      engine.options.on_payload(is_read ? request.peer : request.rank,
-                                is_read ? request.rank : request.peer, request.bytes);
-    }
-  }
+void launch(Engine& engine, Agent& agent, Message& message) {
   Turn(engine, agent, message).take(message.protocol->on_send);
+}
+
+void count_payload(Engine& engine, Message& message) {
+  message.has_uncounted_hops = true;
+  engine.tally.count_payload(message);
+  if (!engine.options.on_payload) return;
+  Rank from = message.envelope.source;
+  Rank to = message.destination;
+  if (message.protocol == &protocol::rma_get) std::swap(from, to);
+  engine.options.on_payload(from, to, message.bytes);
 }
 
 }  // namespace
 
-void start_send(Engine& engine, Agent& agent, Request& send, SendMode mode) {
+Request* start_send(Engine& engine, Agent& agent, const Request& send, SendMode mode) {
   Message& message = message_for(engine, send);
   message.is_ready_send = mode == SendMode::ready;
   const bool is_short = send.bytes <= engine.transport.costs(message).eager_limit;
   const bool is_eager = is_short && engine.memory.reserve_eager_buffer(message);
-  send.lacked_eager_buffer = is_short && !is_eager;
-  send.protocol =
+  message.protocol =
       is_eager ? &short_protocol(message, mode) : &long_protocol(engine.config, message);
+
+  Request* request = nullptr;
+  if (!message.protocol->completes_at_once) {
+    request = &engine.requests.add(send);
+    request->protocol = message.protocol;
+    request->lacked_eager_buffer = is_short && !is_eager;
+    message.send = request->id;
+  }
   engine.memory.pack(agent, send);
-  launch(engine, agent, send, message);
+  count_payload(engine, message);
+  launch(engine, agent, message);
+  return request;
 }
 
-void start_protocol(Engine& engine, Agent& agent, Request& request) {
-  launch(engine, agent, request, message_for(engine, request));
+void start_protocol(Engine& engine, Agent& agent, const Request& request) {
+  Message& message = message_for(engine, request);
+  if (request.kind == Request::Kind::access) count_payload(engine, message);
+  launch(engine, agent, message);
 }
 
 }  // namespace tryst

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "protocols/core/message.hpp"
 #include "protocols/job_result.hpp"
 
 namespace tryst {
@@ -38,12 +39,22 @@ struct Packet {
   constexpr bool is_envelope() const { return on_read == nullptr; }
 };
 
+inline Rank reader_of(const Message& message) {
+  return message.packet->to == Side::receiver ? message.destination : message.envelope.source;
+}
+
+inline Rank writer_of(const Message& message) {
+  return message.packet->to == Side::receiver ? message.envelope.source : message.destination;
+}
+
 /// A way to move a message. Its steps say what is sent and what completes; who takes each step,
 /// and when, is not their concern.
 struct Protocol {
   std::string_view name;
   /// For the deadlock report: what a send has done and waits for until it is matched.
   std::string_view unmatched_state;
+  /// The send is complete after its first step, and so needs no request.
+  bool completes_at_once = false;
   /// An unexpected payload is kept in a buffer, and must be copied out of it.
   bool buffers_unexpected = false;
   void (*on_send)(Turn&) = nullptr;

@@ -17,10 +17,6 @@ constexpr Packet work_done{.name = "work done",
 
 Port port_of(const Locality& locality) { return {locality.node, locality.slot}; }
 
-std::uint64_t channel_of(const Message& message) {
-  return pair_key(writer_of(message), reader_of(message));
-}
-
 }  // namespace
 
 Transport::Transport(Engine& engine)
@@ -29,7 +25,9 @@ Transport::Transport(Engine& engine)
       on_sent_(engine.events.add_handler<&Transport::on_sent>(this)),
       leave_network_(engine.events.add_handler<&Transport::leave_network>(this)),
       cross_shared_memory_(engine.events.add_handler<&Transport::cross_shared_memory>(this)),
-      deliver_notice_(engine.events.add_handler<&Transport::deliver_notice>(this)) {
+      deliver_notice_(engine.events.add_handler<&Transport::deliver_notice>(this)),
+      order_(engine.messages),
+      network_keeps_order_(engine.network.keeps_data_in_order()) {
   const MpiConfig& mpi = engine.config.mpi;
   const SharedMemoryConfig& shared = engine.config.shared_memory;
   network_ = {mpi.send_overhead, mpi.recv_overhead, mpi.eager_limit};
@@ -82,7 +80,8 @@ void Transport::enter_network(MessageId id) {
   Message& message = engine_.messages[id];
   const Packet& packet = *message.packet;
   const MpiConfig& mpi = engine_.config.mpi;
-  const bool queues_as_data = packet.is_data || mpi.control_channel == ControlChannel::shared;
+  const bool is_shared = mpi.control_channel == ControlChannel::shared;
+  const bool queues_as_data = packet.is_data || is_shared;
   const IdlePassage passage = engine_.network.send({
       .source = port_of(engine_.localities[writer_of(message)]),
       .destination = port_of(engine_.localities[reader_of(message)]),
@@ -99,7 +98,8 @@ void Transport::enter_network(MessageId id) {
   message.arrival = engine_.events.now() + passage.latency + passage.serialisation;
   if (message.has_uncounted_hops) engine_.tally.count_hops(message, passage.hops);
   message.has_uncounted_hops = false;
-  if (keeps_order(message)) join_order(message);
+  if (packet.is_envelope() || is_shared)
+    order_.join(message, !queues_as_data || !network_keeps_order_);
   engine_.notify(&Observer::entered_network, message, engine_.events.now());
 }
 
@@ -113,12 +113,10 @@ void Transport::on_sent(MessageId id) {
 
 void Transport::leave_network(MessageId id) {
   Message& message = engine_.messages[id];
-  if (!keeps_order(message)) {
-    deliver(message);
-  } else if (message.has_predecessor) {
-    message.overtook_predecessor = true;
+  if (message.is_in_order) {
+    order_.leave(message, [&](Message& next) { deliver(next); });
   } else {
-    deliver_in_order(message);
+    deliver(message);
   }
 }
 
@@ -140,35 +138,6 @@ void Transport::cross_shared_memory(MessageId id) {
 void Transport::deliver_notice(MessageId id) {
   ++arrivals_;
   engine_.progress.leave_for_software(engine_.messages[id]);
-}
-
-bool Transport::keeps_order(const Message& message) const {
-  return message.packet->is_envelope() ||
-         engine_.config.mpi.control_channel == ControlChannel::shared;
-}
-
-void Transport::join_order(Message& message) {
-  const std::size_t channels = newest_.size();
-  MessageId& newest = newest_[channel_of(message)];
-  message.next_in_order = no_id;
-  message.overtook_predecessor = false;
-  message.has_predecessor = newest_.size() == channels;
-  if (message.has_predecessor) engine_.messages[newest].next_in_order = message.id;
-  newest = message.id;
-}
-
-void Transport::deliver_in_order(Message& first) {
-  for (Message* message = &first; message != nullptr;) {
-    Message* next = nullptr;
-    if (message->next_in_order == no_id) {
-      newest_.erase(channel_of(*message));
-    } else {
-      next = &engine_.messages[message->next_in_order];
-      next->has_predecessor = false;
-    }
-    deliver(*message);
-    message = next && next->overtook_predecessor ? next : nullptr;
-  }
 }
 
 }  // namespace tryst

@@ -5,9 +5,9 @@
 #include "protocols/core/agent.hpp"
 #include "protocols/core/message.hpp"
 #include "protocols/core/request.hpp"
+#include "protocols/wire/packet_order.hpp"
 #include "protocols/wire/protocol.hpp"
 #include "sim/event_queue.hpp"
-#include "sim/flat_map.hpp"
 
 namespace tryst {
 
@@ -17,14 +17,6 @@ struct PathCosts {
   Time recv_overhead;
   Bytes eager_limit;
 };
-
-inline Rank reader_of(const Message& message) {
-  return message.packet->to == Side::receiver ? message.destination : message.envelope.source;
-}
-
-inline Rank writer_of(const Message& message) {
-  return message.packet->to == Side::receiver ? message.envelope.source : message.destination;
-}
 
 /// Carries packets over the network or through shared memory, and hands them to the progress
 /// engine. Envelopes between two ranks keep their order; on a shared channel, all packets do.
@@ -58,17 +50,13 @@ class Transport {
   void cross_shared_memory(MessageId id);
   void deliver_notice(MessageId id);
 
-  bool keeps_order(const Message& message) const;
-  void join_order(Message& message);
-  void deliver_in_order(Message& first);
-
   Engine& engine_;
   PathCosts network_;
   PathCosts shared_memory_;
   EventQueue::Handler enter_network_, on_sent_, leave_network_, cross_shared_memory_,
       deliver_notice_;
-  /// The newest ordered packet under way between each pair of ranks.
-  FlatMap<MessageId> newest_;
+  PacketOrder order_;
+  bool network_keeps_order_;
   std::int64_t departures_ = 0;
   std::int64_t arrivals_ = 0;
 };

@@ -27,7 +27,7 @@ void Turn::take(void (*step)(Turn&)) {
   }
   message_.packet = nullptr;
   step(*this);
-  if (!message_.packet) engine_.messages.release(message_.id);
+  if (!message_.packet) engine_.messages.release(message_.envelope.source, message_);
 }
 
 const ProtocolConfig& Turn::config() const { return engine_.config; }

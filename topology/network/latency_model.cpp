@@ -36,7 +36,7 @@ class LatencyModel final : public Network {
     const Rate ejection = idle_.nic_bandwidth(idle_.topology().ejection_link(to));
     const Time busy = ejection == way.rate ? passage.serialisation : transfer.bytes / ejection;
     if (transfer.lane == Lane::data) nics_[to].received += transfer.bytes;
-    if (transfer.lane == Lane::control || busy == 0_ps) {
+    if (transfer.lane == Lane::control || ejection.is_unlimited()) {
       events_->schedule(last_byte, transfer.on_delivered, transfer.token);
     } else {
       const auto index = arrivals_.acquire();
@@ -46,6 +46,8 @@ class LatencyModel final : public Network {
     }
     return passage;
   }
+
+  bool keeps_data_in_order() const override { return true; }
 
   std::vector<LinkLoad> busiest_links(std::size_t count) const override {
     std::vector<LinkBytes> carried;

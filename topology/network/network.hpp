@@ -63,6 +63,9 @@ class Network {
   /// Hands a transfer to the source's NIC, at the event queue's present time.
   virtual IdlePassage send(const Transfer& transfer) = 0;
 
+  /// Whether transfers on the data lane between two ports are also delivered in order.
+  virtual bool keeps_data_in_order() const { return false; }
+
   /// Up to `count` of the links that the model contends for, those busy longest first.
   virtual std::vector<LinkLoad> busiest_links(std::size_t count) const = 0;
 };
