@@ -34,6 +34,17 @@ class EventQueue {
     return static_cast<Handler>(callbacks_.size() - 1);
   }
 
+  /// Where many events have one time, calls `owner->Method(token, stage)` for each stage below
+  /// `stages` as one of the handler's draws near, so that it can prefetch what it will need.
+  template <auto Method, class Owner>
+  void add_lookahead(Handler handler, int stages) {
+    Callback& callback = callbacks_[static_cast<std::size_t>(handler)];
+    callback.stages = stages;
+    callback.look_ahead = [](void* self, std::uint32_t token, int stage) {
+      (static_cast<Owner*>(self)->*Method)(token, stage);
+    };
+  }
+
   Time now() const { return now_; }
 
   void schedule(Time time, Handler handler, std::uint32_t token) {
@@ -61,6 +72,8 @@ class EventQueue {
   struct Callback {
     void* owner = nullptr;
     void (*function)(void*, std::uint32_t) = nullptr;
+    void (*look_ahead)(void*, std::uint32_t, int) = nullptr;
+    int stages = 0;
   };
 
   struct Event {
@@ -73,7 +86,7 @@ class EventQueue {
   struct Block {
     Block* next = nullptr;
     std::uint32_t size = 0;
-    std::array<Event, 127> events;
+    std::array<Event, 128> events;
   };
 
   struct Bucket {
@@ -107,6 +120,7 @@ class EventQueue {
     bucket.tail->events[bucket.tail->size++] = event;
   }
 
+  void look_ahead();
   void extend(Bucket& bucket);
   void recycle_head(Bucket& bucket);
   bool refill_present();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/pool.hpp"
+#include "sim/prefetch.hpp"
 
 namespace tryst {
 
@@ -37,6 +38,11 @@ class LocalPool {
       object.id = spares.first;
       spares = {index, spares.count + 1};
     }
+  }
+
+  /// The object that the owner will get next.
+  void prefetch_spare(std::size_t owner) const {
+    if (spares_[owner].count > 0) prefetch(pool_[spares_[owner].first]);
   }
 
   T& operator[](Index index) { return pool_[index]; }

@@ -103,6 +103,9 @@ class Schedule {
   /// The next stage that has steps, valid until the next call; null at the end.
   const Stage* next();
 
+  /// Of the coroutine's state, for prefetching.
+  const void* address() const { return handle_.address(); }
+
  private:
   explicit Schedule(Handle handle) : handle_(handle) {}
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "protocols/explain/deadlock.hpp"
+#include "sim/prefetch.hpp"
 #include "sim/text.hpp"
 
 namespace tryst {
@@ -28,7 +29,9 @@ Interpreter::Interpreter(Engine& engine)
       results_(engine.ranks()),
       may_run_ahead_(engine.config.nic.matching == NicMatching::software &&
                      engine.config.mpi.eager_buffer == Bytes::max()) {
-  engine.progress.set_resume_handler(engine.events.add_handler<&Interpreter::resume>(this));
+  const auto resume = engine.events.add_handler<&Interpreter::resume>(this);
+  engine.events.add_lookahead<&Interpreter::look_ahead, Interpreter>(resume, 4);
+  engine.progress.set_resume_handler(resume);
   for (Rank rank = 0; rank < engine.ranks(); ++rank) new_strand(rank, engine.events.now());
 }
 
@@ -62,6 +65,17 @@ void Interpreter::resume(StrandId id) {
         "deadlock: the ranks have polled {} times, with no message on its way (a loop that does "
         "end needs a higher --limit idle_polls)",
         with_commas(engine_.options.limits.idle_polls)));
+  }
+}
+
+void Interpreter::look_ahead(StrandId id, int stage) {
+  if (id >= processes_.size()) return;
+  look_ahead_to_rank(engine_, static_cast<Rank>(id), stage);
+  const Process& process = processes_[id];
+  if (stage == 0) prefetch(process);
+  if (stage == 1 && !process.slots.empty()) {
+    prefetch(process.slots.front());
+    prefetch_bytes<256>(process.batch.operations.data() + engine_.strands[id].next_operation);
   }
 }
 

@@ -24,6 +24,7 @@ class Interpreter {
 
  private:
   void resume(StrandId id);
+  void look_ahead(StrandId id, int stage);
   bool is_threaded(const Strand& strand) const;
   void run(Strand& strand);
   bool step(Strand& strand, Process& process);

@@ -18,6 +18,8 @@ struct Endpoint {
   /// Schedules that have a step to start.
   RunId ready_head = no_id;
   RunId ready_tail = no_id;
+  /// Only to look ahead by.
+  RunId latest_run = no_id;
   StrandId parked = no_id;
 
   /// These two only ever grow, and may wrap.

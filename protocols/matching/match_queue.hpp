@@ -40,6 +40,9 @@ class MatchQueue {
   std::uint32_t size() const { return size_; }
   bool has_wildcards() const { return wildcards_ > 0 || hidden_wildcards_ > 0; }
 
+  std::uint32_t oldest() const { return entries_.empty() ? no_id : entries_.front().id; }
+  void prefetch_oldest() const { __builtin_prefetch(entries_.data()); }
+
   void push(const Envelope& envelope, std::uint32_t id, HiddenWildcards hidden = {});
   /// The oldest entry that matches. The result is valid until the queue changes.
   Found find(const Envelope& query);

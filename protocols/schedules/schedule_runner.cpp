@@ -4,6 +4,7 @@
 
 #include "protocols/core/engine.hpp"
 #include "protocols/wire/point_to_point.hpp"
+#include "sim/prefetch.hpp"
 
 namespace tryst {
 
@@ -32,8 +33,21 @@ Request& ScheduleRunner::start(Agent& agent, Plan plan) {
   for (int cpu = 1; cpu <= run.plan.own_cpus; ++cpu) {
     run.cpus.push_back({.rank = agent.rank, .thread = static_cast<std::uint16_t>(cpu)});
   }
+  engine_.endpoints[agent.rank].latest_run = id;
   advance(agent, run);
   return request;
+}
+
+void ScheduleRunner::look_ahead(RunId id, int stage) const {
+  const Run& run = runs_[id];
+  if (stage == 0) {
+    prefetch(run);
+  } else if (run.stage && stage == 1) {
+    prefetch_bytes<192>(run.plan.schedule.address());
+    prefetch(*run.stage);
+  } else if (run.stage) {
+    prefetch_bytes<3 * sizeof(Step)>(run.stage->steps.data());
+  }
 }
 
 void ScheduleRunner::on_step_done(RunId id, std::uint32_t step) {

@@ -38,6 +38,7 @@ class ScheduleRunner {
 
   /// How far the schedule is behind for lack of progress, less the waiting already put down to it.
   Time& stalled(RunId id) { return runs_[id].stalled; }
+  void look_ahead(RunId id, int stage) const;
   RequestId request_of(RunId id) const { return runs_[id].request; }
 
  private:

@@ -28,6 +28,9 @@ Transport::Transport(Engine& engine)
       deliver_notice_(engine.events.add_handler<&Transport::deliver_notice>(this)),
       order_(engine.messages),
       network_keeps_order_(engine.network.keeps_data_in_order()) {
+  engine.events.add_lookahead<&Transport::look_ahead, Transport>(enter_network_, 1);
+  engine.events.add_lookahead<&Transport::look_ahead, Transport>(leave_network_, 5);
+  engine.events.add_lookahead<&Transport::look_ahead, Transport>(cross_shared_memory_, 5);
   const MpiConfig& mpi = engine.config.mpi;
   const SharedMemoryConfig& shared = engine.config.shared_memory;
   network_ = {mpi.send_overhead, mpi.recv_overhead, mpi.eager_limit};

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "protocols/core/agent.hpp"
+#include "protocols/core/lookahead.hpp"
 #include "protocols/core/message.hpp"
 #include "protocols/core/request.hpp"
 #include "protocols/wire/packet_order.hpp"
@@ -43,6 +44,7 @@ class Transport {
   std::int64_t arrivals() const { return arrivals_; }
 
  private:
+  void look_ahead(MessageId id, int stage) { look_ahead_to_arrival(engine_, id, stage); }
   void enter_network(MessageId id);
   void on_sent(MessageId id);
   void leave_network(MessageId id);
