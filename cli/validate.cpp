@@ -7,6 +7,7 @@
 #include "report/columns.hpp"
 #include "report/validation_report.hpp"
 #include "sim/text.hpp"
+#include "validate/measurements/compare.hpp"
 
 namespace tryst::cli {
 namespace {
@@ -24,6 +25,7 @@ double parse_error_bound(std::string_view text) {
 
 struct Validate {
   ValidationRequest request;
+  std::vector<std::string> files;
   std::optional<double> max_error;
   bool json = false;
 
@@ -37,6 +39,8 @@ struct Validate {
                   "Where ranks must run (default: anywhere)");
     add_parameter_option(syntax, request.parameters);
     add_seed_option(syntax, request.seed);
+    syntax.many("--from", "FILE...", files,
+                "Compare with OSU or IMB output, a CSV table or a batch job's output");
     add_launch_options(syntax, request.launcher, request.sampling);
     syntax.flag("--library-collectives", request.library_collectives,
                 "Measure the library's own collectives instead of Tryst's schedules");
@@ -46,7 +50,7 @@ struct Validate {
   }
 
   ExitStatus run() const {
-    Validation validation = validate(request);
+    Validation validation = files.empty() ? validate(request) : validate_from(files, request);
     print(json ? validation_json(validation) : validation_text(validation));
     const bool is_too_far = max_error && validation.max_error > *max_error;
     if (is_too_far) {

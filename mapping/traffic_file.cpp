@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/cells.hpp"
 #include "sim/error.hpp"
 #include "sim/matrix_market.hpp"
 #include "sim/text.hpp"
@@ -14,36 +15,7 @@
 namespace tryst {
 namespace {
 
-using Cells = std::vector<std::string_view>;
-
 constexpr std::int32_t most_matrix_ranks = 1 << 24;
-
-/// The cells of a row, unquoted, up to the last that is not empty.
-Cells split_cells(std::string_view row) {
-  constexpr std::string_view separators = "\t;|,";
-  const auto* const separator = std::ranges::find_if(
-      separators, [&](char c) { return trim(row).find(c) != std::string_view::npos; });
-  Cells cells;
-  if (separator == separators.end()) {
-    cells = split_words(row);
-  } else {
-    bool quoted = false;
-    std::size_t start = 0;
-    for (std::size_t i = 0; i <= row.size(); ++i) {
-      if (i < row.size() && row[i] == '"') quoted = !quoted;
-      if (i < row.size() && (quoted || row[i] != *separator)) continue;
-      cells.push_back(trim(row.substr(start, i - start)));
-      start = i + 1;
-    }
-  }
-  for (std::string_view& cell : cells) {
-    if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
-      cell = trim(cell.substr(1, cell.size() - 2));
-    }
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return cells;
-}
 
 /// A spreadsheet's #N/A or #REF! is a mistake in a row of data.
 bool is_comment(std::string_view first_cell) {

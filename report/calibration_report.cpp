@@ -19,14 +19,18 @@ std::string fitted_cases_text(const CalibratedWay& way) {
   return "\n" + in_columns(rows, "lrr");
 }
 
+std::string where_text(const CalibratedWay& way) {
+  if (way.hosts.empty()) return way.is_within_node ? "within a node" : "between nodes";
+  return way.is_within_node
+             ? "two ranks within " + way.hosts.front()
+             : fmt::format("two ranks between {} and {}", way.hosts.front(), way.hosts.back());
+}
+
 std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
-  const std::string where =
-      way.is_within_node ? "within " + way.hosts.front()
-                         : fmt::format("between {} and {}", way.hosts.front(), way.hosts.back());
   std::vector<TextRow> rows;
   for (const auto& [key, value] : way.values) rows.push_back({"  " + std::string(key), value});
-  return fmt::format("{}, two ranks {}\n{}The fit to {} is off by {} (median) and {} (worst).\n",
-                     calibration.library, where, in_columns(rows),
+  return fmt::format("{}, {}\n{}The fit to {} is off by {} (median) and {} (worst).\n",
+                     calibration.library, where_text(way), in_columns(rows),
                      counted(std::ssize(way.cases), "case"), percent(way.median_error),
                      percent(way.max_error));
 }

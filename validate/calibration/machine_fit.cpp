@@ -11,11 +11,20 @@
 namespace tryst {
 namespace {
 
+NodeId nodes_observed(std::span<const Observation> observations) {
+  NodeId nodes = 2;
+  for (const Observation& observation : observations)
+    nodes = std::max(nodes, nodes_of(observation.placement).back() + 1);
+  return nodes;
+}
+
 /// The errors of a machine over the observations.
 class Misfit {
  public:
   Misfit(const Machine& base, std::span<const Observation> observations)
-      : base_(base), observations_(observations), topology_(topology_of(base, 2)) {
+      : base_(base),
+        observations_(observations),
+        topology_(topology_of(base, nodes_observed(observations))) {
     for (const Observation& observation : observations) {
       workloads_.push_back(load_case(observation.probe.item));
     }
@@ -28,8 +37,9 @@ class Misfit {
 
     std::vector<double> errors;
     for (const Observation& observation : observations_) {
-      const Time time =
-          simulate(workloads_[errors.size()], machine, *topology_, observation.placement).job.time;
+      const Time time = observed_time(
+          simulate(workloads_[errors.size()], machine, *topology_, observation.placement).job,
+          observation.is_mean_of_ranks);
       // The padding is not exact either, so it is not wholly left out of the scale.
       const Time scale =
           std::max(observation.time - observation.probe.padding, observation.time / 16);
@@ -66,6 +76,13 @@ MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unkno
 }
 
 }  // namespace
+
+Time observed_time(const JobResult& job, bool is_mean_of_ranks) {
+  if (!is_mean_of_ranks) return job.time;
+  Time mean;
+  for (const RankResult& rank : job.ranks) mean += rank.finish / std::ssize(job.ranks);
+  return mean;
+}
 
 MachineFit fit_machine(const Machine& base, const Unknowns& unknowns,
                        std::span<const Observation> observations) {

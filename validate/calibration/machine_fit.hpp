@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mapping/placement.hpp"
+#include "protocols/job_result.hpp"
 #include "study/machine/machine.hpp"
 #include "validate/calibration/unknowns.hpp"
 
@@ -14,7 +15,11 @@ struct Observation {
   Probe probe;
   Placement placement;
   Time time;
+  /// `time` is the mean of the ranks' times, and not the slowest rank's.
+  bool is_mean_of_ranks = false;
 };
+
+Time observed_time(const JobResult& job, bool is_mean_of_ranks);
 
 struct MachineFit {
   /// Only those that made a difference to some observation.

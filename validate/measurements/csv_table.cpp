@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "sim/cells.hpp"
+#include "sim/text.hpp"
+#include "validate/measurements/readers.hpp"
+#include "validate/suite.hpp"
+
+namespace tryst {
+namespace {
+
+constexpr std::array<std::string_view, 6> csv_columns{"pattern", "algorithm", "ranks",
+                                                      "ppn",     "size",      "time_s"};
+
+std::vector<std::string> csv_names(const Cells& cells) {
+  std::vector<std::string> names;
+  for (const std::string_view cell : cells) {
+    names.push_back(to_lower(cell));
+    std::ranges::replace(names.back(), ' ', '_');
+  }
+  return names;
+}
+
+bool is_csv_header(const std::vector<std::string>& names) {
+  return std::ranges::count_if(csv_columns, [&](std::string_view column) {
+           return std::ranges::count(names, column) > 0;
+         }) >= 3;
+}
+
+/// A row's cells by the name of their column. Errors have no location.
+class CsvRow {
+ public:
+  CsvRow(const std::vector<std::string>& names, const Cells& cells) {
+    if (cells.size() > names.size()) {
+      throw InputError(
+          fmt::format("the row has {} cells, and its header {}", cells.size(), names.size()));
+    }
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (!cells[i].empty()) cells_.emplace(names[i], cells[i]);
+    }
+  }
+
+  std::string text(const std::string& column) const {
+    const auto cell = cells_.find(column);
+    if (cell == cells_.end()) throw InputError(fmt::format("the row has no {}", column));
+    return cell->second;
+  }
+
+  Rank count(const std::string& column, std::optional<std::int64_t> given) const {
+    if (given && !cells_.contains(column)) return measured_ranks(*given);
+    const auto number = to_integer(text(column));
+    if (!number || *number < 1)
+      throw InputError(fmt::format("{} is \"{}\", which is no count", column, text(column)));
+    return measured_ranks(*number);
+  }
+
+  Time time() const {
+    std::string number = text("time_s");
+    std::ranges::replace(number, ',', '.');
+    const auto seconds = to_real(number);
+    if (!seconds)
+      throw InputError(fmt::format("time_s is \"{}\", which is no number", text("time_s")));
+    return measured_time(*seconds);
+  }
+
+  /// Any column that the pattern has a parameter for sets it.
+  Case item() const {
+    const std::string lower = to_lower(text("pattern"));
+    const std::string pattern = find_builtin_pattern(lower) ? lower : text("pattern");
+    PatternParameters parameters;
+    for (const DeclaredParameter& parameter : declared_parameters(case_of(pattern, {}).source)) {
+      if (cells_.contains(parameter.name)) parameters[parameter.name] = text(parameter.name);
+    }
+    if (cells_.contains("algorithm")) parameters["algorithm"] = to_lower(text("algorithm"));
+    if (parameters.contains("algorithm") && parameters["algorithm"] == "default")
+      parameters.erase("algorithm");
+    if (!cells_.contains("size") && lower != "barrier" && find_builtin_pattern(lower))
+      throw InputError("the row has no size");
+    return case_of(pattern, parameters);
+  }
+
+ private:
+  std::map<std::string, std::string> cells_;
+};
+
+void check_csv_header(const std::vector<std::string>& names, const JobShape& shape) {
+  for (const std::string_view column : csv_columns) {
+    const auto count = std::ranges::count(names, column);
+    const bool is_given =
+        (column == "ranks" && shape.ranks) || (column == "ppn" && shape.ranks_per_node);
+    if (count > 1) throw InputError(fmt::format("the header has the column {} twice", column));
+    if (count == 0 && !is_given)
+      throw InputError(fmt::format("the header has no column {}", column));
+  }
+}
+
+/// As opposed to a note, or to a job script's chatter.
+bool is_csv_data(const Cells& cells, std::size_t columns) {
+  const auto numbers =
+      std::ranges::count_if(cells, [](std::string_view cell) { return to_real(cell).has_value(); });
+  return find_builtin_pattern(to_lower(cells[0])) || (numbers >= 2 && cells.size() + 1 >= columns);
+}
+
+}  // namespace
+
+bool read_csv_table(const MeasurementFile& file, const JobShape& shape, Measurements& into) {
+  std::vector<std::string> header;
+  Location where{file.name};
+  bool has_rows = false;
+  for (const std::string_view line : file.lines) {
+    ++where.line;
+    const Cells cells = split_cells(line);
+    if (cells.empty() || cells[0].starts_with('#')) continue;
+    if (is_csv_header(csv_names(cells))) {
+      header = csv_names(cells);
+      located(where, [&] { check_csv_header(header, shape); });
+    } else if (!header.empty() && is_csv_data(cells, header.size())) {
+      located(where, [&] {
+        const CsvRow row(header, cells);
+        into.add({.item = row.item(),
+                  .ranks = row.count("ranks", shape.ranks),
+                  .ranks_per_node = row.count("ppn", shape.ranks_per_node),
+                  .times = {row.time()},
+                  .where = where});
+      });
+      has_rows = true;
+      if (!file.ends_with_newline && where.line == std::ssize(file.lines))
+        into.warn(to_string(where) + ": the last row has no line end, so it may be cut off.");
+    } else if (!header.empty()) {
+      into.warn(to_string(where) + ": this is no row of the table, so it is left out.");
+    }
+  }
+  if (!header.empty() && !has_rows) throw InputError(where, "the table has no rows");
+  return !header.empty();
+}
+
+}  // namespace tryst

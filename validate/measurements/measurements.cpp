@@ -1,0 +1,85 @@
+#include "validate/measurements/measurements.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "sim/files.hpp"
+#include "sim/text.hpp"
+#include "validate/measurements/readers.hpp"
+
+namespace tryst {
+namespace {
+
+constexpr std::size_t most_measured_cases = 10'000;
+
+void read_measurement_file(const std::string& name, const JobShape& shape, Measurements& into) {
+  const std::string text = read_text(name);
+  const MeasurementFile file{name, split_lines(text), text.ends_with('\n')};
+  if (!read_benchmark_output(file, shape, into) && !read_csv_table(file, shape, into)) {
+    throw InputError({name},
+                     "it has no table of OSU or IMB, no results of Tryst's runner, and no CSV "
+                     "header pattern,algorithm,ranks,ppn,size,time_s");
+  }
+}
+
+}  // namespace
+
+std::string MeasuredCase::name() const {
+  return fmt::format("{} -n {} --ppn {}", item.name, ranks, ranks_per_node);
+}
+
+Timing MeasuredCase::timing() const {
+  CaseResult result;
+  for (const Time time : times) result.samples.push_back({.time = time});
+  return timing_of(result);
+}
+
+void Measurements::add(MeasuredCase measured) {
+  measured.ranks_per_node = std::min(measured.ranks_per_node, measured.ranks);
+  const auto identity = [](const MeasuredCase& of) {
+    return std::tie(of.ranks, of.ranks_per_node, of.is_mean_of_ranks, of.item.name,
+                    of.item.parameters, of.placement);
+  };
+  if (const auto same = std::ranges::find(cases, identity(measured), identity);
+      same != cases.end()) {
+    same->times.insert(same->times.end(), measured.times.begin(), measured.times.end());
+  } else if (cases.size() < most_measured_cases) {
+    cases.push_back(std::move(measured));
+  } else {
+    throw InputError(fmt::format("the limit is {} cases", with_commas(most_measured_cases)));
+  }
+}
+
+void Measurements::warn(std::string sentence) {
+  if (std::ranges::count(warnings, sentence) == 0) warnings.push_back(std::move(sentence));
+}
+
+Time measured_time(double seconds) {
+  if (seconds >= 1e-12 && seconds <= 1e4) return Time::from_seconds(seconds);
+  throw InputError(fmt::format("a time of {:g} s is not between 1 ps and 10,000 s", seconds));
+}
+
+Rank measured_ranks(std::int64_t count) {
+  check_rank_count(count, {});
+  return static_cast<Rank>(count);
+}
+
+Measurements read_measurements(const std::vector<std::string>& files, const JobShape& shape) {
+  if (shape.ranks) located({"-n"}, [&] { measured_ranks(*shape.ranks); });
+  if (shape.ranks_per_node.value_or(1) < 1)
+    throw InputError({"--ppn"}, "a node needs at least one rank");
+
+  Measurements measurements{.source = std::filesystem::path(files.at(0)).filename()};
+  if (files.size() > 1)
+    measurements.source += " and " + counted(std::ssize(files) - 1, "more file");
+  for (const std::string& file : files) read_measurement_file(file, shape, measurements);
+  if (measurements.cases.empty()) {
+    throw InputError({files.front()},
+                     "there is no row to simulate. " + measurements.warnings.back());
+  }
+  return measurements;
+}
+
+}  // namespace tryst

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mapping/placement.hpp"
+#include "runner/plan.hpp"
+#include "sim/error.hpp"
+#include "validate/timing.hpp"
+
+namespace tryst {
+
+/// A case that was timed elsewhere.
+struct MeasuredCase {
+  /// Its name leaves out what is only there to simulate a steady state.
+  Case item;
+  Rank ranks = 2;
+  std::int32_t ranks_per_node = 1;
+  /// Only if the file tells where each rank ran.
+  Placement placement;
+  /// Each is for one of the case's `messages`, as benchmarks report it.
+  std::vector<Time> times;
+  std::int64_t messages = 1;
+  /// The times are the mean of the ranks' times, and not the slowest rank's.
+  bool is_mean_of_ranks = false;
+  Location where;
+
+  bool is_within_node() const { return ranks <= ranks_per_node; }
+  /// With its ranks, as in "allreduce size=8 -n 64 --ppn 32".
+  std::string name() const;
+  Timing timing() const;
+};
+
+struct Measurements {
+  /// In order of first appearance. Rows for the same case are its samples.
+  std::vector<MeasuredCase> cases;
+  /// Such as "osu_bw.out and 2 more files".
+  std::string source;
+  /// Each a full sentence.
+  std::vector<std::string> warnings;
+
+  void add(MeasuredCase measured);
+  /// Says it only once.
+  void warn(std::string sentence);
+};
+
+/// What the user says about the tables that do not tell where they ran.
+struct JobShape {
+  std::optional<std::int64_t> ranks;
+  std::optional<std::int32_t> ranks_per_node;
+};
+
+/// Reads OSU and IMB output, CSV tables and the output of batch jobs. Throws InputError.
+Measurements read_measurements(const std::vector<std::string>& files, const JobShape& shape = {});
+
+}  // namespace tryst

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "study/machine/machine.hpp"
+#include "validate/measurements/measurements.hpp"
+
+namespace tryst {
+
+/// The file's own, or else one node after another from node 0.
+Placement placement_of(const MeasuredCase& measured);
+
+struct CasePrediction {
+  /// To compare with the case's times.
+  Time time;
+  /// A measure of what the case costs to simulate.
+  std::int64_t payloads = 0;
+  std::vector<std::string> warnings;
+};
+
+/// Every rank has a core, however many the machine gives a node. Throws InputError at the case's
+/// line, or DeadlockError.
+std::vector<CasePrediction> predict(std::span<const MeasuredCase> cases, const Machine& machine,
+                                    std::uint64_t seed = 0);
+
+/// As a fraction of the measured time; positive if the prediction is longer.
+double relative_error(const CasePrediction& prediction, const MeasuredCase& measured);
+
+}  // namespace tryst

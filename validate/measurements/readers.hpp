@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "validate/measurements/measurements.hpp"
+
+namespace tryst {
+
+struct MeasurementFile {
+  std::string name;
+  std::vector<std::string_view> lines;
+  bool ends_with_newline = true;
+};
+
+/// Each adds what it finds of its format, and tells whether there was any. They throw InputError.
+bool read_benchmark_output(const MeasurementFile& file, const JobShape& shape, Measurements& into);
+bool read_csv_table(const MeasurementFile& file, const JobShape& shape, Measurements& into);
+
+/// These throw an InputError with no location unless the value is one that a run can have.
+Time measured_time(double seconds);
+Rank measured_ranks(std::int64_t count);
+
+}  // namespace tryst
