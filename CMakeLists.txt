@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tryst VERSION 0.1.0 DESCRIPTION "A simulator of MPI on HPC networks" LANGUAGES C CXX)
 
 option(TRYST_TESTS "Build the tests" ON)
+option(TRYST_RUNNER_ONLY "Build only the runner, as on a cluster that just measures" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,6 +24,13 @@ endif()
 
 include(cmake/Layer.cmake)
 include(cmake/Embed.cmake)
+
+if(TRYST_RUNNER_ONLY)
+  foreach(folder sim workload collectives traces validate/runner)
+    add_subdirectory(${folder})
+  endforeach()
+  return()
+endif()
 
 foreach(folder sim workload topology mapping collectives protocols traces study validate report cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -12,6 +12,7 @@ void add_jobs(Syntax& tryst);
 void add_traffic(Syntax& tryst);
 void add_calibrate(Syntax& tryst);
 void add_validate(Syntax& tryst);
+void add_batch(Syntax& tryst);
 void add_tune(Syntax& tryst);
 void add_links(Syntax& tryst);
 void add_machine(Syntax& tryst);
@@ -22,8 +23,8 @@ void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,      add_map,  add_jobs,  add_traffic, add_calibrate,
-    add_validate, add_tune, add_links, add_machine, add_patterns,
+    add_run,   add_map,  add_jobs,  add_traffic, add_calibrate, add_validate,
+    add_batch, add_tune, add_links, add_machine, add_patterns,
 };
 
 }  // namespace tryst::cli

@@ -9,6 +9,17 @@
 
 namespace tryst::cli {
 
+void add_mpi_option(Syntax& syntax, std::string& mpi) {
+  syntax.each("--mpi", "NAME", "The library: openmpi or mpich (default: that of mpicc)",
+              [&mpi](const std::string& text) {
+                constexpr std::array<std::string_view, 2> names{"openmpi", "mpich"};
+                mpi = to_lower(text);
+                if (std::ranges::count(names, mpi) == 0) {
+                  throw InputError("\"" + text + "\" is unknown; " + suggest(text, names));
+                }
+              });
+}
+
 void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) {
   syntax.each("--launcher", "CMD",
               "Starts the ranks, as in 'srun -N {nodes} -n {n}'; also {ppn} and {hostfile} "
@@ -17,14 +28,7 @@ void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) 
                 if (trim(text).empty()) throw InputError("the command is empty");
                 launcher.command = text;
               });
-  syntax.each("--mpi", "NAME", "The library: openmpi or mpich (default: that of mpicc)",
-              [&launcher](const std::string& text) {
-                constexpr std::array<std::string_view, 2> names{"openmpi", "mpich"};
-                launcher.mpi = to_lower(text);
-                if (std::ranges::count(names, launcher.mpi) == 0) {
-                  throw InputError("\"" + text + "\" is unknown; " + suggest(text, names));
-                }
-              });
+  add_mpi_option(syntax, launcher.mpi);
   syntax.each("--hosts", "LIST", "The hosts of node 0, 1, ..., for {hostfile}, as in nid[01-04]",
               [&launcher](const std::string& text) { launcher.hosts = expand_host_list(text); });
   syntax.option("--timeout", "TIME", launcher.timeout,

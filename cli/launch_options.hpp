@@ -6,6 +6,8 @@
 
 namespace tryst::cli {
 
+void add_mpi_option(Syntax& syntax, std::string& mpi);
+
 /// --launcher, --mpi, --hosts, --timeout and --budget.
 void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling);
 

@@ -8,6 +8,7 @@
 #include "report/validation_report.hpp"
 #include "sim/text.hpp"
 #include "validate/measurements/compare.hpp"
+#include "validate/simgrid/simgrid_rig.hpp"
 
 namespace tryst::cli {
 namespace {
@@ -26,6 +27,8 @@ double parse_error_bound(std::string_view text) {
 struct Validate {
   ValidationRequest request;
   std::vector<std::string> files;
+  bool is_on_simgrid = false;
+  SimGridSettings simgrid;
   std::optional<double> max_error;
   bool json = false;
 
@@ -41,6 +44,14 @@ struct Validate {
     add_seed_option(syntax, request.seed);
     syntax.many("--from", "FILE...", files,
                 "Compare with OSU or IMB output, a CSV table or a batch job's output");
+    syntax.each("--on", "simgrid", "Run under SimGrid's SMPI instead of real MPI",
+                [this](const std::string& text) {
+                  if (!equal_ignoring_case(text, "simgrid"))
+                    throw InputError("the only choice is simgrid");
+                  is_on_simgrid = true;
+                });
+    syntax.pairs("--simgrid", "KEY=VALUE", "A setting of SimGrid's, as in network/model=CM02",
+                 [this](const auto& key, const auto& text) { simgrid[key] = text; });
     add_launch_options(syntax, request.launcher, request.sampling);
     syntax.flag("--library-collectives", request.library_collectives,
                 "Measure the library's own collectives instead of Tryst's schedules");
@@ -49,8 +60,22 @@ struct Validate {
     add_json_flag(syntax, json);
   }
 
+  Validation compare() const {
+    if (!is_on_simgrid) {
+      if (!simgrid.empty()) throw InputError({"--simgrid"}, "it needs --on simgrid");
+      return files.empty() ? validate(request) : validate_from(files, request);
+    }
+    if (!files.empty() || !request.launcher.command.empty())
+      throw InputError({"--on"}, "it goes with neither --from nor --launcher");
+    SimGridRig rig(load_machine(request.machine), simgrid,
+                   request.launcher.timeout.value_or(default_launch_timeout));
+    ValidationRequest on_simgrid = request;
+    on_simgrid.rig = &rig;
+    return validate(on_simgrid);
+  }
+
   ExitStatus run() const {
-    Validation validation = files.empty() ? validate(request) : validate_from(files, request);
+    Validation validation = compare();
     print(json ? validation_json(validation) : validation_text(validation));
     const bool is_too_far = max_error && validation.max_error > *max_error;
     if (is_too_far) {

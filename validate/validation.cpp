@@ -34,7 +34,7 @@ Plan plan_for(const ValidationRequest& request, const Machine& machine) {
 
 WantedPlacement wanted_placement(const ValidationRequest& request, const Machine& machine,
                                  Rank ranks) {
-  const bool is_one_node = request.launcher.command.empty() && !request.mapping;
+  const bool is_one_node = !request.rig && request.launcher.command.empty() && !request.mapping;
   const PlacementRequest wish{
       .ranks = ranks,
       .ranks_per_node = request.ranks_per_node.value_or(is_one_node ? ranks : 1),
@@ -136,7 +136,8 @@ Validation validate(const ValidationRequest& request) {
   Measurement real;
   int launches = 0;
   do {
-    real = RealRig(launcher).measure(plan, wanted);
+    real =
+        request.rig ? request.rig->measure(plan, wanted) : RealRig(launcher).measure(plan, wanted);
     ++launches;
     if (real.placement != prediction.placement)
       prediction = simulator.measure(plan, {real.placement});

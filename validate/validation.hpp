@@ -6,6 +6,7 @@
 
 #include "study/scenario.hpp"
 #include "validate/launch/launcher.hpp"
+#include "validate/rig.hpp"
 #include "validate/timing.hpp"
 
 namespace tryst {
@@ -23,6 +24,8 @@ struct ValidationRequest {
   std::uint64_t seed = 0;
 
   Launcher launcher;
+  /// If given, it measures in place of the launcher.
+  Rig* rig = nullptr;
   Sampling sampling{.rounds = 200, .budget = 2_s};
   bool library_collectives = false;
 };

@@ -36,12 +36,10 @@ std::string local_command(const MpiLibrary& library) {
 }
 
 std::filesystem::path runner_of(const MpiLibrary& library) {
-  const auto top = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const auto name = fmt::format("tryst-runner-{}", library.name);
-  if (!std::filesystem::exists(top / "bin" / name)) {
-    throw InputError({top / "bin" / name}, "the runner is missing: it is built along with tryst");
-  }
-  return top / "bin" / name;
+  auto path = runner_path(library.name);
+  if (!std::filesystem::exists(path))
+    throw InputError({path}, "the runner is missing: it is built along with tryst");
+  return path;
 }
 
 /// A name in braces is ours, unless it is the shell's ${name}.
@@ -77,6 +75,11 @@ bool Launcher::can_place_ranks() const {
 }
 
 std::vector<MpiLibrary> mpi_libraries() { return {TRYST_MPI_LIBRARIES}; }
+
+std::filesystem::path runner_path(std::string_view library) {
+  const auto top = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return top / "bin" / fmt::format("tryst-runner-{}", library);
+}
 
 std::string launch_command(const Launcher& launcher, const Placement& placement,
                            const std::filesystem::path& hostfile) {

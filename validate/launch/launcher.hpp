@@ -35,6 +35,9 @@ struct MpiLibrary {
 /// The system mpicc's is first.
 std::vector<MpiLibrary> mpi_libraries();
 
+/// Where the runner for a library is, if it was built.
+std::filesystem::path runner_path(std::string_view library);
+
 /// The shell command that starts the runner for `placement`. Throws InputError.
 std::string launch_command(const Launcher& launcher, const Placement& placement,
                            const std::filesystem::path& hostfile);

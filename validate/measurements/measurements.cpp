@@ -17,7 +17,8 @@ constexpr std::size_t most_measured_cases = 10'000;
 void read_measurement_file(const std::string& name, const JobShape& shape, Measurements& into) {
   const std::string text = read_text(name);
   const MeasurementFile file{name, split_lines(text), text.ends_with('\n')};
-  if (!read_benchmark_output(file, shape, into) && !read_csv_table(file, shape, into)) {
+  if (!read_job_output(file, into) && !read_benchmark_output(file, shape, into) &&
+      !read_csv_table(file, shape, into)) {
     throw InputError({name},
                      "it has no table of OSU or IMB, no results of Tryst's runner, and no CSV "
                      "header pattern,algorithm,ranks,ppn,size,time_s");

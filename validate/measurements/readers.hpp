@@ -15,6 +15,7 @@ struct MeasurementFile {
 
 /// Each adds what it finds of its format, and tells whether there was any. They throw InputError.
 bool read_benchmark_output(const MeasurementFile& file, const JobShape& shape, Measurements& into);
+bool read_job_output(const MeasurementFile& file, Measurements& into);
 bool read_csv_table(const MeasurementFile& file, const JobShape& shape, Measurements& into);
 
 /// These throw an InputError with no location unless the value is one that a run can have.

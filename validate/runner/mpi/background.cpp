@@ -12,8 +12,8 @@ MPI_Request new_generalised_request() {
   };
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Grequest_start(
-      query, [](void*) { return MPI_SUCCESS; }, [](void*, int) { return MPI_SUCCESS; }, nullptr,
-      &request);
+      query, [](void*) -> int { return MPI_SUCCESS; },
+      [](void*, int) -> int { return MPI_SUCCESS; }, nullptr, &request);
   return request;
 }
 

@@ -1,0 +1,62 @@
+#include <array>
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
+#include "cli/output.hpp"
+#include "sim/text.hpp"
+#include "validate/batch/batch_job.hpp"
+
+namespace tryst::cli {
+namespace {
+
+Scheduler parse_scheduler(const std::string& text) {
+  constexpr std::array<std::string_view, 2> names{"slurm", "pbs"};
+  if (equal_ignoring_case(text, names[0])) return Scheduler::slurm;
+  if (equal_ignoring_case(text, names[1])) return Scheduler::pbs;
+  throw InputError("\"" + text + "\" is unknown; " + suggest(text, names));
+}
+
+struct WriteBatchJob {
+  BatchRequest request;
+  std::string folder;
+
+  void declare(Syntax& syntax) {
+    syntax.option("WORKLOAD", "", request.workload,
+                  "A built-in pattern, a .lua file or a trace (default: the cases for calibrate)");
+    syntax.option("-o,--output", "FOLDER", folder, "For job.sh and plan.json").required();
+    syntax.each("--scheduler", "NAME", "slurm (default) or pbs",
+                [this](const std::string& text) { request.scheduler = parse_scheduler(text); });
+    syntax.flag("--suite", request.runs_suite, "Run the standard suite of validate");
+    add_machine_options(syntax, request.machine);
+    syntax.option("-n,--ranks", "RANKS", request.ranks, "The number of ranks (default: 2)");
+    syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: 1)");
+    add_parameter_option(syntax, request.parameters);
+    add_mpi_option(syntax, request.mpi);
+    syntax.option(
+        "--budget", "TIME", request.budget,
+        "How long to keep repeating the cases (default: " + to_string(request.budget) + ")");
+  }
+
+  ExitStatus run() const {
+    write_batch_job(request, folder);
+    const bool calibrates = request.workload.empty() && !request.runs_suite;
+    print(
+        fmt::format("Wrote job.sh and plan.json. Next:\n  cd {} && {} job.sh\n  tryst {} --from "
+                    "results-*.out\n",
+                    shell_word(folder), request.scheduler == Scheduler::slurm ? "sbatch" : "qsub",
+                    calibrates ? "calibrate -o cluster.toml" : "validate -m cluster.toml"));
+    return ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_batch(Syntax& tryst) {
+  tryst.command<WriteBatchJob>("batch", "Write a Slurm or PBS job that measures, for --from",
+                               "tryst batch -o job --scheduler pbs");
+}
+
+}  // namespace tryst::cli

@@ -1,0 +1,59 @@
+#include <nlohmann/json.hpp>
+
+#include "sim/files.hpp"
+#include "tests/support/process.hpp"
+#include "tests/support/support.hpp"
+#include "validate/launch/launcher.hpp"
+
+namespace tryst {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(BatchJob, AsksTheSchedulerForItsShape) {
+  const ScratchFolder folder;
+  const auto script = [&](const char* scheduler) {
+    run_tryst({"batch", "-o", "job", "--scheduler", scheduler, "-n", "16", "--ppn", "8"},
+              folder.path());
+    return read_text(folder.path() / "job/job.sh");
+  };
+  EXPECT_THAT(script("slurm"), HasSubstr("#SBATCH --nodes=2\n#SBATCH --ntasks=16\n"));
+  EXPECT_THAT(script("pbs"), HasSubstr("#PBS -l select=2:ncpus=8:mpiprocs=8\n"));
+}
+
+TEST(BatchJob, ADeadlockShowsBeforeTheQueue) {
+  const ScratchFolder folder;
+  folder.write("stuck.lua", "recv(1 - rank, 8)");
+  EXPECT_EQ(run_tryst({"batch", "stuck.lua", "-o", "job"}, folder.path()).status, 3);
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "job"));
+}
+
+TEST(BatchJob, RunsAloneAndIsReadBack) {
+  if (mpi_libraries().empty()) GTEST_SKIP() << "no MPI";
+  const MpiLibrary library = mpi_libraries().front();
+  const std::string options = library.name == "mpich"
+                                  ? " -iface lo -genv UCX_TLS self,sm"
+                                  : " --allow-run-as-root --oversubscribe --mca oob_tcp_if_include "
+                                    "lo --mca pml ob1 --mca btl self,vader";
+  const ScratchFolder folder;
+  run_tryst({"batch", "pingpong", "-p", "size=1KiB", "-o", ".", "--budget", "0s"}, folder.path());
+  const Outcome job = run_program(
+      {"/usr/bin/env", "SLURM_JOB_ID=7", "SLURM_SUBMIT_DIR=.",
+       "TRYST_LAUNCHER=" + std::string(library.mpirun) + options + " -n 2", "sh", "job.sh"},
+      folder.path());
+  ASSERT_EQ(job.status, 0) << job;
+
+  const Outcome read = run_tryst({"validate", "--json", "--from", "results-7.out"}, folder.path());
+  ASSERT_EQ(read.status, 0) << read;
+  const auto item = nlohmann::json::parse(read.out)["cases"][0];
+  EXPECT_EQ(item["name"], "pingpong size=1KiB -n 2 --ppn 2");
+  EXPECT_GE(item["samples"], 3);
+
+  const std::string whole = read_text(folder.path() / "results-7.out");
+  folder.write("cut.out", whole.substr(0, whole.rfind("@tryst")));
+  EXPECT_THAT(run_tryst({"validate", "--from", "cut.out"}, folder.path()).err,
+              HasSubstr("cut.out:1: the results of this plan are cut off"));
+}
+
+}  // namespace
+}  // namespace tryst

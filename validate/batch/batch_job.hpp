@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/scenario.hpp"
+#include "validate/measurements/benchmarks.hpp"
+
+namespace tryst {
+
+enum class Scheduler : std::uint8_t { slurm, pbs };
+
+/// A job prints this and its plan before the results, so that its output stands alone.
+inline constexpr std::string_view plan_mark = "@tryst-plan ";
+
+struct BatchRequest {
+  Scheduler scheduler = Scheduler::slurm;
+  /// With neither of these, the job measures what calibration needs.
+  std::string workload;
+  bool runs_suite = false;
+  PatternParameters parameters;
+  /// Gives the selection of collective algorithms.
+  MachineRequest machine;
+  /// Unless given, a trace's own count, or two.
+  std::optional<std::int64_t> ranks;
+  std::int32_t ranks_per_node = 1;
+  /// "openmpi" or "mpich". Empty for the system mpicc's.
+  std::string mpi;
+  Time budget = 60_s;
+};
+
+/// Ping-pongs and streams of all sizes. The runner cannot choose sizes by what it finds, as a
+/// calibration that launches does.
+std::vector<BenchmarkCase> batch_calibration_cases(Rank ranks);
+
+/// Writes job.sh and plan.json, and makes the folder if need be. Throws InputError or
+/// DeadlockError, so that a wrong script does not first wait in a queue.
+void write_batch_job(const BatchRequest& request, const std::filesystem::path& folder);
+
+}  // namespace tryst
