@@ -49,9 +49,13 @@ void add_launch_options(Syntax& syntax, ScenarioRequest& request) {
   add_parameter_option(syntax, request.parameters);
   syntax.option("--map", "NAME|FILE", request.mapping,
                 "Where ranks run: block (default), cyclic, random, a file or a .lua script");
-  syntax.option("--allocation", "NODES", request.allocation,
-                "The job's nodes: compact (default), scattered, by-group, round-robin, all, a box "
-                "such as 4x4x2, or a list");
+  syntax.each("--allocation", "NODES",
+              "The job's nodes: compact (default), scattered, by-group, round-robin, all, a box "
+              "such as 4x4x2, or a list",
+              [&request](const std::string& text) {
+                if (text.empty()) throw InputError("it is empty");
+                request.allocation = text;
+              });
 }
 
 void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {

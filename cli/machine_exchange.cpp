@@ -6,6 +6,7 @@
 #include "report/machine_report.hpp"
 #include "sim/files.hpp"
 #include "study/machine/exchange.hpp"
+#include "study/output_path.hpp"
 
 namespace tryst::cli {
 namespace {
@@ -35,6 +36,7 @@ struct MachineImport {
   }
 
   ExitStatus run() const {
+    if (!output.empty()) check_output_path(output, {file});
     const ImportedMachine imported = import_machine(
         file, options, base.name.empty() ? Machine() : load_machine(base.name), base.settings);
     if (!output.empty()) write_machine(output, imported.machine);
@@ -63,6 +65,7 @@ struct MachineExport {
   }
 
   ExitStatus run() const {
+    if (!output.empty()) check_output_path(output, {request.name});
     const ExportedFabric exported = export_machine(load_machine(request), format, output);
     if (output.empty()) {
       print(exported.text);

@@ -50,7 +50,7 @@ struct Map {
                   destination.format = named_value<LauncherFormat>(text, launcher_format_names);
                 });
     syntax.option("--hosts", "LIST", destination.hosts,
-                  "The names of the job's nodes, as in nid[001-064]");
+                  "Names for the job's nodes, as in nid[001-064]; --allocation chooses them");
     syntax.option("--reroute", "N", options.reroutes,
                   "Also propose and simulate up to N routes that relieve the heaviest links");
     syntax.option("--extra-hops", "N", options.extra_hops,
@@ -83,6 +83,11 @@ struct Map {
                            output.write(result.placement)};
     print(json ? map_json(report) : map_text(report));
     print_warnings(scenario.workload.warnings);
+    if (destination.hosts && request.allocation.empty() && request.mapping == "block") {
+      print_warnings(
+          std::vector<std::string>{"--hosts only names the nodes, which were taken to be the "
+                                   "machine's first; --allocation says where they are."});
+    }
     return ExitStatus::done;
   }
 };

@@ -4,6 +4,7 @@
 #include "mapping/traffic_file.hpp"
 #include "sim/files.hpp"
 #include "study/mapping/traffic_workload.hpp"
+#include "study/output_path.hpp"
 
 namespace tryst::cli {
 namespace {
@@ -19,6 +20,8 @@ struct Traffic {
   }
 
   ExitStatus run() const {
+    if (output)
+      check_output_path(*output, {request.workload, request.machine.name, request.mapping});
     const std::string text = format_traffic(traffic_of(prepare(request)));
     output ? write_atomically(*output, text) : print(text);
     return ExitStatus::done;

@@ -62,7 +62,11 @@ LauncherFile cray_rank_order(const LaunchedJob& job, const std::string& path) {
   }
   std::vector<std::size_t> order(job.placement.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t rank) { return job.placement[rank]; });
+  std::map<NodeId, std::size_t> turn_of;
+  for (const NodeId node : job.allocation.nodes) turn_of.emplace(node, turn_of.size());
+  std::ranges::sort(order, {}, [&](std::size_t rank) {
+    return std::pair(turn_of.at(job.placement[rank].node), job.placement[rank].slot);
+  });
   std::string text;
   for (auto first = order.begin(); first != order.end(); first += job.ranks_per_node) {
     text += fmt::format("{}\n", fmt::join(first, first + job.ranks_per_node, ","));
@@ -76,7 +80,7 @@ LauncherFile cray_rank_order(const LaunchedJob& job, const std::string& path) {
 LauncherFile slurm_hostfile(const LaunchedJob& job, const std::string& path) {
   const std::map<NodeId, std::string> names = host_names(job);
   if (names.empty()) {
-    throw InputError("a Slurm hostfile needs host names: add --hosts \"$SLURM_JOB_NODELIST\"");
+    throw InputError("a Slurm hostfile needs host names: give them with --allocation or --hosts");
   }
   std::string text;
   for (const Seat& seat : job.placement) text += names.at(seat.node) + "\n";

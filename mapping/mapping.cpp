@@ -20,6 +20,10 @@ Placement read_mapping(PlacementRequest request, const Topology& topology) {
     throw InputError({"--map"}, fmt::format("\"{}\" is no file and no mapping's name; {}", file,
                                             suggest(file, names)));
   }
+  if (std::filesystem::path(file).filename().string().starts_with("MPICH_RANK_ORDER")) {
+    throw InputError({file},
+                     "it lists the ranks node by node, but --map needs the node of each rank");
+  }
   if (request.allocation.empty()) request.allocation = "all";
   const Allocation allocation = allocation_for(request, topology);
   return parse_mapping(read_text(file), file, request.ranks,

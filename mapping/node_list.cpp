@@ -42,6 +42,16 @@ NodeId NodeFinder::find(std::string_view name) {
   const auto number =
       to_integer(is_host ? name.substr(name.find_last_not_of("0123456789") + 1) : name);
   if (!number) throw InputError(fmt::format("\"{}\" is not a node's number or name", name));
+  if (is_host) {
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    if (stem_.empty()) stem_ = stem;
+    if (stem != stem_) {
+      throw InputError(fmt::format(
+          "the machine file names no hosts, so it cannot tell where both {}N and {}N are; give "
+          "node numbers, or import the fabric",
+          stem_, stem));
+    }
+  }
   if (*number < 0 || *number >= count) {
     throw InputError(
         fmt::format("the machine has no node {}: its nodes are 0 to {}", name, count - 1));

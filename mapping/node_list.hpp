@@ -22,6 +22,8 @@ class NodeFinder {
  private:
   const Topology* topology_;
   std::unordered_map<std::string, NodeId> by_name_;
+  /// What comes before the number in the names so far, where the machine has none.
+  std::string stem_;
 };
 
 /// Whether the machine file gives the nodes' host names.

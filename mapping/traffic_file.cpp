@@ -56,7 +56,7 @@ std::optional<std::size_t> find_column(const Cells& header, std::string_view wor
 TrafficColumns columns_of(const Cells& header) {
   const std::array found{find_column(header, "source src sender from"),
                          find_column(header, "destination dest dst receiver target to"),
-                         find_column(header, "bytes size volume traffic weight")};
+                         find_column(header, "bytes total size volume traffic weight")};
   TrafficColumns columns;
   columns.named = std::ranges::count(found, std::optional<std::size_t>()) == 0;
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -66,8 +66,11 @@ TrafficColumns columns_of(const Cells& header) {
     columns.positions[i] = found[i].value_or(i);
   }
   const std::string_view sizes = header[columns.positions[2]];
-  if (mentions(sizes, "kb mb gb kib mib gib bits")) {
-    throw InputError(fmt::format("the column \"{}\" must be in bytes", sizes));
+  if (mentions(sizes,
+               "kb mb gb kib mib gib bits kbytes mbytes gbytes kilobytes megabytes gigabytes "
+               "avg average mean min max") ||
+      (mentions(sizes, "count messages msgs calls") && !mentions(sizes, "byte bytes"))) {
+    throw InputError(fmt::format("the column \"{}\" must be each pair's total, in bytes", sizes));
   }
   return columns;
 }

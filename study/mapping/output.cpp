@@ -1,14 +1,15 @@
 #include "study/mapping/output.hpp"
 
-#include <filesystem>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "mapping/mapping_file.hpp"
+#include "mapping/node_list.hpp"
 #include "sim/files.hpp"
 #include "sim/host_list.hpp"
 #include "sim/text.hpp"
+#include "study/output_path.hpp"
 
 namespace tryst {
 namespace {
@@ -26,15 +27,15 @@ std::vector<std::string> hosts_for(const std::string& list, std::int64_t nodes) 
   return hosts;
 }
 
-void check_output_path(const std::filesystem::path& path, const std::string& workload) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  if (fs::equivalent(path, workload, ignored))
-    throw InputError({path}, "-o would replace the workload");
-  if (fs::is_directory(path, ignored))
-    throw InputError({path}, "-o must name a file, not a folder");
-  if (!fs::is_directory(fs::absolute(path).parent_path(), ignored)) {
-    throw InputError({path}, "cannot write it: there is no such folder");
+/// On a machine that names its hosts, the names must be those of the job's nodes.
+void check_hosts(const Allocation& allocation, const Topology& topology) {
+  for (std::size_t i = 0; has_host_names(topology) && i < allocation.nodes.size(); ++i) {
+    const std::string own = topology.node_name(allocation.nodes[i]);
+    if (own == allocation.hosts[i]) continue;
+    throw InputError(
+        {"--hosts"},
+        fmt::format("the job's node {} is {}, not {}; to choose the nodes, use --allocation", i,
+                    own, allocation.hosts[i]));
   }
 }
 
@@ -45,11 +46,15 @@ MappingOutput::MappingOutput(MappingDestination destination, const Scenario& sce
     : destination_(std::move(destination)),
       scenario_(scenario),
       allocation_(std::move(allocation)) {
-  check_output_path(destination_.path, scenario.request.workload);
+  const ScenarioRequest& request = scenario.request;
+  // A mapping may be improved in place, but not turned into a launcher's file.
+  check_output_path(destination_.path, {request.workload, request.machine.name, request.allocation,
+                                        destination_.format ? request.mapping : ""});
   if (destination_.hosts) {
     if (!destination_.format) throw InputError({"--hosts"}, "it is of use only with --export");
     allocation_.hosts = located(
         {"--hosts"}, [&] { return hosts_for(*destination_.hosts, std::ssize(allocation_.nodes)); });
+    check_hosts(allocation_, *scenario.topology);
   }
   if (destination_.format) located({"--export"}, [&] { contents(scenario.placement); });
 }

@@ -110,10 +110,20 @@ TEST_F(MapCommands, AGivenMappingIsExported) {
 TEST_F(MapCommands, BadOptionsExitWithTwoAndWriteNothing) {
   for (const std::string options :
        {"--objective hops", "--export slurm", "--export bgq", "--budget 5", "--steps -1",
-        "--threads 0", "--reroute -1", "--export cray --hosts a,b", "--allocation 0-3"}) {
+        "--threads 0", "--reroute -1", "--export cray --hosts a,b", "--allocation r1c0,r2c1",
+        "--allocation 0-3"}) {
     EXPECT_EQ(tryst("map halo -m torus.toml -o m " + options).status, 2) << options;
     EXPECT_FALSE(std::filesystem::exists(folder.path() / "m"));
   }
+}
+
+TEST_F(MapCommands, TheOutputNeverReplacesAnInput) {
+  const std::string machine = read_text(folder.path() / "torus.toml");
+  for (const std::string command :
+       {"map halo --budget 0s", "traffic halo", "machine export --format dot"}) {
+    EXPECT_THAT(tryst(command + " -m torus.toml -o torus.toml").err, HasSubstr("replace an input"));
+  }
+  EXPECT_EQ(read_text(folder.path() / "torus.toml"), machine);
 }
 
 TEST_F(MapCommands, JobsSlowEachOtherOnlyOnSharedLinks) {

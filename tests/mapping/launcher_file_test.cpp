@@ -25,6 +25,10 @@ TEST(LauncherFile, EachFormatPlacesTheSameRanks) {
             "SLURM_HOSTFILE='my file' srun -n 4 --distribution=arbitrary ./app");
 }
 
+TEST(LauncherFile, CrayFillsTheNodesInTheAllocationsOrder) {
+  EXPECT_EQ(exported(LauncherFormat::cray, {{5, 2}}).text, "0,1\n3,2\n");
+}
+
 TEST(LauncherFile, OpenMpiNeedsNoHostNames) {
   EXPECT_THAT(exported(LauncherFormat::openmpi, {{2, 5}}).text,
               testing::StartsWith("rank 0=+n1 slot=0\n"));

@@ -32,7 +32,8 @@ TEST(TrafficFile, ErrorsNameTheLine) {
   EXPECT_THAT(error("0,1,-8\n"), HasSubstr("t:1: a rank cannot send -8 bytes"));
   EXPECT_THAT(error("0,1,8\n1,0,1,024\n"), HasSubstr("t:2: expected 3 columns, found 4"));
   EXPECT_THAT(error("0;1;1.024\n"), HasSubstr("t:1: \"1.024\" is ambiguous"));
-  EXPECT_THAT(error("from,to,size (kB)\n0,1,8\n"), HasSubstr("must be in bytes"));
+  EXPECT_THAT(error("from,to,size (kB)\n0,1,8\n"), HasSubstr("total, in bytes"));
+  EXPECT_THAT(error("src,dst,count,avg_size\n0,1,2,8\n"), HasSubstr("total, in bytes"));
   EXPECT_THAT(error("bytes,a,b\n8,0,1\n"), HasSubstr("name the columns"));
   EXPECT_THAT(error("source,destination,bytes\n"), HasSubstr("no rows"));
 }

@@ -23,6 +23,10 @@ TEST(Files, GzipIsUnpackedUnlessCutShort) {
               testing::HasSubstr("cut short"));
 }
 
+TEST(Files, ALoneCarriageReturnEndsALine) {
+  EXPECT_THAT(split_lines("one\r\rtwo\r"), testing::ElementsAre("one", "", "two"));
+}
+
 TEST(Files, WritingThroughALinkKeepsTheLink) {
   const ScratchFolder folder;
   const auto file = folder.write("file", "old");

@@ -177,7 +177,7 @@ TEST(Topology, BadDescriptionsAreRefused) {
               HasSubstr("no link is left"));
   EXPECT_THAT(refusal(torus, [](auto& c) { c.failed_links = {{"0", "1"}}; }),
               HasSubstr("names look like \"switch (0,0)\""));
-  EXPECT_THAT(refusal(fat_tree_of({4, 4}, {2}), [](auto& c) { c.parents = {}; }),
+  EXPECT_THAT(refusal(fat_tree_of({4, 4}, {2}), [](auto& c) { c.parents = {2, 2}; }),
               HasSubstr("parents"));
   EXPECT_THAT(refusal(dumbbell(), [](auto& c) { c.graph.cables[0].to = "lft"; }),
               HasSubstr("did you mean \"left\""));

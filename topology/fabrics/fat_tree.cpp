@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -112,9 +113,22 @@ void check_tree_lists(const TopologyConfig& config) {
   if (!config.links_per_parent.empty()) check("links_per_parent", config.links_per_parent);
 }
 
+/// A number of nodes alone gives two levels, and no `parents` no taper.
+TopologyConfig with_tree_defaults(TopologyConfig config) {
+  if (config.children.empty() && config.nodes) {
+    const auto per_leaf = static_cast<std::int64_t>(std::ceil(std::sqrt(*config.nodes)));
+    config.children = {per_leaf, (*config.nodes + per_leaf - 1) / per_leaf};
+  }
+  if (config.parents.empty() && !config.children.empty()) {
+    config.parents.assign(config.children.begin(), config.children.end() - 1);
+  }
+  return config;
+}
+
 }  // namespace
 
-std::unique_ptr<Fabric> make_fat_tree(const TopologyConfig& config) {
+std::unique_ptr<Fabric> make_fat_tree(const TopologyConfig& given) {
+  const TopologyConfig config = with_tree_defaults(given);
   check_tree_lists(config);
   const auto& children = config.children;
   std::int64_t subtrees = checked_count("the size given by children", children) / children.front();

@@ -128,6 +128,10 @@ std::vector<std::int64_t> checked_dimension_order(const TopologyConfig& config) 
   std::vector<std::int64_t> last_first(config.dims.size());
   std::iota(last_first.rbegin(), last_first.rend(), 0);
   for (const std::int64_t dimension : config.unwrapped) {
+    if (std::ranges::count(config.unwrapped, dimension) > 1) {
+      throw InputError(fmt::format(
+          "topology: unwrapped lists dimensions by number, and has {} twice", dimension));
+    }
     if (std::ranges::count(last_first, dimension) == 0) {
       throw InputError(fmt::format("topology: unwrapped has {}, but the dimensions are 0 to {}",
                                    dimension, last_first.front()));

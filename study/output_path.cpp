@@ -1,0 +1,20 @@
+#include "study/output_path.hpp"
+
+#include "sim/error.hpp"
+
+namespace tryst {
+
+void check_output_path(const std::filesystem::path& path, const std::vector<std::string>& inputs) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(path, input, ignored)) throw InputError({path}, "-o would replace an input");
+  }
+  if (fs::is_directory(path, ignored))
+    throw InputError({path}, "-o must name a file, not a folder");
+  if (!fs::is_directory(fs::absolute(path).parent_path(), ignored)) {
+    throw InputError({path}, "cannot write it: there is no such folder");
+  }
+}
+
+}  // namespace tryst

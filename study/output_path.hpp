@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tryst {
+
+/// Throws InputError unless `-o` could write the file, and would replace none of `inputs` by it.
+void check_output_path(const std::filesystem::path& path, const std::vector<std::string>& inputs);
+
+}  // namespace tryst
