@@ -12,8 +12,7 @@ TEST(TrafficFile, EveryFormGivesTheSameMatrix) {
            "0,1,2048\n2,0,5\n",
            "2 0 5.000e+00 3\n0 1 2.048e+03 1\n",
            "Run 7, Monday\r\n\r\nsrc;dst;bytes;\r\n0;1;1024;\r\n;;\r\n2;0;5;\r\n0;1;1KiB;\r\n",
-           "# comment\n\"Hop "
-           "bytes\",\"Bytes\",\"To\",\"From\",note\n9,2048,1,0,\"a,b\"\n9,5,0,2,\n",
+           "# note\n\"Hop bytes\",\"Bytes\",To,From,note\n9,2048,1,0,\"a,b\"\n9,5,0,2,\n",
            ",source,destination,bytes\n0,0,1,2048.0\n1,2,0,5.0\n",
            "0\t1\t2048\n2\t0\t5\n1\t2\t0",
            "%%MatrixMarket matrix coordinate integer general\n3 3 2\n3 1 5\n1 2 2048\n",

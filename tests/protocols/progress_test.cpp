@@ -53,8 +53,8 @@ TEST(Progress, DeclaredPollingEqualsTheLoopThatItStandsFor) {
   Random random(1);
   for (int trial = 0; trial < 30; ++trial) {
     Rig rig;
-    rig.mpi.poll_cost = Time(random.below(3) * 700'001);
-    rig.mpi.recv_overhead = Time(random.below(2) * 300'007);
+    rig.mpi.poll_cost = 700'001_ps * random.below(3);
+    rig.mpi.recv_overhead = 300'007_ps * random.below(2);
     const std::string interval = fmt::format("'{}ps'", 1'000'003 + random.below(40'000'000));
     const JobResult declared = rig.run(receiving_with("poll_until({ r }, " + interval + ")"));
     const JobResult loop =

@@ -46,6 +46,7 @@ std::vector<ExactUse> random_uses(Random& random, std::size_t resources, bool we
   random.shuffle(std::span(order));
   order.resize(1 + random.below(std::min<std::size_t>(resources, 5)));
   std::vector<ExactUse> uses;
+  uses.reserve(order.size());
   for (const auto id : order) {
     uses.push_back({id, weighted ? static_cast<float>(1 + random.below(8)) / 8 : 1});
   }
