@@ -63,7 +63,8 @@ TEST(Allocation, MistakesAreRefused) {
   EXPECT_THAT(error({"compact", 33}), HasSubstr("needs 33 nodes, but the machine has 32"));
   EXPECT_THAT(error({"0-2", 4}), HasSubstr("it has 3 nodes, but the job needs 4"));
   EXPECT_THAT(error({"0-2", 2, 0, taken}), HasSubstr("node 1 belongs to another job"));
-  EXPECT_THAT(error({"a1,b1", 2}), HasSubstr("a1 and b1 are both node 1"));
+  EXPECT_THAT(error({"a1,a01", 2}), HasSubstr("a1 and a01 are both node 1"));
+  EXPECT_THAT(error({"a1,b2", 2}), HasSubstr("cannot tell where both aN and bN are"));
   EXPECT_THAT(error({"2x8x2", 2}), HasSubstr("does not fit"));
 }
 
