@@ -15,12 +15,6 @@ namespace {
 
 using Starts = std::shared_ptr<const std::vector<Bytes>>;
 
-bool has_root(CollectiveKind kind) {
-  using enum CollectiveKind;
-  return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter ||
-         kind == scatterv;
-}
-
 bool takes_sizes(CollectiveKind kind) {
   using enum CollectiveKind;
   return kind == gatherv || kind == scatterv || kind == allgatherv || kind == alltoallv ||

@@ -1,46 +1,13 @@
 #include "validate/simulated_rig.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <memory>
 
 #include "study/machine/checks.hpp"
 #include "study/simulate.hpp"
+#include "workload/watched.hpp"
 
 namespace tryst {
 namespace {
-
-using BatchReader = std::function<void(Rank, const Batch&)>;
-
-/// Shows each batch to a reader once it has been executed. An empty one follows the last, so that
-/// the last is answered too.
-class WatchedProgram final : public Program {
- public:
-  WatchedProgram(std::unique_ptr<Program> program, Rank ranks, BatchReader reader)
-      : program_(std::move(program)), reader_(std::move(reader)), has_ended_(ranks) {}
-
-  void next(Rank rank, Batch& batch) override {
-    reader_(rank, batch);
-    if (has_ended_[rank]) {
-      batch = {.is_last = true};
-      return;
-    }
-    program_->next(rank, batch);
-    has_ended_[rank] = std::exchange(batch.is_last, false);
-  }
-
- private:
-  std::unique_ptr<Program> program_;
-  BatchReader reader_;
-  std::vector<bool> has_ended_;
-};
-
-Workload watched(Workload workload, Rank ranks, const BatchReader& reader) {
-  workload.start = [start = workload.start, ranks, reader](const RunContext& context) {
-    return std::make_unique<WatchedProgram>(start(context), ranks, reader);
-  };
-  return workload;
-}
 
 bool starts_threads(const Operation& operation) {
   return std::holds_alternative<op::Fork>(operation.call);

@@ -54,6 +54,12 @@ constexpr std::string_view name_of(CollectiveKind kind) {
   return collective_names[static_cast<std::size_t>(kind)];
 }
 
+constexpr bool has_root(CollectiveKind kind) {
+  using enum CollectiveKind;
+  return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter ||
+         kind == scatterv;
+}
+
 /// The arguments of one rank's call of a collective.
 struct CollectiveCall {
   CollectiveKind kind = CollectiveKind::barrier;

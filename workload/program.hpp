@@ -72,6 +72,8 @@ struct Workload {
   std::function<std::unique_ptr<Program>(const RunContext&)> start;
   /// What its reader could not honour: each a full sentence with its file and line.
   std::vector<std::string> warnings;
+  /// False if each operation has a line of its own, so that totals by line would tell nothing.
+  bool lines_repeat = true;
 };
 
 }  // namespace tryst

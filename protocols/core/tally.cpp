@@ -41,8 +41,8 @@ void Tally::count_payload(const Message& message) {
   use->second.bytes += message.bytes;
 }
 
-void Tally::count_offload(const Request& receive) {
-  ++(receive.miss == Miss::none ? offloaded_ : misses_by_line_[{receive.miss, receive.line}]);
+void Tally::count_offload(Miss miss, std::uint32_t line) {
+  ++(miss == Miss::none ? offloaded_ : misses_by_line_[{miss, line}]);
 }
 
 void Tally::write_to(JobResult& result) const {

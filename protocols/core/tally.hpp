@@ -20,7 +20,7 @@ class Tally {
   void count_unexpected() { ++unexpected_; }
   void count_resend() { ++resent_; }
   /// For a receive that has matched a message from another node.
-  void count_offload(const Request& receive);
+  void count_offload(Miss miss, std::uint32_t line);
 
   void write_to(JobResult& result) const;
   OffloadResult offload() const;

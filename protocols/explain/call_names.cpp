@@ -13,12 +13,6 @@ namespace {
 
 std::string in_bytes(Bytes bytes) { return with_commas(bytes.count()) + " B"; }
 
-bool has_root(CollectiveKind kind) {
-  using enum CollectiveKind;
-  return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter ||
-         kind == scatterv;
-}
-
 std::string text_of(const op::Send& call) {
   constexpr std::array names{"send", "ssend", "bsend", "rsend"};
   return fmt::format("{}(to {}, tag {}, {})", names[static_cast<int>(call.mode)], call.peer,

@@ -41,8 +41,8 @@ PathFinder::Path& PathFinder::path_of(const Message& message) {
 
 void PathFinder::spent(const Agent& agent, Reason reason, Time duration) {
   Path& path = path_of(agent);
-  path.extend(agent.clock - duration, agent.line, Reason::late_sender);
-  path.extend(agent.clock, agent.line, reason);
+  path.extend(agent.clock - duration, line_of(agent), Reason::late_sender);
+  path.extend(agent.clock, line_of(agent), reason);
 }
 
 void PathFinder::follows(const Agent& later, const Agent& earlier) {
@@ -56,25 +56,25 @@ void PathFinder::passed_on(const Agent& agent, const Message& message) {
 
 void PathFinder::left_network(const Message& message, Time now, Time contention) {
   Path& path = path_of(message);
-  path.extend(now - contention, message.line, Reason::transfer);
-  path.extend(now, message.line, Reason::contention);
+  path.extend(now - contention, line_of(message), Reason::transfer);
+  path.extend(now, line_of(message), Reason::contention);
 }
 
 void PathFinder::picked_up(const Agent& agent, const Message& message) {
   Path& path = path_of(agent);
   if (agent.is_nic() || message.arrival > path.end) {
     path = path_of(message);
-    path.extend(std::min(message.arrival, agent.clock), message.line, message.packet->in_transit);
+    path.extend(std::min(message.arrival, agent.clock), line_of(message), message.packet->in_transit);
     path.visit(agent.rank);
   }
-  path.extend(agent.clock, message.line,
+  path.extend(agent.clock, line_of(message),
               agent.is_nic() ? Reason::contention : Reason::missing_progress);
 }
 
 void PathFinder::finished(const Agent& rank) {
   if (longest_.visits > 0 && rank.clock <= longest_.end) return;
   longest_ = path_of(rank);
-  longest_.extend(rank.clock, rank.line, Reason::late_sender);
+  longest_.extend(rank.clock, line_of(rank), Reason::late_sender);
   longest_.visit(rank.rank);
 }
 

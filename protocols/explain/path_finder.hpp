@@ -12,7 +12,7 @@ namespace tryst {
 /// the longest chain that leads to it; where two meet, the one that came later goes on.
 class PathFinder final : public Observer {
  public:
-  explicit PathFinder(Rank ranks) : main_paths_(ranks) {}
+  PathFinder(Rank ranks, bool by_line) : by_line_(by_line), main_paths_(ranks) {}
 
   CriticalPath critical_path() const;
 
@@ -37,9 +37,11 @@ class PathFinder final : public Observer {
     std::array<Rank, ranks_kept> last_ranks{};
   };
 
+  std::uint32_t line_of(const auto& step) const { return by_line_ ? step.line : 0; }
   Path& path_of(const Agent& agent);
   Path& path_of(const Message& message);
 
+  bool by_line_;
   std::vector<Path> main_paths_;
   std::unordered_map<const Agent*, Path> other_paths_;
   Path nic_path_;

@@ -73,7 +73,7 @@ void Matcher::bind(Request& receive, Message& message) {
   if (message.is_ready_send && receive.posted_at > message.arrival) reject_ready_send(message);
   if (message.holds_eager_buffer) engine_.memory.release_eager_buffer(message);
   if (engine_.config.nic.matching != NicMatching::software && !message.is_within_node) {
-    engine_.tally.count_offload(receive);
+    engine_.tally.count_offload(receive.miss, engine_.workload.lines_repeat ? receive.line : 0);
   }
   message.receive = receive.id;
   message.delays.both_called = std::max(message.delays.both_called, receive.posted_at);

@@ -12,12 +12,6 @@
 namespace tryst::lua {
 namespace {
 
-bool has_root(CollectiveKind kind) {
-  using enum CollectiveKind;
-  return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter ||
-         kind == scatterv;
-}
-
 bool has_size_list(CollectiveKind kind) {
   using enum CollectiveKind;
   return kind == gatherv || kind == scatterv || kind == allgatherv || kind == alltoallv;

@@ -1,0 +1,39 @@
+#include "workload/watched.hpp"
+
+#include <utility>
+
+namespace tryst {
+namespace {
+
+/// An empty batch follows the last, so that the last is answered too.
+class WatchedProgram final : public Program {
+ public:
+  WatchedProgram(std::unique_ptr<Program> program, Rank ranks, BatchReader reader)
+      : program_(std::move(program)), reader_(std::move(reader)), has_ended_(ranks) {}
+
+  void next(Rank rank, Batch& batch) override {
+    reader_(rank, batch);
+    if (has_ended_[rank]) {
+      batch = {.is_last = true};
+      return;
+    }
+    program_->next(rank, batch);
+    has_ended_[rank] = std::exchange(batch.is_last, false);
+  }
+
+ private:
+  std::unique_ptr<Program> program_;
+  BatchReader reader_;
+  std::vector<bool> has_ended_;
+};
+
+}  // namespace
+
+Workload watched(Workload workload, Rank ranks, const BatchReader& reader) {
+  workload.start = [start = workload.start, ranks, reader](const RunContext& context) {
+    return std::make_unique<WatchedProgram>(start(context), ranks, reader);
+  };
+  return workload;
+}
+
+}  // namespace tryst

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "workload/program.hpp"
+
+namespace tryst {
+
+using BatchReader = std::function<void(Rank, const Batch&)>;
+
+/// The same workload, which shows each batch to `reader` once it has been executed and answered.
+Workload watched(Workload workload, Rank ranks, const BatchReader& reader);
+
+}  // namespace tryst
