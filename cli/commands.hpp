@@ -10,6 +10,8 @@ void add_run(Syntax& tryst);
 void add_map(Syntax& tryst);
 void add_jobs(Syntax& tryst);
 void add_traffic(Syntax& tryst);
+void add_record(Syntax& tryst);
+void add_trace(Syntax& tryst);
 void add_calibrate(Syntax& tryst);
 void add_validate(Syntax& tryst);
 void add_batch(Syntax& tryst);
@@ -23,7 +25,7 @@ void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,   add_map,  add_jobs,  add_traffic, add_calibrate, add_validate,
+    add_run,   add_map,  add_jobs,  add_traffic, add_record, add_trace, add_calibrate, add_validate,
     add_batch, add_tune, add_links, add_machine, add_patterns,
 };
 

@@ -11,4 +11,6 @@ void add_mpi_option(Syntax& syntax, std::string& mpi);
 /// --launcher, --mpi, --hosts, --timeout and --budget.
 void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling);
 
+void add_mpi_option(Syntax& syntax, std::string& mpi);
+
 }  // namespace tryst::cli

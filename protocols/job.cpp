@@ -31,7 +31,8 @@ Job::Job(const Workload& workload, std::span<const Locality> localities,
           new Parts{{workload, localities, config, planner, network, events, std::move(options)}}) {
   Engine& engine = parts_->engine;
   if (engine.options.explain) {
-    engine.observers.push_back(&parts_->paths.emplace(engine.ranks(), engine.workload.lines_repeat));
+    engine.observers.push_back(
+        &parts_->paths.emplace(engine.ranks(), engine.workload.lines_repeat));
     engine.observers.push_back(&parts_->overlap.emplace(engine.ranks()));
   }
 }

@@ -9,6 +9,7 @@
 #include "sim/files.hpp"
 #include "sim/text.hpp"
 #include "study/mapping/traffic_workload.hpp"
+#include "traces/formats.hpp"
 #include "traces/goal/reader.hpp"
 
 namespace tryst {
@@ -20,7 +21,7 @@ std::string extension_of(const std::filesystem::path& file) {
   return last == ".gz" ? to_lower(file.stem().extension().string()) : last;
 }
 
-Workload load_trace(const std::filesystem::path& file, const Limits& limits) {
+Workload load_schedule(const std::filesystem::path& file, const Limits& limits) {
   // Looking inside a pipe would use up its text.
   std::error_code ignored;
   if (extension_of(file) == ".goal" || std::filesystem::is_fifo(file, ignored) ||
@@ -50,12 +51,14 @@ Workload load_workload(const std::string& name, const PatternParameters& paramet
   }
   if (extension_of(name) == ".lua") return load_pattern({name, read_text(name)}, parameters);
 
-  Workload trace = load_trace(name, limits);
+  if (trace::is_trace(name)) return trace::load_replay(name, parameters, limits);
+
+  Workload schedule = load_schedule(name, limits);
   if (!parameters.empty()) {
     throw InputError({name}, fmt::format("-p {} is for a pattern; this file has no parameters",
                                          parameters.begin()->first));
   }
-  return trace;
+  return schedule;
 }
 
 }  // namespace tryst

@@ -1,1 +1,17 @@
-tryst_layer(traces USES workload)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+option(TRYST_OTF2 "Read and write OTF2, if its library is installed" ON)
+if(TRYST_OTF2)
+  pkg_check_modules(otf2 QUIET IMPORTED_TARGET otf2)
+endif()
+
+if(TRYST_OTF2 AND otf2_FOUND)
+  tryst_layer(traces USES collectives EXCLUDE "/traces/(recorder/|otf2/absent)")
+  target_link_libraries(tryst_traces PRIVATE PkgConfig::otf2)
+  target_compile_definitions(tryst_traces INTERFACE TRYST_HAS_OTF2)
+else()
+  tryst_layer(traces USES collectives EXCLUDE "/traces/(recorder|otf2/library)/")
+endif()
+target_link_libraries(tryst_traces PRIVATE PkgConfig::zstd)
+
+add_subdirectory(recorder)

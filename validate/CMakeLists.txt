@@ -2,7 +2,7 @@ add_subdirectory(runner)
 add_subdirectory(simgrid)
 
 tryst_layer(validate USES study runner EXCLUDE "/validate/(simgrid/)?runner/")
-add_dependencies(tryst_validate runners)
+add_dependencies(tryst_validate runners recorders)
 tryst_embed(tryst_validate probes calibration/probes/*.lua)
 
 set(libraries "")

@@ -2,6 +2,7 @@
 
 #include "sim/files.hpp"
 #include "study/load_workload.hpp"
+#include "traces/formats.hpp"
 
 namespace tryst {
 
@@ -33,6 +34,11 @@ Case case_of(const std::string& workload, const PatternParameters& parameters) {
   const Workload loaded = load_workload(workload, parameters);
   Case item{.name = case_name(workload, parameters), .parameters = parameters};
   const auto builtin = find_builtin_pattern(workload);
+  if (!builtin && trace::is_trace(workload)) {
+    item.source.file = std::filesystem::absolute(workload);
+    item.language = Case::Language::trace;
+    return item;
+  }
   item.source = builtin ? builtin->source() : PatternSource{workload, read_text(workload)};
   if (loaded.ranks) item.language = Case::Language::goal;
   return item;

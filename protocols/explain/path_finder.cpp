@@ -64,7 +64,8 @@ void PathFinder::picked_up(const Agent& agent, const Message& message) {
   Path& path = path_of(agent);
   if (agent.is_nic() || message.arrival > path.end) {
     path = path_of(message);
-    path.extend(std::min(message.arrival, agent.clock), line_of(message), message.packet->in_transit);
+    path.extend(std::min(message.arrival, agent.clock), line_of(message),
+                message.packet->in_transit);
     path.visit(agent.rank);
   }
   path.extend(agent.clock, line_of(message),

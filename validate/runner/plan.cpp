@@ -8,13 +8,15 @@
 #include <sys/mman.h>
 
 #include "sim/error.hpp"
+#include "traces/formats.hpp"
 #include "traces/goal/reader.hpp"
 
 namespace tryst {
 
 // NOLINTBEGIN: the library's macros write this code
-NLOHMANN_JSON_SERIALIZE_ENUM(Case::Language,
-                             {{Case::Language::lua, "lua"}, {Case::Language::goal, "goal"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Case::Language, {{Case::Language::lua, "lua"},
+                                              {Case::Language::goal, "goal"},
+                                              {Case::Language::trace, "trace"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatternSource, file, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, name, source, parameters, language, wants_matches)
 // NOLINTEND
@@ -60,6 +62,8 @@ std::string case_name(std::string workload, const PatternParameters& parameters)
 }
 
 Workload load_case(const Case& item) {
+  if (item.language == Case::Language::trace)
+    return trace::load_replay(item.source.file, item.parameters);
   return item.language == Case::Language::goal ? load_goal_text(item.source)
                                                : load_pattern(item.source, item.parameters);
 }

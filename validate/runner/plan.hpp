@@ -11,9 +11,10 @@
 
 namespace tryst {
 
-/// A workload to time. It carries its text, so that the ranks need no file.
+/// A workload to time. It carries its text, so that the ranks need no file; but a trace is too
+/// large for that, and `source.file` is its absolute path.
 struct Case {
-  enum class Language : std::uint8_t { lua, goal };
+  enum class Language : std::uint8_t { lua, goal, trace };
 
   std::string name;
   PatternSource source;

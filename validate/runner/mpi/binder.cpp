@@ -35,9 +35,9 @@ Binding bind_message(Process& process, const op::PointToPoint& message, BufferNa
   return bind_memory(process, name, process.datatypes.layout(message.bytes, message.stride));
 }
 
-Binding bind_access(Process& process, const op::Access& access, std::uint32_t line) {
+Binding bind_access(Process& process, const op::Access& access) {
   return bind_memory(
-      process, {BufferName::Use::access, line, access.target},
+      process, {BufferName::Use::access, static_cast<std::uint32_t>(access.kind), access.target},
       process.datatypes.layout(access.bytes, access.stride, accumulation_of(access.bytes).type));
 }
 
@@ -55,7 +55,7 @@ void bind_batch(BoundBatch& bound, Process& process, Collectives& collectives) {
         [&](const op::Recv& recv) {
           return bind_message(process, recv, BufferName::Use::receive, line);
         },
-        [&](const op::Access& access) { return bind_access(process, access, line); },
+        [&](const op::Access& access) { return bind_access(process, access); },
         [&](const op::Collective& call) { return Binding{.collective = &collectives.bind(call)}; },
         [&](const op::RunStage& run) {
           return Binding{.collective = bound.stages.emplace_back(collectives.bind(run)).get()};

@@ -1,0 +1,36 @@
+#include "traces/convert/capture.hpp"
+
+#include <fmt/core.h>
+
+#include "traces/convert/rank_capture.hpp"
+#include "workload/watched.hpp"
+
+namespace tryst::trace {
+
+Trace capture(const Workload& workload, Rank ranks, Planner& planner,
+              const std::function<void(const Workload&)>& simulate) {
+  Capture shared{TraceBuilder(workload.file, {.ranks = ranks}), planner};
+  std::vector<RankCapture> captures;
+  captures.reserve(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) captures.emplace_back(shared, rank);
+
+  Workload observed = workload;
+  observed.start = [&](const RunContext& context) {
+    shared.communicators = context.communicators;
+    return workload.start(context);
+  };
+  simulate(
+      watched(observed, ranks, [&](Rank rank, const Batch& batch) { captures[rank].read(batch); }));
+
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    shared.builder.add(rank, {.kind = Event::Kind::end, .function = "MPI_Finalize"});
+  }
+  Trace trace = std::move(shared.builder).finish();
+  trace.remarks = workload.warnings;
+  for (const std::string_view change : shared.changes) {
+    trace.remarks.push_back(fmt::format("{}: in a trace, {}.", workload.file, change));
+  }
+  return trace;
+}
+
+}  // namespace tryst::trace

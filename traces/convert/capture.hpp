@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "collectives/planner.hpp"
+#include "traces/trace.hpp"
+
+namespace tryst::trace {
+
+/// The trace of any workload: what its ranks did, and got, when `simulate` ran it.
+Trace capture(const Workload& workload, Rank ranks, Planner& planner,
+              const std::function<void(const Workload&)>& simulate);
+
+}  // namespace tryst::trace

@@ -1,0 +1,236 @@
+#include "traces/convert/rank_capture.hpp"
+
+#include <cctype>
+#include <string>
+
+#include "traces/convert/linearise.hpp"
+
+namespace tryst::trace {
+namespace {
+
+/// MPI_Send or MPI_Isend, from "send".
+std::string function_named(std::string_view verb, bool is_blocking) {
+  std::string name = (is_blocking ? "MPI_" : "MPI_I") + std::string(verb);
+  name[4] = static_cast<char>(std::toupper(name[4]));
+  return name;
+}
+
+std::string_view pick(std::initializer_list<std::string_view> names, auto choice) {
+  return std::data(names)[static_cast<std::size_t>(choice)];
+}
+
+Result result_in(const Status& status) {
+  if (status.cancelled) return {Result::Outcome::cancelled};
+  if (status.source < 0) return {};
+  return {Result::Outcome::matched, status.source, status.tag, status.bytes};
+}
+
+Event message_event(Event::Kind kind, const op::PointToPoint& call, CommNumber comm) {
+  return {.kind = kind,
+          .comm = comm,
+          .peer = call.posted_any_source ? any_source : call.peer,
+          .tag = call.posted_any_tag ? any_tag : call.tag,
+          .bytes = call.bytes,
+          .is_strided = call.stride > 1,
+          .buffer = call.buffer & INT32_MAX,
+          .mode = call.mode};
+}
+
+}  // namespace
+
+void RankCapture::read(const Batch& batch) {
+  batch_ = &batch;
+  statuses_read_ = 0;
+  for (const Operation& operation : batch.operations) {
+    std::visit(
+        [&](const auto& call) {
+          if constexpr (requires { call.form; }) {
+            if (call.form == Form::persistent) {
+              persistent_[call.request] = operation;
+              return;
+            }
+          }
+          take(call);
+        },
+        operation.call);
+  }
+}
+
+Status RankCapture::next_status() {
+  return threads_left_ > 0 ? Status{.complete = true} : batch_->statuses.at(statuses_read_++);
+}
+
+void RankCapture::issue(Event event, Form form, RequestSlot slot) {
+  const std::string function = function_named(event.function, form == Form::blocking);
+  event.function = form == Form::persistent ? std::string_view("MPI_Start") : function;
+  if (form != Form::blocking) event.request = requests_[slot] = capture_.builder.new_request(rank_);
+  add(std::move(event));
+}
+
+void RankCapture::take(const op::Compute& call) {
+  if (call.helper_among > 1) capture_.changes.insert("a helper thread does not poll");
+  const std::int64_t polls = call.poll_every > Time() ? call.duration / call.poll_every : 0;
+  if (polls < 2) return capture_.builder.compute(rank_, call.duration);
+  add({.kind = Event::Kind::polls,
+       .function = "MPI_Iprobe",
+       .polls = {.count = polls + 1, .work = call.duration, .stretches = polls}});
+}
+
+void RankCapture::take(const op::DeviceCompute& call) {
+  capture_.changes.insert("the CPU does the work of the GPU");
+  capture_.builder.compute(rank_, call.duration);
+  requests_.erase(call.request);
+}
+
+void RankCapture::take(const op::Send& call) {
+  Event event = message_event(Event::Kind::send, call, comms_.at(call.comm));
+  event.function = pick({"send", "ssend", "bsend", "rsend"}, call.mode);
+  issue(std::move(event), call.form, call.request);
+}
+
+void RankCapture::take(const op::Recv& call) {
+  Event event = message_event(Event::Kind::receive, call, comms_.at(call.comm));
+  event.function = "recv";
+  if (call.form == Form::blocking) event.result = result_in(next_status());
+  issue(std::move(event), call.form, call.request);
+}
+
+void RankCapture::take(const op::Probe& call) {
+  const Status status = next_status();
+  add({.kind = status.complete ? Event::Kind::probe : Event::Kind::polls,
+       .function = call.blocking ? "MPI_Probe" : "MPI_Iprobe",
+       .comm = comms_.at(call.comm),
+       .peer = call.peer,
+       .tag = call.tag,
+       .result = result_in(status),
+       .is_poll = !call.blocking});
+}
+
+void RankCapture::take(const op::Wait& call) {
+  const std::string function = (call.blocking ? "MPI_Wait" : "MPI_Test") +
+                               std::string(pick({"", "all", "any", "some", "all"}, call.until));
+  Event event{.function = function, .until = call.until, .is_poll = !call.blocking};
+  for (const RequestSlot slot : batch_->slots(call.requests)) {
+    const Status status = next_status();
+    if (!status.complete) continue;
+    if (const auto request = requests_.extract(slot)) {
+      event.completions.push_back({request.mapped(), result_in(status)});
+    }
+  }
+  const bool is_in_vain = !call.blocking && event.completions.empty();
+  event.kind = is_in_vain ? Event::Kind::polls : Event::Kind::complete;
+  add(std::move(event));
+}
+
+void RankCapture::take(const op::PollUntil& call) {
+  capture_.changes.insert("poll_until is a wait");
+  take(op::Wait{call.requests});
+}
+
+void RankCapture::take(const op::Start& call) {
+  for (const RequestSlot slot : batch_->slots(call.requests)) {
+    std::visit([&](const auto& described) { take(described); }, persistent_.at(slot).call);
+  }
+}
+
+void RankCapture::take(const op::Cancel& /*call*/) { add({.function = "MPI_Cancel"}); }
+
+void RankCapture::take(const op::FreeRequest& /*call*/) { add({.function = "MPI_Request_free"}); }
+
+void RankCapture::take(const op::Collective& call) {
+  const CollectiveCall& arguments = *call.call;
+  if (arguments.kind != CollectiveKind::neighbor_alltoallv) {
+    return issue({.kind = Event::Kind::collective,
+                  .function = name_of(arguments.kind),
+                  .comm = comms_.at(call.comm),
+                  .peer = arguments.root,
+                  .bytes = arguments.size,
+                  .element = arguments.element_size,
+                  .collective = arguments.kind,
+                  .algorithm = arguments.algorithm,
+                  .radix = arguments.radix,
+                  .segment = arguments.segment,
+                  .sizes = arguments.sizes,
+                  .receive_sizes = arguments.receive_sizes},
+                 call.form, call.request);
+  }
+  if (call.form != Form::blocking) {
+    capture_.changes.insert("a neighbour collective is complete when it has been started");
+    requests_.erase(call.request);
+  }
+  const Communicator& comm = (*capture_.communicators)[call.comm];
+  Schedule schedule = capture_.planner.plan(arguments, comm, comm.from_world(rank_));
+  while (const Stage* stage = schedule.next()) add_stage(*stage, call.comm, first_reserved_tag);
+}
+
+void RankCapture::take(const op::RunStage& call) { add_stage(*call.stage, CommId::world, 0); }
+
+void RankCapture::add_stage(const Stage& stage, CommId comm, Tag first_tag) {
+  std::vector<RequestNumber> numbers(stage.steps.size());
+  const auto start = [&](std::uint32_t index) {
+    const Step& step = stage.steps[index];
+    if (step.cpu > 0) capture_.changes.insert("a rank has one CPU");
+    if (!is_message(step)) return capture_.builder.compute(rank_, step.duration);
+    const bool is_send = step.kind == Step::Kind::send;
+    add({.kind = is_send ? Event::Kind::send : Event::Kind::receive,
+         .function = is_send ? "MPI_Isend" : "MPI_Irecv",
+         .comm = comms_.at(comm),
+         .request = numbers[index] = capture_.builder.new_request(rank_),
+         .peer = step.peer,
+         .tag = first_tag + step.tag,
+         .bytes = step.bytes});
+  };
+  const auto wait = [&](std::span<const std::uint32_t> indexes) {
+    Event event{
+        .kind = Event::Kind::complete, .function = "MPI_Waitall", .until = op::Wait::Until::all};
+    for (const std::uint32_t index : indexes) event.completions.push_back({numbers[index]});
+    add(std::move(event));
+  };
+  if (!linearise(stage, start, wait)) {
+    capture_.changes.insert("a rank waits for its messages in the order in which it started them");
+  }
+}
+
+void RankCapture::take(const op::CreateCommunicator& call) {
+  Creation creation{.number = ++last_comm_, .is_window = call.is_window};
+  if (batch_->created != CommId::none) {
+    const Communicator& comm = (*capture_.communicators)[batch_->created];
+    comms_[comm.id()] = creation.number;
+    creation.size = comm.size();
+    creation.rank = comm.from_world(rank_);
+    creation.color = comm.to_world(0);
+  }
+  add({.kind = Event::Kind::create,
+       .function = call.is_window ? "MPI_Win_create" : "MPI_Comm_split",
+       .comm = comms_.at(call.parent),
+       .creation = creation});
+}
+
+void RankCapture::take(const op::Access& call) {
+  add({.kind = Event::Kind::access,
+       .function = pick({"MPI_Put", "MPI_Get", "MPI_Accumulate"}, call.kind),
+       .comm = comms_.at(call.window),
+       .peer = call.target,
+       .bytes = call.bytes,
+       .is_strided = call.stride > 1,
+       .access = call.kind});
+}
+
+void RankCapture::take(const op::Synchronise& call) {
+  add({.kind = Event::Kind::synchronise,
+       .function = pick({"MPI_Win_fence", "MPI_Win_lock", "MPI_Win_lock", "MPI_Win_unlock",
+                         "MPI_Win_flush", "MPI_Win_free"},
+                        call.kind),
+       .comm = comms_.at(call.window),
+       .peer = call.target,
+       .synchronisation = call.kind});
+}
+
+void RankCapture::take(const op::Fork& call) {
+  capture_.changes.insert("threads run one after another");
+  threads_left_ = call.threads;
+}
+
+void RankCapture::take(const op::EndThread& /*call*/) { --threads_left_; }
+
+}  // namespace tryst::trace

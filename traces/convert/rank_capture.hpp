@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "collectives/planner.hpp"
+#include "traces/trace_builder.hpp"
+
+namespace tryst::trace {
+
+/// What the ranks of a capture share.
+struct Capture {
+  TraceBuilder builder;
+  Planner& planner;
+  const Communicators* communicators = nullptr;
+  /// The ways in which the trace differs from the workload.
+  std::set<std::string_view> changes;
+};
+
+/// Turns one rank's operations, and their answers, into events.
+class RankCapture {
+ public:
+  RankCapture(Capture& capture, Rank rank) : capture_(capture), rank_(rank) {}
+
+  void read(const Batch& batch);
+
+ private:
+  void take(const op::Compute& call);
+  void take(const op::DeviceCompute& call);
+  void take(const op::Send& call);
+  void take(const op::Recv& call);
+  void take(const op::Probe& call);
+  void take(const op::Wait& call);
+  void take(const op::PollUntil& call);
+  void take(const op::Start& call);
+  void take(const op::Cancel& call);
+  void take(const op::FreeRequest& call);
+  void take(const op::Collective& call);
+  void take(const op::RunStage& call);
+  void take(const op::CreateCommunicator& call);
+  void take(const op::Access& call);
+  void take(const op::Synchronise& call);
+  void take(const op::Fork& call);
+  void take(const op::EndThread& call);
+
+  void add(Event event) { capture_.builder.add(rank_, std::move(event)); }
+  void issue(Event event, Form form, RequestSlot slot);
+  void add_stage(const Stage& stage, CommId comm, Tag first_tag);
+  Status next_status();
+
+  Capture& capture_;
+  Rank rank_;
+  const Batch* batch_ = nullptr;
+  std::size_t statuses_read_ = 0;
+  int threads_left_ = 0;
+  std::map<CommId, CommNumber> comms_{{CommId::world, 0}};
+  CommNumber last_comm_ = 0;
+  std::map<RequestSlot, RequestNumber> requests_;
+  std::map<RequestSlot, Operation> persistent_;
+};
+
+}  // namespace tryst::trace

@@ -1,0 +1,70 @@
+#include "traces/format/folder.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "traces/format/rank_writer.hpp"
+#include "traces/output.hpp"
+
+namespace tryst::trace {
+namespace {
+
+std::set<Rank> ranks_with_files(const std::filesystem::path& folder) {
+  std::set<Rank> ranks;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::string stem = entry.path().stem();
+    if (!stem.starts_with("rank")) continue;
+    const auto rank = static_cast<Rank>(to_integer(stem.substr(4)).value_or(-1));
+    if (rank >= 0 && entry.path().filename() == file_name_of(rank)) ranks.insert(rank);
+  }
+  return ranks;
+}
+
+}  // namespace
+
+bool is_trace_folder(const std::filesystem::path& folder) {
+  return !ranks_with_files(folder).empty();
+}
+
+Trace read_folder(const std::filesystem::path& folder, const Limits& limits) {
+  const std::set<Rank> present = ranks_with_files(folder);
+  if (present.empty()) throw InputError({folder}, "it holds no rank's file, such as rank0.tryst");
+  const auto file_of = [&](Rank rank) { return RankFile{folder / file_name_of(rank)}; };
+  const Rank ranks = RankReader(file_of(*present.begin())).header().ranks;
+  located({folder}, [&] { check_rank_count(ranks, limits); });
+  if (*present.rbegin() >= ranks) {
+    throw InputError({file_of(*present.rbegin()).name},
+                     fmt::format("it is of another run: this one had {}", counted(ranks, "rank")));
+  }
+
+  std::vector<RankFile> files;
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    if (!present.contains(rank)) {
+      const std::int64_t others = ranks - std::ssize(present) - 1;
+      throw InputError({folder},
+                       fmt::format("the trace has {}, but the file of rank {}, {}, is missing{}",
+                                   counted(ranks, "rank"), rank, file_name_of(rank),
+                                   others > 0 ? ", with " + counted(others, "other") : ""));
+    }
+    files.push_back(file_of(rank));
+  }
+  return survey(folder, std::move(files));
+}
+
+void write_folder(const Trace& trace, const std::filesystem::path& folder) {
+  for (const RankSurvey& rank : trace.ranks) {
+    OutputFile file(folder / file_name_of(rank.header.rank));
+    RankWriter writer(rank.header, [&](std::string_view bytes) { file.write(bytes); });
+    RankReader reader(rank.file);
+    for (Event event; reader.next(event);) writer.write(event);
+    writer.flush();
+    file.close();
+  }
+}
+
+}  // namespace tryst::trace

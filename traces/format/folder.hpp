@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+
+#include "traces/trace.hpp"
+
+namespace tryst::trace {
+
+inline constexpr std::array tryst_files{"rank*.tryst"};
+
+/// Whether it is a folder with a rank's file in it.
+bool is_trace_folder(const std::filesystem::path& folder);
+
+/// Throws InputError.
+Trace read_folder(const std::filesystem::path& folder, const Limits& limits = {});
+
+/// Puts a file for each rank into a folder that exists. Throws InputError.
+void write_folder(const Trace& trace, const std::filesystem::path& folder);
+
+}  // namespace tryst::trace

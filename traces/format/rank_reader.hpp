@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <forward_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "traces/format/event.hpp"
+
+namespace tryst::trace {
+
+/// Where one rank's bytes are: in the file of this name or, if they were converted, in `memory`.
+struct RankFile {
+  std::string name;
+  std::shared_ptr<const std::string> memory;
+};
+
+/// Reads one rank's events in order. It holds one block, and no open file.
+class RankReader {
+ public:
+  /// Throws InputError if the file is not a rank's, or is of a newer format.
+  explicit RankReader(RankFile file);
+
+  const Header& header() const { return header_; }
+
+  /// False after the `end`, or else after the last good event.
+  bool next(Event& event);
+
+  /// How many events have been read.
+  std::int64_t position() const { return position_; }
+
+  /// Why the events stopped before the end of the file, if they did.
+  const std::string& damage() const { return damage_; }
+
+ private:
+  class Decoder;
+
+  std::string read(std::size_t offset, std::size_t size) const;
+  bool read_block();
+  bool stop(std::string_view damage);
+
+  RankFile file_;
+  Header header_;
+  std::size_t offset_ = 0;
+  std::vector<std::uint8_t> block_;
+  std::size_t used_ = 0;
+  std::int64_t position_ = 0;
+  bool has_ended_ = false;
+  std::string damage_;
+  std::forward_list<std::string> texts_;
+  std::vector<std::string_view> names_;
+  RequestNumber last_request_ = 0;
+};
+
+}  // namespace tryst::trace

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "collectives/planner.hpp"
+#include "traces/trace.hpp"
+
+namespace tryst::trace {
+
+/// Returns what GOAL could not hold. Throws InputError.
+std::vector<std::string> write_goal(const Trace& trace, const std::filesystem::path& file,
+                                    Planner& planner);
+
+}  // namespace tryst::trace

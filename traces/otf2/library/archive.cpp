@@ -1,0 +1,88 @@
+#include "traces/otf2/library/archive.hpp"
+
+#include "traces/otf2/library/errors.hpp"
+
+namespace tryst::trace::otf2 {
+namespace {
+
+struct Reading {
+  RankRecords records;
+  CallbackGuard guard;
+};
+
+template <auto Method, class... Fields>
+OTF2_CallbackCode pass_to(OTF2_LocationRef thread, OTF2_TimeStamp time, void* data,
+                          OTF2_AttributeList* /*attributes*/, Fields... fields) {
+  auto* reading = static_cast<Reading*>(data);
+  return reading->guard.run([&] { (reading->records.*Method)({thread, time}, fields...); });
+}
+
+/// The library passes over every other kind of record.
+void set_callbacks(OTF2_GlobalEvtReaderCallbacks* set) {
+  using R = RankRecords;
+  OTF2_GlobalEvtReaderCallbacks_SetEnterCallback(set, pass_to<&R::enter>);
+  OTF2_GlobalEvtReaderCallbacks_SetLeaveCallback(set, pass_to<&R::leave>);
+  OTF2_GlobalEvtReaderCallbacks_SetMeasurementOnOffCallback(set, pass_to<&R::switch_measurement>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiSendCallback(set, pass_to<&R::send>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiRecvCallback(set, pass_to<&R::recv>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiIsendCallback(set, pass_to<&R::isend>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiIsendCompleteCallback(set, pass_to<&R::complete>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiIrecvRequestCallback(set, pass_to<&R::post>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiIrecvCallback(set, pass_to<&R::irecv>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiRequestCancelledCallback(set, pass_to<&R::complete>);
+  OTF2_GlobalEvtReaderCallbacks_SetMpiCollectiveEndCallback(set, pass_to<&R::collective>);
+  OTF2_GlobalEvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(set, pass_to<&R::post>);
+  OTF2_GlobalEvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(set,
+                                                                         pass_to<&R::icollective>);
+}
+
+OTF2_Reader* open_anchor(const std::filesystem::path& anchor) {
+  collect_errors();
+  return checked(OTF2_Reader_Open(anchor.c_str()));
+}
+
+}  // namespace
+
+Archive::Archive(const std::filesystem::path& anchor)
+    : reader_(open_anchor(anchor), OTF2_Reader_Close) {
+  check(OTF2_Reader_SetSerialCollectiveCallbacks(reader_.get()));
+  definitions_ = read_definitions(reader_.get());
+  for (const auto& threads : definitions_.threads) {
+    for (const OTF2_LocationRef thread : threads) {
+      check(OTF2_Reader_SelectLocation(reader_.get(), thread));
+    }
+  }
+  check(OTF2_Reader_OpenDefFiles(reader_.get()));
+  check(OTF2_Reader_OpenEvtFiles(reader_.get()));
+}
+
+/// A thread's own definitions map its numbers to the global ones. It need not have any.
+void Archive::open_thread(OTF2_LocationRef thread) {
+  OTF2_Reader* reader = reader_.get();
+  checked(OTF2_Reader_GetEvtReader(reader, thread));
+  if (OTF2_DefReader* local = OTF2_Reader_GetDefReader(reader, thread)) {
+    std::uint64_t count = 0;
+    check(OTF2_Reader_ReadAllLocalDefinitions(reader, local, &count));
+    check(OTF2_Reader_CloseDefReader(reader, local));
+  }
+  collect_errors();
+}
+
+void Archive::read_rank(Rank rank, const RankRecords::Sink& sink) {
+  OTF2_Reader* reader = reader_.get();
+  for (const OTF2_LocationRef thread : definitions_.threads[rank]) open_thread(thread);
+  // It merges the threads that are open by time, and closes them.
+  OTF2_GlobalEvtReader* events = checked(OTF2_Reader_GetGlobalEvtReader(reader));
+  const std::unique_ptr<OTF2_GlobalEvtReaderCallbacks, void (*)(OTF2_GlobalEvtReaderCallbacks*)>
+      callbacks(checked(OTF2_GlobalEvtReaderCallbacks_New()), OTF2_GlobalEvtReaderCallbacks_Delete);
+  set_callbacks(callbacks.get());
+
+  Reading reading{{definitions_, rank, sink}};
+  check(OTF2_Reader_RegisterGlobalEvtCallbacks(reader, events, callbacks.get(), &reading));
+  std::uint64_t count = 0;
+  reading.guard.finish(OTF2_Reader_ReadAllGlobalEvents(reader, events, &count));
+  check(OTF2_Reader_CloseGlobalEvtReader(reader, events));
+  reading.records.finish();
+}
+
+}  // namespace tryst::trace::otf2

@@ -1,0 +1,158 @@
+#include "traces/otf2/library/record_writer.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "sim/error.hpp"
+#include "traces/matched_events.hpp"
+#include "traces/otf2/library/errors.hpp"
+#include "traces/otf2/library/volumes.hpp"
+
+namespace tryst::trace::otf2 {
+namespace {
+
+OTF2_RegionRole role_of(const Event& event) {
+  using enum Event::Kind;
+  if (event.kind == send || event.kind == receive) return OTF2_REGION_ROLE_POINT2POINT;
+  if (event.kind == collective || event.kind == create) return OTF2_REGION_ROLE_COLL_OTHER;
+  if (event.kind == access || event.kind == synchronise) return OTF2_REGION_ROLE_RMA;
+  if (event.kind != unmodelled) return OTF2_REGION_ROLE_FUNCTION;
+  return event.function.starts_with("MPI_File") ? OTF2_REGION_ROLE_FILE_IO
+                                                : OTF2_REGION_ROLE_COLL_OTHER;
+}
+
+class RecordWriter {
+ public:
+  RecordWriter(const Trace& trace, Rank rank, OTF2_EvtWriter* writer, Used& used)
+      : trace_(trace), rank_(rank), writer_(writer), used_(used) {}
+
+  void write_all() {
+    RankReader reader(trace_.ranks[rank_].file);
+    for (Event event; reader.next(event);) {
+      if (event.kind == Event::Kind::declare) continue;
+      begin(event);
+      write_start(event);
+      now_ += event.duration;
+      write_end(event);
+    }
+    leave();
+    used_.last_time = std::max(used_.last_time, now());
+  }
+
+ private:
+  OTF2_TimeStamp now() const { return now_ / 1_ns; }
+
+  OTF2_CommRef comm_of(const Event& event) const {
+    return static_cast<OTF2_CommRef>(trace_.comm(rank_, event.comm).id());
+  }
+
+  void put(auto record, auto... fields) { check(record(writer_, nullptr, now(), fields...)); }
+
+  void leave() {
+    if (region_) put(OTF2_EvtWriter_Leave, *std::exchange(region_, {}));
+  }
+
+  void begin(const Event& event) {
+    auto region = used_.regions.find(event.function);
+    if (region == used_.regions.end()) {
+      const auto number = static_cast<OTF2_RegionRef>(used_.regions.size());
+      region = used_.regions.emplace(event.function, Used::Region{number, role_of(event)}).first;
+    }
+    if (event.continues && region_ == region->second.number) return;
+    leave();
+    now_ += event.compute + event.polls.work;
+    region_ = region->second.number;
+    put(OTF2_EvtWriter_Enter, *region_);
+    now_ += event.polls.spin;
+  }
+
+  void write_start(const Event& event) {
+    using enum Event::Kind;
+    if (event.peer == no_peer) return;
+    if (event.kind == access) ++used_.accesses;
+    if (event.posts_request()) posted_[event.request] = event;
+    if (event.kind == send && event.posts_request()) {
+      put(OTF2_EvtWriter_MpiIsend, event.peer, comm_of(event), event.tag, event.bytes.count(),
+          event.request);
+    } else if (event.kind == send) {
+      put(OTF2_EvtWriter_MpiSend, event.peer, comm_of(event), event.tag, event.bytes.count());
+    } else if (event.posts_request()) {
+      put(event.kind == receive ? OTF2_EvtWriter_MpiIrecvRequest
+                                : OTF2_EvtWriter_NonBlockingCollectiveRequest,
+          event.request);
+    } else if (event.kind == collective || event.kind == create) {
+      put(OTF2_EvtWriter_MpiCollectiveBegin);
+    }
+  }
+
+  void write_end(const Event& event) {
+    using enum Event::Kind;
+    for (const Completion& completion : event.completions) write_completion(completion);
+    if (event.peer == no_peer || event.posts_request()) return;
+    if (event.kind == receive) put_received(OTF2_EvtWriter_MpiRecv, event);
+    if (event.kind == collective) put_collective(OTF2_EvtWriter_MpiCollectiveEnd, event);
+    if (event.kind == create) {
+      put(OTF2_EvtWriter_MpiCollectiveEnd, OTF2_CollectiveOp{OTF2_COLLECTIVE_OP_CREATE_HANDLE},
+          comm_of(event), OTF2_UNDEFINED_UINT32, 0, 0);
+    }
+  }
+
+  void write_completion(const Completion& completion) {
+    const auto entry = posted_.extract(completion.request);
+    if (!entry) return;
+    Event& event = entry.mapped();
+    event.result = completion.result;
+    const Result::Outcome outcome = event.result.outcome;
+    if (outcome == Result::Outcome::cancelled) {
+      put(OTF2_EvtWriter_MpiRequestCancelled, event.request);
+    } else if (event.kind == Event::Kind::collective) {
+      put_collective(OTF2_EvtWriter_NonBlockingCollectiveComplete, event, event.request);
+    } else if (outcome == Result::Outcome::abandoned) {
+      return;
+    } else if (event.kind == Event::Kind::send) {
+      put(OTF2_EvtWriter_MpiIsendComplete, event.request);
+    } else {
+      put_received(OTF2_EvtWriter_MpiIrecv, event, event.request);
+    }
+  }
+
+  void put_received(auto record, const Event& event, auto... request) {
+    const Sender sender = sender_of(event);
+    if (sender.source == any_source || sender.tag == any_tag) {
+      throw InputError(fmt::format(
+          "OTF2 needs the message that each receive got, and that of a wildcard receive on rank {} "
+          "is not known",
+          rank_));
+    }
+    const bool is_matched = event.result.outcome == Result::Outcome::matched;
+    put(record, sender.source, comm_of(event), sender.tag,
+        std::max(is_matched ? event.result.bytes : event.bytes, 0_B).count(), request...);
+  }
+
+  void put_collective(auto record, const Event& event, auto... request) {
+    const Communicator& comm = trace_.comm(rank_, event.comm);
+    const Rank own = comm.from_world(rank_);
+    const Volume volume = volume_of(call_of(event, comm, own), own, comm.size());
+    put(record, operation_of(event.collective), comm_of(event),
+        has_root(event.collective) ? event.peer : OTF2_UNDEFINED_UINT32, volume.sent.count(),
+        volume.received.count(), request...);
+  }
+
+  const Trace& trace_;
+  Rank rank_;
+  OTF2_EvtWriter* writer_;
+  Used& used_;
+  Time now_;
+  std::optional<OTF2_RegionRef> region_;
+  std::map<RequestNumber, Event> posted_;
+};
+
+}  // namespace
+
+void write_records(const Trace& trace, Rank rank, OTF2_EvtWriter* writer, Used& used) {
+  RecordWriter(trace, rank, writer, used).write_all();
+}
+
+}  // namespace tryst::trace::otf2

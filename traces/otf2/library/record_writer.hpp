@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include <otf2/otf2.h>
+
+#include "traces/trace.hpp"
+
+namespace tryst::trace::otf2 {
+
+/// What the ranks' records refer to, for the definitions that are written after them.
+struct Used {
+  struct Region {
+    OTF2_RegionRef number = 0;
+    OTF2_RegionRole role = OTF2_REGION_ROLE_FUNCTION;
+  };
+
+  std::map<std::string, Region, std::less<>> regions;
+  OTF2_TimeStamp last_time = 0;
+  std::int64_t accesses = 0;
+};
+
+/// Times are nanoseconds, and a communicator's number is its CommId. Throws InputError.
+void write_records(const Trace& trace, Rank rank, OTF2_EvtWriter* writer, Used& used);
+
+}  // namespace tryst::trace::otf2

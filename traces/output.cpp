@@ -1,0 +1,68 @@
+#include "traces/output.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "sim/error.hpp"
+
+namespace tryst::trace {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(fs::path path)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wb"), std::fclose) {
+  if (!file_) fail();
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::close() {
+  if (std::fclose(file_.release()) != 0) fail();
+}
+
+void OutputFile::fail() const {
+  throw InputError({path_}, fmt::format("cannot write it: {}", std::strerror(errno)));
+}
+
+Draft::Draft(const fs::path& target, std::span<const char* const> own_files)
+    : target_(fs::weakly_canonical(fs::absolute(target / "").parent_path())),
+      path_(fmt::format("{}.{}.partial", target_.string(), getpid())) {
+  if (!fs::is_directory(target_.parent_path())) {
+    throw InputError({target}, "cannot write it: its folder does not exist");
+  }
+  if (!fs::exists(target_) || (own_files.empty() && fs::is_regular_file(target_))) return;
+  if (own_files.empty()) throw InputError({target}, "it exists, and is not a plain file");
+  if (!fs::is_directory(target_)) throw InputError({target}, "it exists, and is not a folder");
+  for (const auto& entry : fs::directory_iterator(target_)) {
+    const std::string name = entry.path().filename();
+    const auto matches = [&](const char* glob) { return fnmatch(glob, name.c_str(), 0) == 0; };
+    if (std::ranges::none_of(own_files, matches)) {
+      throw InputError({target},
+                       fmt::format("it would be replaced, but holds {}, which is not of such a "
+                                   "trace: name a new folder",
+                                   name));
+    }
+  }
+}
+
+Draft::~Draft() {
+  std::error_code ignored;
+  if (!is_kept_) fs::remove_all(path_, ignored);
+}
+
+void Draft::commit() {
+  const fs::path earlier = path_.string() + ".replaced";
+  if (fs::is_directory(target_)) fs::rename(target_, earlier);
+  fs::rename(path_, target_);
+  fs::remove_all(earlier);
+}
+
+}  // namespace tryst::trace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+// Output that is too long to hold in memory. All of this throws InputError.
+namespace tryst::trace {
+
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+
+  void write(std::string_view bytes);
+  void close();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+/// A place beside `target`, for a file or folder that replaces it whole or not at all.
+class Draft {
+ public:
+  /// A draft of a folder has shell patterns for its `own_files`, and replaces none with others.
+  explicit Draft(const std::filesystem::path& target, std::span<const char* const> own_files = {});
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  /// Absolute. Nothing is there yet.
+  const std::filesystem::path& path() const { return path_; }
+  void commit();
+  /// Leaves it at `path`, and the target as it was.
+  void keep() { is_kept_ = true; }
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path path_;
+  bool is_kept_ = false;
+};
+
+}  // namespace tryst::trace

@@ -1,0 +1,195 @@
+#include "traces/replay/rank_replay.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "traces/communicator_builder.hpp"
+#include "traces/trace_builder.hpp"
+
+namespace tryst::trace {
+namespace {
+
+constexpr std::size_t operations_per_batch = 64;
+
+std::uint16_t stride_of(const Event& event) { return event.is_strided ? 2 : 1; }
+
+/// Where the trace names no buffers, each peer has one for each direction.
+std::uint32_t buffer_of(const Event& event) {
+  if (event.buffer != 0) return event.buffer;
+  return 2 * static_cast<std::uint32_t>(event.peer - no_peer) +
+         (event.kind == Event::Kind::send ? 1 : 2);
+}
+
+}  // namespace
+
+Replay::Replay(Trace whole, ReplayOptions chosen)
+    : trace(std::move(whole)),
+      options(std::move(chosen)),
+      has_threads(common_header(trace).has_threads) {}
+
+RankReplay::RankReplay(const Replay& replay, Rank rank)
+    : replay_(replay), rank_(rank), events_(replay.trace.ranks[rank]) {}
+
+void RankReplay::next(Batch& batch) {
+  if (being_created_) comms_[*std::exchange(being_created_, {})] = batch.created;
+  batch.operations.clear();
+  batch.requests.clear();
+  batch.statuses.clear();
+  batch.created = CommId::none;
+  batch_ = &batch;
+
+  const std::vector<Creation>& splits = replay_.trace.ranks[rank_].opening_splits;
+  if (splits_made_ < splits.size()) add_creation(0, splits[splits_made_++]);
+  while (!being_created_ && !batch.is_last && batch.operations.size() < operations_per_batch) {
+    Event& event = *events_.next();
+    replay_.options.apply(event);
+    translate(event);
+  }
+}
+
+void RankReplay::translate(const Event& event) {
+  using enum Event::Kind;
+  if (event.kind == polls) return fold(event);
+  if (polls_) end_polls(event.is_poll);
+  compute(event.compute);
+  switch (event.kind) {
+    case send:
+      return emit(op::Send{message(event)});
+    case receive:
+      return add_receive(event);
+    case probe:
+      if (event.result.outcome != Result::Outcome::matched) return;
+      return emit(op::Probe{event.result.source, event.result.tag, comms_.at(event.comm)});
+    case complete:
+      return add_wait(event);
+    case collective:
+      return add_collective(event);
+    case create:
+      return add_creation(event.comm, event.creation);
+    case access:
+      return emit(op::Access{event.bytes, event.peer, comms_.at(event.comm), stride_of(event),
+                             event.access});
+    case synchronise:
+      if (event.peer == no_peer) return;
+      return emit(op::Synchronise{comms_.at(event.comm), event.peer, event.synchronisation});
+    case unmodelled:
+      return compute(event.duration);
+    case end:
+      batch_->is_last = true;
+      return;
+    case local:
+    case declare:
+    case polls:
+      return;
+  }
+}
+
+void RankReplay::compute(Time time, std::int64_t polls) {
+  if (time > Time()) emit(op::Compute{time, polls > 0 ? std::max(time / polls, 1_ns) : Time()});
+}
+
+void RankReplay::fold(const Event& polls) {
+  if (polls_) {
+    polls_->work += polls.compute;
+    if (polls.compute > Time()) ++polls_->stretches;
+  } else {
+    compute(polls.compute);
+    emit(op::Probe{.peer = any_source, .tag = unused_tag, .blocking = false});
+    polls_ = {.count = 0};
+  }
+  polls_->count += std::min(polls.polls.count, (std::int64_t{1} << 56) - polls_->count);
+  polls_->stretches = std::min(polls_->stretches + polls.polls.stretches, polls_->count);
+  polls_->spin += polls.polls.spin;
+  polls_->work += polls.polls.work;
+}
+
+/// A rank that polled until it succeeded was waiting, and how long for is the new machine's affair.
+void RankReplay::end_polls(bool were_waiting) {
+  const Polls polls = *std::exchange(polls_, {});
+  if (were_waiting) {
+    compute(polls.work, polls.stretches);
+  } else {
+    compute(polls.work + polls.spin, polls.count - 1);
+  }
+}
+
+op::PointToPoint RankReplay::message(const Event& event) {
+  op::PointToPoint call{.bytes = event.bytes,
+                        .peer = event.peer,
+                        .tag = event.tag,
+                        .comm = comms_.at(event.comm),
+                        .request = event.posts_request() ? slots_[event.request] = new_slot() : 0,
+                        .buffer = buffer_of(event),
+                        .stride = stride_of(event),
+                        .form = event.posts_request() ? Form::nonblocking : Form::blocking};
+  call.mode = event.mode;
+  return call;
+}
+
+void RankReplay::add_receive(const Event& event) {
+  op::Recv call{message(event)};
+  if (call.bytes == unknown_size) call.bytes = replay_.trace.largest_message;
+  if (call.peer == no_peer) return emit(call);
+
+  Sender sender = sender_of(event);
+  // It may have to wait longer on this machine, and must still take no message.
+  if (event.result.outcome == Result::Outcome::cancelled) sender.tag = unused_tag;
+  call.posted_any_source = call.peer == any_source && sender.source != any_source;
+  call.posted_any_tag = call.tag == any_tag && sender.tag != any_tag;
+  call.peer = sender.source;
+  call.tag = sender.tag;
+  emit(call);
+}
+
+/// Whatever the call was, the replay waits for just those requests that it completed.
+void RankReplay::add_wait(const Event& event) {
+  RequestList list{static_cast<std::uint32_t>(batch_->requests.size())};
+  for (const auto& [request, result] : event.completions) {
+    const RequestSlot slot = *slots_.find(request);
+    slots_.erase(request);
+    if (result.outcome == Result::Outcome::abandoned) continue;
+    if (result.outcome == Result::Outcome::cancelled) emit(op::Cancel{slot});
+    batch_->requests.push_back(slot);
+    free_slots_.push_back(slot);
+    ++list.count;
+  }
+  if (list.count == 0) return;
+  using enum op::Wait::Until;
+  const bool is_sendrecv = event.until == sendrecv && list.count == 2;
+  emit(op::Wait{list, is_sendrecv ? sendrecv : event.until == all || list.count > 1 ? all : one});
+}
+
+void RankReplay::add_collective(const Event& event) {
+  const Communicator& comm = replay_.trace.comm(rank_, event.comm);
+  op::Collective call{
+      std::make_shared<CollectiveCall>(call_of(event, comm, comm.from_world(rank_))),
+      comms_.at(event.comm)};
+  if (!event.posts_request() && !replay_.has_threads) return emit(call);
+
+  call.form = Form::nonblocking;
+  call.request = new_slot();
+  emit(call);
+  if (event.posts_request()) {
+    slots_[event.request] = call.request;
+  } else {
+    emit(op::Wait{{static_cast<std::uint32_t>(batch_->requests.size()), 1}, op::Wait::Until::one});
+    batch_->requests.push_back(call.request);
+    free_slots_.push_back(call.request);
+  }
+}
+
+void RankReplay::add_creation(CommNumber parent, const Creation& creation) {
+  emit(op::CreateCommunicator{std::make_shared<Membership>(membership_of(creation)),
+                              comms_.at(parent), creation.is_window,
+                              creation.is_window ? replay_.trace.largest_message : Bytes()});
+  being_created_ = creation.number;
+}
+
+RequestSlot RankReplay::new_slot() {
+  if (free_slots_.empty()) return slots_made_++;
+  const RequestSlot slot = free_slots_.back();
+  free_slots_.pop_back();
+  return slot;
+}
+
+}  // namespace tryst::trace

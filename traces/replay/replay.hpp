@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "traces/trace.hpp"
+#include "workload/pattern.hpp"
+
+namespace tryst::trace {
+
+struct ReplayOptions {
+  double compute_scale = 1;
+  /// Replay a trace that was cut short, as far as it goes.
+  bool partial = false;
+  /// By CollectiveKind. Empty leaves the choice to the machine's selection table.
+  std::array<std::string, collective_names.size()> algorithms;
+  /// For the algorithms that are named.
+  int radix = 0;
+  Bytes segment;
+
+  /// Scales the event's compute, and gives a collective its algorithm.
+  void apply(Event& event) const;
+};
+
+/// From a command's -p options. Throws an InputError with no location.
+ReplayOptions replay_options(const PatternParameters& parameters);
+
+/// The trace, if all of it can be replayed. Of one that was cut short, the part that can be, if the
+/// options ask for that. Throws InputError.
+Trace replayable(Trace trace, const ReplayOptions& options);
+
+/// An operation's line is the number of its event. Throws as `replayable`.
+Workload replay(Trace trace, const ReplayOptions& options = {});
+
+}  // namespace tryst::trace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "traces/trace.hpp"
+
+namespace tryst::trace {
+
+/// Of a trace that was cut short, all that can be replayed. Each rank's events stop at a different
+/// moment, so a call whose partner's event was lost is left out, and a remark counts those.
+Trace salvage(const Trace& trace);
+
+}  // namespace tryst::trace

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "traces/convert/flatten.hpp"
+#include "traces/convert/linearise.hpp"
+#include "traces/output.hpp"
+#include "traces/simgrid/collectives.hpp"
+#include "traces/simgrid/simgrid.hpp"
+
+namespace tryst::trace {
+namespace {
+
+class SimGridRank final : public FlatRank {
+ public:
+  SimGridRank(OutputFile& file, Rank rank, Rank ranks) : file_(file), rank_(rank), ranks_(ranks) {}
+
+  void action(std::string_view text) { file_.write(fmt::format("{} {}\n", rank_, text)); }
+
+  bool has_deferred() const { return has_deferred_; }
+
+  void step(const Step& step, std::optional<RequestSlot> slot) override {
+    start(step, !slot);
+    if (slot) messages_[*slot] = step;
+  }
+
+  /// The replay has no nonblocking collectives, so such a one runs where it is waited for.
+  void schedule(std::vector<Stage> stages, std::optional<RequestSlot> slot) override {
+    if (!slot) return run(stages);
+    schedules_[*slot] = std::move(stages);
+    has_deferred_ = true;
+  }
+
+  void wait(std::span<const RequestSlot> slots) override {
+    std::vector<Step> messages;
+    for (const RequestSlot slot : slots) {
+      if (const auto stages = schedules_.extract(slot)) run(stages.mapped());
+      if (const auto message = messages_.extract(slot)) messages.push_back(message.mapped());
+    }
+    await(messages);
+  }
+
+  /// A collective that names its algorithm keeps it by being written as its messages.
+  bool collective(const CollectiveCall& call) override {
+    if (!call.algorithm.empty() && call.algorithm != library_algorithm) return false;
+    action(simgrid::format_collective(call, rank_, ranks_));
+    return true;
+  }
+
+ private:
+  static Rank peer_code(const Step& step) {
+    return step.peer == any_source ? simgrid::any_source_code : step.peer;
+  }
+  static Tag tag_code(const Step& step) {
+    return step.tag == any_tag ? simgrid::any_tag_code : step.tag;
+  }
+
+  void start(const Step& step, bool is_blocking) {
+    if (!is_message(step)) {
+      if (step.duration >= 1_ns) action(fmt::format("compute {}", step.duration / 1_ns));
+      return;
+    }
+    // SimGrid blocks in a receive of no bytes, to learn its size.
+    const bool is_send = step.kind == Step::Kind::send;
+    action(fmt::format("{}{} {} {} {}", is_blocking ? "" : "i", is_send ? "send" : "recv",
+                       peer_code(step), tag_code(step),
+                       std::max(step.bytes, is_send ? 0_B : 1_B).count()));
+    if (!is_blocking) ++active_;
+  }
+
+  void await(const std::vector<Step>& messages) {
+    active_ -= messages.size();
+    if (active_ == 0 && messages.size() > 1)
+      return action(fmt::format("waitall {}", messages.size()));
+    for (const Step& step : messages) {
+      const bool is_send = step.kind == Step::Kind::send;
+      action(fmt::format("wait {} {} {}", is_send ? rank_ : peer_code(step),
+                         is_send ? step.peer : rank_, tag_code(step)));
+    }
+  }
+
+  void run(const std::vector<Stage>& stages) {
+    for (const Stage& stage : stages) {
+      linearise(
+          stage, [&](std::uint32_t index) { start(stage.steps[index], false); },
+          [&](std::span<const std::uint32_t> indexes) {
+            std::vector<Step> messages;
+            for (const std::uint32_t index : indexes) messages.push_back(stage.steps[index]);
+            await(messages);
+          });
+    }
+  }
+
+  OutputFile& file_;
+  Rank rank_;
+  Rank ranks_;
+  std::map<RequestSlot, Step> messages_;
+  std::map<RequestSlot, std::vector<Stage>> schedules_;
+  std::size_t active_ = 0;
+  bool has_deferred_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> write_simgrid(const Trace& trace, const std::filesystem::path& folder,
+                                       Planner& planner) {
+  Flattener flattener(trace, planner);
+  OutputFile index(folder / "index.txt");
+  bool has_deferred = false;
+  for (Rank rank = 0; rank < trace.size(); ++rank) {
+    const std::string name = fmt::format("rank{}.txt", rank);
+    index.write(name + "\n");
+    OutputFile file(folder / name);
+    SimGridRank actions(file, rank, trace.size());
+    actions.action("init");
+    flattener.flatten(rank, actions);
+    actions.action("finalize");
+    file.close();
+    has_deferred |= actions.has_deferred();
+  }
+  index.close();
+  std::vector<std::string> losses = flattener.losses("SimGrid's replay");
+  if (has_deferred) {
+    losses.push_back(
+        trace.name +
+        ": SimGrid's replay has no nonblocking collectives, so each runs in its wait.");
+  }
+  return losses;
+}
+
+}  // namespace tryst::trace

@@ -1,0 +1,106 @@
+#include "traces/trace.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "traces/communicator_builder.hpp"
+#include "traces/rank_checker.hpp"
+
+namespace tryst::trace {
+namespace {
+
+void check_header(const RankSurvey& survey, Rank rank, Rank ranks) {
+  if (survey.header.rank == rank && survey.header.ranks == ranks) return;
+  throw InputError({survey.file.name},
+                   fmt::format("it holds rank {} of {}, where rank {} of {} belongs",
+                               survey.header.rank, survey.header.ranks, rank, ranks));
+}
+
+void add_to_totals(Trace& trace, const Event& event) {
+  if (event.kind == Event::Kind::send || event.kind == Event::Kind::access) {
+    trace.largest_message = std::max(trace.largest_message, event.bytes);
+  }
+  trace.largest_tag = std::max(trace.largest_tag, event.tag);
+  if (event.kind == Event::Kind::unmodelled && !event.continues) {
+    ++trace.unmodelled[std::string(event.function)];
+  }
+}
+
+void survey_rank(Trace& trace, Rank rank, CommunicatorBuilder& communicators) {
+  RankSurvey& survey = trace.ranks[rank];
+  RankReader reader(survey.file);
+  survey.header = reader.header();
+  check_header(survey, rank, trace.size());
+
+  RankChecker checker(survey);
+  std::string_view last_function;
+  try {
+    for (Event event; reader.next(event);) {
+      survey.events = reader.position();
+      checker.check(event);
+      communicators.note(rank, event);
+      add_to_totals(trace, event);
+      last_function = event.function;
+    }
+  } catch (const InputError& error) {
+    throw InputError({survey.file.name},
+                     fmt::format("rank {}, event {}: {}", rank, survey.events, error.what()));
+  }
+  checker.finish();
+  if (checker.has_ended()) return;
+  survey.cut = survey.events == 0 ? "no event"
+                                  : fmt::format("the last good event is number {}, {}",
+                                                survey.events, last_function);
+  if (!reader.damage().empty()) survey.cut += "; then " + reader.damage();
+}
+
+}  // namespace
+
+bool Trace::is_complete() const {
+  return std::ranges::all_of(ranks, [](const RankSurvey& rank) { return rank.cut.empty(); });
+}
+
+std::string Trace::describe_cuts(std::size_t most) const {
+  std::vector<std::string> lines;
+  for (const RankSurvey& rank : ranks) {
+    if (!rank.cut.empty())
+      lines.push_back(fmt::format("  rank {}: {}", rank.header.rank, rank.cut));
+  }
+  if (lines.size() > most) {
+    const auto others = static_cast<std::int64_t>(lines.size() - most);
+    lines.resize(most);
+    lines.push_back(
+        fmt::format("  and {}, which `tryst trace info` lists", counted(others, "other")));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+std::vector<std::string> Trace::warnings() const {
+  std::vector<std::string> all = remarks;
+  std::vector<std::string> names;
+  std::int64_t total = 0;
+  for (const auto& [function, calls] : unmodelled) {
+    names.push_back(fmt::format("{} ({})", function, with_commas(calls)));
+    total += calls;
+  }
+  if (total > 0) {
+    all.push_back(fmt::format("{}: Tryst cannot model {}, whose time counts as compute: {}.", name,
+                              counted(total, "call"), fmt::join(names, ", ")));
+  }
+  return all;
+}
+
+Trace survey(std::string name, std::vector<RankFile> files) {
+  Trace trace{.name = std::move(name)};
+  for (RankFile& file : files) trace.ranks.push_back({.file = std::move(file)});
+  CommunicatorBuilder communicators(trace.size());
+  for (Rank rank = 0; rank < trace.size(); ++rank) survey_rank(trace, rank, communicators);
+  located({trace.name}, [&] { communicators.build(trace); });
+  return trace;
+}
+
+}  // namespace tryst::trace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "traces/format/rank_reader.hpp"
+#include "workload/program.hpp"
+
+namespace tryst::trace {
+
+/// What is known of a rank after one pass over its events.
+struct RankSurvey {
+  RankFile file;
+  Header header;
+  std::int64_t events = 0;
+  /// If the rank never reached MPI_Finalize: its last good event, and what follows that.
+  std::string cut;
+
+  /// What became of receives that were cancelled, or that had a wildcard and completed far ahead.
+  std::map<RequestNumber, Result> distant_results;
+  /// No call makes a declared communicator, so a replay starts with splits of the world that do.
+  std::vector<Creation> opening_splits;
+  /// In Trace::communicators.
+  std::map<CommNumber, CommId> comms{{0, CommId::world}};
+  /// The same, for each opening split and each creation in turn.
+  std::vector<CommId> joined;
+};
+
+/// The events of all ranks, checked, so that those who read them may take them as valid.
+struct Trace {
+  std::string name;
+  std::vector<RankSurvey> ranks;
+  Communicators communicators{1};
+  /// Of a send or an RMA access.
+  Bytes largest_message;
+  Tag largest_tag = 0;
+  /// The calls that cannot be replayed, by function.
+  std::map<std::string, std::int64_t, std::less<>> unmodelled;
+  /// What else its reader could not honour, in full sentences.
+  std::vector<std::string> remarks;
+
+  Rank size() const { return static_cast<Rank>(ranks.size()); }
+  const Communicator& comm(Rank rank, CommNumber number) const {
+    return communicators[ranks[rank].comms.at(number)];
+  }
+
+  bool is_complete() const;
+  /// Whether it was recorded, and so tells which message each receive got.
+  bool is_recorded() const { return ranks.front().header.clock != "none"; }
+  /// A line for each rank that is cut short, up to `most` of them.
+  std::string describe_cuts(std::size_t most = 64) const;
+  /// The remarks, and the unmodelled calls.
+  std::vector<std::string> warnings() const;
+};
+
+/// Reads every event once. There is a file for each rank, in order. Throws InputError.
+Trace survey(std::string name, std::vector<RankFile> files);
+
+}  // namespace tryst::trace

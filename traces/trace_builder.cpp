@@ -1,0 +1,57 @@
+#include "traces/trace_builder.hpp"
+
+#include <utility>
+
+namespace tryst::trace {
+
+TraceBuilder::TraceBuilder(std::string name, Header header)
+    : name_(std::move(name)), header_(std::move(header)), ranks_(header_.ranks) {}
+
+RankWriter& TraceBuilder::writer_of(Rank rank) {
+  Stream& stream = ranks_[rank];
+  if (!stream.writer) {
+    header_.rank = rank;
+    stream.writer = std::make_unique<RankWriter>(
+        header_, [bytes = stream.bytes](std::string_view block) { *bytes += block; });
+  }
+  return *stream.writer;
+}
+
+void TraceBuilder::add(Rank rank, Event event) {
+  event.compute += std::exchange(ranks_[rank].compute, {});
+  writer_of(rank).write(event);
+  if (event.kind == Event::Kind::end) ranks_[rank].writer.reset();
+}
+
+Trace TraceBuilder::finish() && {
+  std::vector<RankFile> files;
+  for (Rank rank = 0; rank < header_.ranks; ++rank) {
+    Stream& stream = ranks_[rank];
+    if (stream.writer || stream.bytes->empty()) writer_of(rank).flush();
+    stream.writer.reset();
+    files.push_back({name_, stream.bytes});
+  }
+  return survey(name_, std::move(files));
+}
+
+Header common_header(const Trace& trace) {
+  Header header = trace.ranks.front().header;
+  for (const RankSurvey& rank : trace.ranks) header.has_threads |= rank.header.has_threads;
+  return header;
+}
+
+Trace rewritten(const Trace& trace, const std::function<void(Event&)>& change) {
+  TraceBuilder builder(trace.name, common_header(trace));
+  for (Rank rank = 0; rank < trace.size(); ++rank) {
+    RankReader reader(trace.ranks[rank].file);
+    for (Event event; reader.next(event);) {
+      change(event);
+      builder.add(rank, event);
+    }
+  }
+  Trace copy = std::move(builder).finish();
+  copy.remarks = trace.remarks;
+  return copy;
+}
+
+}  // namespace tryst::trace
