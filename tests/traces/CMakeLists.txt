@@ -1,1 +1,2 @@
-tryst_tests(traces tryst_traces)
+tryst_tests(traces tryst_validate fuzz_readers)
+add_dependencies(traces_tests tryst)

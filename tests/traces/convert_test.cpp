@@ -1,0 +1,125 @@
+#include "sim/files.hpp"
+#include "tests/traces/commands.hpp"
+
+namespace tryst {
+namespace {
+
+using testing::HasSubstr;
+
+#ifdef TRYST_HAS_OTF2
+constexpr bool has_otf2 = true;
+#else
+constexpr bool has_otf2 = false;
+#endif
+
+class Converting : public testing::Test, protected InFolder {
+ protected:
+  void convert(std::vector<std::string> words, const std::string& format) const {
+    words.insert(words.begin(), {"trace", "convert", "-o", "out." + format});
+    const Outcome outcome = tryst(words);
+    ASSERT_EQ(outcome.status, 0) << outcome;
+  }
+
+  std::string simgrid_error(const std::string& text) const {
+    return tryst({"run", folder.write("actions.txt", text)}).err;
+  }
+
+  const std::string every_call = source_path("traces/samples/every_call");
+};
+
+TEST_F(Converting, KeepsAPatternsTrafficInEveryFormat) {
+  for (const std::string pattern : {"halo", "wavefront", "gatherv", "scatterv", "allgatherv",
+                                    "reduce_scatter", "scan", "bcast", "neighbor_alltoallv"}) {
+    const auto original = json_of({"run", pattern, "-n", "6"});
+    for (const std::string format : {"tryst", "goal", "simgrid", "otf2"}) {
+      // OTF2 has a barrier where a communicator is made, and its reader adds a split.
+      if (format == "otf2" && (!has_otf2 || pattern == "neighbor_alltoallv")) continue;
+      convert({pattern, "-n", "6"}, format);
+      const auto copy = json_of({"run", "out." + format});
+      EXPECT_EQ(copy["bytes"], original["bytes"]) << pattern << " as " << format;
+      EXPECT_EQ(copy["messages"], original["messages"]) << pattern << " as " << format;
+      if (format == "tryst") {
+        EXPECT_EQ(copy["time_s"], original["time_s"]) << pattern;
+      }
+    }
+  }
+}
+
+TEST_F(Converting, WritesGoalWithTheProgramsOrder) {
+  folder.write("p.lua",
+               "local r = irecv(0, 8, 3) compute('2us') send(0, 8, 3) wait(r) compute('1ns')");
+  convert({"p.lua", "-n", "1"}, "goal");
+  EXPECT_EQ(
+      read_text(folder.path() / "out.goal"),
+      "num_ranks 1\n\nrank 0 {\nl1: recv 8b from 0 tag 3\nl2: calc 2000\nl2 irequires l1\n"
+      "l3: send 8b to 0 tag 3\nl3 requires l2\nl4: calc 1\nl4 requires l3\nl4 requires l1\n}\n");
+}
+
+TEST_F(Converting, SaysWhatAFormatCannotHold) {
+  EXPECT_THAT(tryst({"trace", "convert", every_call, "-o", "out.goal"}).err,
+              HasSubstr("GOAL has no RMA, so the output lacks 16 one-sided calls"));
+  EXPECT_EQ(tryst({"run", "out.goal"}).status, 0);
+}
+
+TEST_F(Converting, WritesWhatOtf2PrintAccepts) {
+  if (!has_otf2 || !has_program("otf2-print")) GTEST_SKIP() << "no OTF2";
+  convert({every_call}, "otf2");
+  const Outcome printed =
+      run_program({"otf2-print", "-Werror", "out.otf2/traces.otf2"}, folder.path());
+  EXPECT_EQ(printed.status, 0) << printed.err;
+  EXPECT_THAT(printed.out, HasSubstr("Tag: 7, Length: 40"));
+  EXPECT_EQ(json_of({"trace", "info", "out.otf2"})["traffic"],
+            json_of({"trace", "info", every_call})["traffic"]);
+  EXPECT_EQ(tryst({"run", "out.otf2/traces.otf2"}).status, 0);
+}
+
+TEST_F(Converting, WritesWhatSimGridReplays) {
+  if (!has_program("smpirun")) GTEST_SKIP() << "no SimGrid";
+  convert({every_call}, "simgrid");
+  const auto platform = folder.write("platform.xml", R"(<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+<cluster id="c" prefix="n" suffix="" radical="0-3" speed="1Gf" bw="1GBps" lat="1us"/></platform>)");
+  const Outcome replayed =
+      run_program({"smpirun", "-np", "4", "-platform", platform, "-replay", "index.txt"},
+                  folder.path() / "out.simgrid");
+  EXPECT_THAT(replayed.err, HasSubstr("Simulation time")) << replayed;
+}
+
+TEST_F(Converting, ReadsSimGridAsPeopleSaveIt) {
+  folder.write(
+      "a.txt",
+      "\xEF\xBB\xBF# ping\r\n0 init 1\r\n0\tCompute 2e3\r\n\r\n0 send 1 7 5\r\n0 finalize");
+  folder.write("b.txt", "1 init\n1 irecv -333 -444 10 1\n1 wait 0 1 7\n1 finalize\n");
+  folder.write("index", "a.txt\r\nb.txt\r\n");
+  const auto info = json_of({"trace", "info", "index"});
+  EXPECT_EQ(info["bytes"], 40);
+  EXPECT_EQ(info["compute_s"], 2e-6);
+  EXPECT_EQ(json_of({"run", "."})["messages"], 1);
+  folder.write("index", "a.txt\nc.txt\n");
+  EXPECT_THAT(tryst({"run", "index"}).err, HasSubstr("index:2: the file c.txt is missing"));
+}
+
+TEST_F(Converting, NamesTheLineOfABadAction) {
+  EXPECT_THAT(simgrid_error("0 init\n0 sned 0 0 1"), HasSubstr("actions.txt:2: unknown action"));
+  EXPECT_THAT(simgrid_error("0 send 1 0 1"), HasSubstr(":1: rank 1 is out of range"));
+  EXPECT_THAT(simgrid_error("0 bcast many"), HasSubstr("expected a count"));
+  EXPECT_THAT(simgrid_error("0 wait 0 0 0"), HasSubstr("no isend or irecv"));
+  EXPECT_THAT(simgrid_error("0 init\n2 init"), HasSubstr("rank 1 are missing"));
+  EXPECT_THAT(simgrid_error("0 finalize\n1 barrier"), HasSubstr("cut short"));
+}
+
+TEST_F(Converting, ReplaysPublicTraces) {
+  if (!std::filesystem::exists(shared_data("simgrid-ti-trace"))) GTEST_SKIP() << "no data sets";
+  EXPECT_EQ(tryst({"run", shared_data("simgrid-ti-trace"), "-n", "32"}).status, 0);
+  EXPECT_EQ(tryst({"run", shared_data("simgrid-ti-all-actions/index.txt")}).status, 0);
+  if (!has_otf2) return;
+  // otf2-print lists 512 sends of 128 KiB in the one, and 8 sizes each way from 16 KiB in the
+  // other.
+  EXPECT_EQ(json_of({"run", shared_data("otf2-tracer-stencil4d/traces-32")})["bytes"], 512 << 17);
+  EXPECT_EQ(json_of({"run", shared_data("otf2-pipit-pingpong/traces.otf2")})["bytes"],
+            2 * 255 << 14);
+}
+
+}  // namespace
+}  // namespace tryst

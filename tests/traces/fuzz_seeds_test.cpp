@@ -1,0 +1,23 @@
+#include "sim/files.hpp"
+#include "tests/fuzz/readers.hpp"
+#include "tests/support/support.hpp"
+
+namespace tryst {
+namespace {
+
+TEST(FuzzSeeds, AreAcceptedWholeAndSurvivedInPart) {
+  for (std::size_t i = 0; i < trace::format_names.size(); ++i) {
+    const auto format = static_cast<trace::Format>(i);
+    const auto seeds = source_path("tests/fuzz/seeds") / trace::format_names[i];
+    for (const auto& seed : std::filesystem::directory_iterator(seeds)) {
+      const std::string bytes = read_text(seed);
+      EXPECT_TRUE(read_any_bytes(format, bytes)) << seed.path();
+      for (std::size_t size = 0; size < bytes.size(); size += 1 + size / 4) {
+        read_any_bytes(format, bytes.substr(0, size));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tryst

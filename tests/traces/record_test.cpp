@@ -1,0 +1,170 @@
+#include "sim/files.hpp"
+#include "tests/traces/commands.hpp"
+#include "tests/validate/real_mpi.hpp"
+
+namespace tryst {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+class Record : public testing::TestWithParam<std::string>, protected InFolder {
+ protected:
+  void SetUp() override {
+    if (!has_program("mpicc." + GetParam())) GTEST_SKIP() << "no compiler wrapper of Debian's";
+  }
+
+  void compile(const std::string& source, const std::string& compiler = "mpicc",
+               const std::string& option = "-pthread") const {
+    const Outcome outcome = run_program({compiler + "." + GetParam(), option, "-w", "-o", "program",
+                                         source_path("tests/traces/programs/" + source)},
+                                        folder.path());
+    ASSERT_EQ(outcome.status, 0) << outcome;
+  }
+
+  static Words launch(int ranks, const Words& rest) {
+    Words words{"timeout",
+                "60",
+                "env",
+                "UCX_TLS=self,sm",
+                "mpirun." + GetParam(),
+                "-n",
+                std::to_string(ranks)};
+    const Words options =
+        GetParam() == "mpich" ? Words{"-iface", "lo"} : Words{"--allow-run-as-root",
+                                                              "--oversubscribe",
+                                                              "--mca",
+                                                              "oob_tcp_if_include",
+                                                              "lo",
+                                                              "--mca",
+                                                              "btl",
+                                                              "self,vader",
+                                                              "--mca",
+                                                              "pml",
+                                                              "ob1,monitoring",
+                                                              "--mca",
+                                                              "osc",
+                                                              "sm"};
+    words.insert(words.end(), options.begin(), options.end());
+    words.insert(words.end(), rest.begin(), rest.end());
+    return words;
+  }
+
+  /// It never names the library, so one of the two is found by the recorder itself.
+  Outcome record(int ranks, const Words& rest) const {
+    Words words = launch(ranks, rest);
+    words.insert(words.begin(), {"record", "-o", "T", "--"});
+    return tryst(words);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Libraries, Record, testing::ValuesIn(mpi_names()),
+                         [](const auto& library) { return library.param; });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Record);
+
+TEST_P(Record, KeepsEveryKindOfCallAndTheResult) {
+  compile("every_call.c");
+  const Outcome recorded = record(2, {"./program"});
+  ASSERT_EQ(recorded.status, 0) << recorded;
+  EXPECT_EQ(recorded.out, run_program(launch(2, {"./program"}), folder.path()).out);
+
+  const auto info = json_of({"trace", "info", "T"});
+  EXPECT_TRUE(info["unmodelled"].empty());
+  EXPECT_EQ(info["messages"], 2 * 8);
+  EXPECT_EQ(info["bytes"], 2 * 4 * (10 + 3 + 2 + 5 + 6 + 3 * 2000));
+  EXPECT_EQ(info["functions"]["MPI_Testany"]["calls"], 2 * 1000);
+  EXPECT_LT(info["events"], 400);
+  EXPECT_THAT(tryst({"trace", "dump", "T", "--rank", "0"}).out,
+              AllOf(HasSubstr("MPI_Irecv receive from=any tag=any bytes=400 element=4 request=1"),
+                    HasSubstr("MPI_Ssend send to=1 tag=7 bytes=40 element=40 noncontiguous"),
+                    HasSubstr("request=1:from=1,tag=7,bytes=40"), HasSubstr(":cancelled"),
+                    HasSubstr("kind=gatherv root=0 sizes=4,8"), HasSubstr("kind=put target=1")));
+
+  const Outcome replayed = tryst({"run", "T"});
+  EXPECT_EQ(replayed.status, 0) << replayed;
+  EXPECT_EQ(replayed.err, "");
+  const Outcome on_real_mpi = tryst({"validate", "T", "--mpi", GetParam(), "--budget", "1ms"});
+  EXPECT_EQ(on_real_mpi.status, 0) << on_real_mpi;
+}
+
+TEST_P(Record, TakesEachInterfaceOfFortran) {
+  if (!has_program("gfortran")) GTEST_SKIP() << "no Fortran compiler";
+  for (const char* interface : {"-DHEADER", "-DMODULE", "-DF08"}) {
+    compile("ring.F90", "mpif90", interface);
+    EXPECT_EQ(record(2, {"./program"}).out, "3\n") << interface;
+    const auto info = json_of({"trace", "info", "T"});
+    // Init, Comm_dup, Irecv, Isend, Waitall, Allreduce, Barrier and Finalize.
+    EXPECT_EQ(info["calls"], 2 * 8) << interface;
+    EXPECT_EQ(info["bytes"], 2 * 200);
+    EXPECT_EQ(info["wildcard_receives"], 2);
+    EXPECT_EQ(tryst({"run", "T"}).status, 0);
+  }
+}
+
+TEST_P(Record, ReplaysThreadsThatBlockForEachOther) {
+  compile("awkward.c");
+  EXPECT_EQ(record(2, {"./program", "threads"}).status, 0);
+  EXPECT_EQ(json_of({"run", "T"})["bytes"], 2 * 5 * (1 << 18));
+}
+
+TEST_P(Record, NamesWhatItCannotModel) {
+  compile("awkward.c");
+  const auto names_them = HasSubstr(
+      "4 calls, whose time counts as compute: MPI_Barrier on an intercommunicator (2), "
+      "MPI_Intercomm_create (2)");
+  EXPECT_THAT(record(2, {"./program", "inter"}).err, names_them);
+  EXPECT_THAT(tryst({"run", "T"}).err, names_them);
+}
+
+TEST_P(Record, KeepsWhatPrecedesACrash) {
+  compile("awkward.c");
+  const Outcome crashed = record(2, {"./program", "crash"});
+  EXPECT_EQ(crashed.status, 4);
+  EXPECT_THAT(crashed.err,
+              ContainsRegex("rank 1: the last good event is number [0-9]+, MPI_Sendrecv"));
+  EXPECT_EQ(tryst({"run", "T"}).status, 2);
+  EXPECT_GE(json_of({"run", "T", "-p", "partial=true"})["messages"], 2 * 45);
+}
+
+TEST_P(Record, LetsTheProgramFinishWhenTheTraceCannotBeWritten) {
+  compile("awkward.c");
+  ASSERT_EQ(tryst({"trace", "convert", "ring", "-n", "3", "-o", "T", "--to", "tryst"}).status, 0);
+  const Outcome outcome = record(2, {"./program", "no_room"});
+  EXPECT_EQ(outcome.out, "done\n");
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("goes on unrecorded"), HasSubstr("status 0")));
+  EXPECT_EQ(outcome.status, 4);
+  EXPECT_EQ(json_of({"trace", "info", "T"})["ranks"], 3);
+}
+
+TEST_P(Record, CountsAsOpenMpiDoes) {
+  if (GetParam() != "openmpi") GTEST_SKIP() << "MPICH has no monitoring";
+  if (!has_program("gfortran")) GTEST_SKIP() << "no Fortran compiler";
+  compile("ring.F90", "mpif90");
+  ASSERT_EQ(
+      record(3, {"--mca", "pml_monitoring_enable", "2", "--mca", "pml_monitoring_enable_output",
+                 "3", "--mca", "pml_monitoring_filename", "counts", "./program"})
+          .status,
+      0);
+  const auto traffic = json_of({"trace", "info", "T"})["traffic"];
+  ASSERT_EQ(traffic.size(), 3);
+  for (const auto& pair : traffic) {
+    const std::string source = pair["source"].dump();
+    EXPECT_THAT(
+        read_text(folder.path() / ("counts." + source + ".prof")),
+        HasSubstr("E\t" + source + "\t" + pair["destination"].dump() + "\t" + pair["bytes"].dump() +
+                  " bytes\t" + pair["messages"].dump() + " msgs sent"));
+  }
+}
+
+TEST_P(Record, SaysWhenNothingWasRecordedAndSparesOtherFolders) {
+  EXPECT_THAT(tryst({"record", "-o", "T", "--", "true"}).err, HasSubstr("no rank was recorded"));
+  EXPECT_EQ(tryst({"record", "-o", "T", "--", "./absent"}).status, 4);
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  folder.write("thesis.tex", "");
+  EXPECT_THAT(tryst({"record", "-o", ".", "--", "true"}).err, HasSubstr("holds thesis.tex"));
+}
+
+}  // namespace
+}  // namespace tryst
