@@ -75,8 +75,13 @@ def monitored(files: list[Path]) -> set[tuple[int, ...]]:
 
 
 def check_counts(bench: Bench, name: str, *program: Word) -> None:
-    record(bench, name, "-n", 4, "--mca", "pml_monitoring_enable", 2, "--mca",
-           "pml_monitoring_enable_output", 3, "--mca", "pml_monitoring_filename", name, *program)
+    # The monitoring counts the messages of Open MPI's linear alltoall as the program's own, so the
+    # pairwise one is chosen.
+    settings = {"pml_monitoring_enable": 2, "pml_monitoring_enable_output": 3,
+                "pml_monitoring_filename": name, "coll_tuned_use_dynamic_rules": 1,
+                "coll_tuned_alltoall_algorithm": 2}
+    record(bench, name, "-n", 4, *(word for item in settings.items() for word in ("--mca", *item)),
+           *program)
     info = json_of(bench, "trace", "info", name)
     ours = {(pair["source"], pair["destination"], pair["bytes"], pair["messages"])
             for pair in info["traffic"]}
