@@ -25,8 +25,8 @@ void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,   add_map,  add_jobs,  add_traffic, add_record, add_trace, add_calibrate, add_validate,
-    add_batch, add_tune, add_links, add_machine, add_patterns,
+    add_run,      add_map,   add_jobs, add_traffic, add_record,  add_trace,    add_calibrate,
+    add_validate, add_batch, add_tune, add_links,   add_machine, add_patterns,
 };
 
 }  // namespace tryst::cli

@@ -103,6 +103,7 @@ TEST_F(Converting, ReadsSimGridAsPeopleSaveIt) {
 TEST_F(Converting, NamesTheLineOfABadAction) {
   EXPECT_THAT(simgrid_error("0 init\n0 sned 0 0 1"), HasSubstr("actions.txt:2: unknown action"));
   EXPECT_THAT(simgrid_error("0 send 1 0 1"), HasSubstr(":1: rank 1 is out of range"));
+  EXPECT_THAT(simgrid_error("0 init \r0 barrier\r"), HasSubstr("CR alone"));
   EXPECT_THAT(simgrid_error("0 bcast many"), HasSubstr("expected a count"));
   EXPECT_THAT(simgrid_error("0 wait 0 0 0"), HasSubstr("no isend or irecv"));
   EXPECT_THAT(simgrid_error("0 init\n2 init"), HasSubstr("rank 1 are missing"));

@@ -89,6 +89,9 @@ std::set<Path> files_of_actions(const Path& path) {
 }
 
 Rank rank_of(std::string_view line, const Limits& limits) {
+  if (line.find('\r') != std::string_view::npos) {
+    throw InputError("the lines end in CR alone: save the file with LF or CRLF");
+  }
   const std::string_view word = line.substr(0, line.find_first_of(" \t"));
   const auto rank = to_integer(word);
   if (!rank || *rank < 0 || *rank >= INT32_MAX || word.size() == line.size()) {

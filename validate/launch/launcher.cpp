@@ -13,16 +13,6 @@
 namespace tryst {
 namespace {
 
-MpiLibrary chosen_library(const Launcher& launcher) {
-  for (const MpiLibrary& library : mpi_libraries()) {
-    if (launcher.mpi.empty() || launcher.mpi == library.name) return library;
-  }
-  throw InputError(fmt::format(
-      "this needs {}, which was not found when Tryst was built: install {} and build again",
-      launcher.mpi.empty() ? "an MPI library" : launcher.mpi,
-      launcher.mpi == "mpich" ? "mpich and libmpich-dev" : "openmpi-bin and libopenmpi-dev"));
-}
-
 /// All traffic stays in shared memory or on the loopback interface. The user's own variables still
 /// choose the transport.
 std::string local_command(const MpiLibrary& library) {
@@ -76,6 +66,16 @@ bool Launcher::can_place_ranks() const {
 
 std::vector<MpiLibrary> mpi_libraries() { return {TRYST_MPI_LIBRARIES}; }
 
+MpiLibrary chosen_library(std::string_view name) {
+  for (const MpiLibrary& library : mpi_libraries()) {
+    if (name.empty() || name == library.name) return library;
+  }
+  throw InputError(fmt::format(
+      "this needs {}, which was not found when Tryst was built: install {} and build again",
+      name.empty() ? "an MPI library" : name,
+      name == "mpich" ? "mpich and libmpich-dev" : "openmpi-bin and libopenmpi-dev"));
+}
+
 std::filesystem::path runner_path(std::string_view library) {
   const auto top = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   return top / "bin" / fmt::format("tryst-runner-{}", library);
@@ -83,7 +83,7 @@ std::filesystem::path runner_path(std::string_view library) {
 
 std::string launch_command(const Launcher& launcher, const Placement& placement,
                            const std::filesystem::path& hostfile) {
-  const MpiLibrary library = chosen_library(launcher);
+  const MpiLibrary library = chosen_library(launcher.mpi);
   const std::string text = launcher.command.empty() ? local_command(library) : launcher.command;
   return fill_in(text.substr(0, text.find_last_not_of(" \t\r\n") + 1),
                  {{"n", std::to_string(placement.size())},

@@ -35,6 +35,9 @@ struct MpiLibrary {
 /// The system mpicc's is first.
 std::vector<MpiLibrary> mpi_libraries();
 
+/// An empty name is the first. Throws InputError if there is none.
+MpiLibrary chosen_library(std::string_view name);
+
 /// Where the runner for a library is, if it was built.
 std::filesystem::path runner_path(std::string_view library);
 
