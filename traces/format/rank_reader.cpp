@@ -102,7 +102,12 @@ class RankReader::Decoder {
   }
 
  private:
-  std::int64_t take(std::int64_t most) {
+  [[gnu::always_inline]] std::int64_t take(std::int64_t most) {
+    if (next_ != end_ && *next_ <= std::min<std::int64_t>(most, 0x7F)) return *next_++;
+    return take_long(most);
+  }
+
+  std::int64_t take_long(std::int64_t most) {
     std::uint64_t value = 0;
     for (int shift = 0; next_ != end_ && shift < 63; shift += 7) {
       const std::uint64_t byte = *next_++;
