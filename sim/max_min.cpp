@@ -9,10 +9,19 @@ namespace {
 
 /// Rates that differ by less than this share differ by rounding.
 constexpr double rate_noise = 1e-11;
+constexpr double huge_rate = 1e300;
+/// With fewer flows, all is in the cache and prefetching only costs.
+constexpr std::size_t many_flows = 8192;
 /// A bottleneck with fewer members is quicker to settle in full than to keep loose flows for.
 constexpr std::size_t crowd = 6;
 /// A loose flow books this many times its rate.
 constexpr double headroom = 2;
+
+/// The empty statement keeps a loop that only prefetches from being optimised away.
+void prefetch(const auto& object) {
+  __builtin_prefetch(&object);
+  asm volatile("");
+}
 
 /// An element that was given back, or else a new one.
 template <class T>
@@ -66,6 +75,7 @@ MaxMin::FlowId MaxMin::add_flow(std::span<const Use> uses) {
 void MaxMin::remove_flow(FlowId id) {
   Flow& flow = flows_[id];
   if (flow.loose) watch(flow);
+  if (flows_.size() > many_flows) prefetch_for_removal(flow);
   let_go(flow);
   for (const Place& place : flow.places) {
     Resource& resource = resources_[place.resource];
@@ -87,7 +97,8 @@ void MaxMin::remove_flow(FlowId id) {
   free_flows_.push_back(id);
 }
 
-const MaxMin::Changes& MaxMin::solve() {
+const MaxMin::Changes& MaxMin::solve(double slack) {
+  slack_ = slack;
   changes_.moved.clear();
   changes_.bottlenecks.clear();
   enter_disturbed(0);
@@ -112,6 +123,7 @@ const MaxMin::Changes& MaxMin::solve() {
     resource.disturbed = false;
     enter_disturbed(std::min(due, turn));
   }
+  slack_ = 0;
   return changes_;
 }
 
@@ -135,6 +147,10 @@ inline void MaxMin::take(ResourceId id, double rate) {
   if (!needs_settling(resource) || resource.disturbed) return;
   // Less load cannot bring its turn forward, so its place on the agenda stands.
   if (rate < 0 && resource.due < infinity) return;
+  if (slack_ > 0 && resource.held > 0) {
+    resource.drift += static_cast<float>(std::abs(rate));
+    if (resource.drift < slack_ * resource.held * resource.level) return;
+  }
   resource.disturbed = true;
   disturbed_.push_back(id);
 }
@@ -227,21 +243,20 @@ double MaxMin::fair_level(ResourceId id) {
     double sharing = resource.loose_weight;
     double fastest_below = 0;
     double slowest_above = infinity;
-    for (const Member& member : std::span(resource.members).first(resource.watched)) {
+    for (const Member& member : watched_at(resource)) {
       Flow& flow = flows_[member.flow];
       if (flow.loose) {
         watch(flow);
         book(flow, rate(member.flow));
       }
-      if (flow.bottleneck == id) {
-        sharing += member.weight;
-      } else if (flow.booked > level) {
-        sharing += member.weight;
-        slowest_above = std::min(slowest_above, flow.booked);
-      } else {
-        left -= member.weight * flow.booked;
-        fastest_below = std::max(fastest_below, flow.booked);
-      }
+      // Arithmetic, since branches on these would be mispredicted half of the time.
+      const bool elsewhere = flow.bottleneck != id;
+      const auto below = static_cast<double>(int{elsewhere} & int{flow.booked <= level});
+      const double above = static_cast<double>(elsewhere) - below;
+      sharing += (1 - below) * member.weight;
+      left -= below * member.weight * flow.booked;
+      fastest_below = std::max(fastest_below, below * flow.booked);
+      slowest_above = std::min(slowest_above, flow.booked + (1 - above) * huge_rate);
     }
     work_ += resource.watched;
     if (sharing == 0) return infinity;
@@ -251,21 +266,54 @@ double MaxMin::fair_level(ResourceId id) {
   }
 }
 
+/// The last watched member of each resource will take the flow's position.
+void MaxMin::prefetch_for_removal(const Flow& flow) const {
+  for (const Place& place : flow.places) {
+    const Resource& resource = resources_[place.resource];
+    prefetch(resource);
+    prefetch(resource.members[place.member]);
+    prefetch(flows_[resource.members[resource.watched - 1].flow]);
+  }
+  for (const Place& place : flow.places) {
+    const Member last = watched_at(resources_[place.resource]).back();
+    prefetch(flows_[last.flow].places[last.place]);
+  }
+}
+
+/// Booking takes two cache misses in a row, which overlap only if they are asked for together.
+inline void MaxMin::prefetch_for_booking(ResourceId id, double level) const {
+  const auto each_to_book = [&](auto visit) {
+    for (const Member& member : watched_at(resources_[id])) {
+      const Flow& flow = flows_[member.flow];
+      if (flow.bottleneck == id || flow.booked > level) visit(flow.places);
+    }
+  };
+  each_to_book([](const std::vector<Place>& places) {
+    prefetch(places.front());
+    prefetch(places[places.size() / 2]);
+    prefetch(places.back());
+  });
+  each_to_book([&](const std::vector<Place>& places) {
+    for (const Place& place : places) prefetch(resources_[place.resource]);
+  });
+}
+
 void MaxMin::settle(ResourceId id, double level) {
   Resource& resource = resources_[id];
-  if (resource.held > 0 && std::abs(level - resource.level) <= rate_noise * level) {
-    level = resource.level;
-  }
+  const double blur = std::max(rate_noise, slack_);
+  if (resource.held > 0 && std::abs(level - resource.level) <= blur * level) level = resource.level;
   while (level > resource.ceiling && resource.loose_weight > 0) {
     watch(flows_[resource.members[resource.watched].flow]);
   }
+  resource.drift = 0;
   work_ += resource.watched;
+  if (level != resource.level && flows_.size() > many_flows) prefetch_for_booking(id, level);
   // Backwards, since a loosened flow changes places with the last that is watched.
   for (std::uint32_t i = resource.watched; i-- > 0;) {
     const Member member = resource.members[i];
     Flow& flow = flows_[member.flow];
     if (flow.bottleneck != id) {
-      if (flow.booked <= level * (1 + rate_noise)) continue;
+      if (flow.booked <= level * (1 + blur)) continue;
       let_go(flow);
       hold(flow, member.place);
       changes_.moved.push_back(member.flow);

@@ -60,8 +60,9 @@ class MaxMin {
   bool is_settled() const { return disturbed_.empty(); }
   bool is_disturbed(ResourceId id) const { return resources_[id].disturbed; }
 
-  /// The result is valid until the next call.
-  const Changes& solve();
+  /// A bottleneck keeps its level until the changes in its load add up to `slack` of what its own
+  /// flows take, so that ripples die out. The result is valid until the next call.
+  const Changes& solve(double slack = 0);
 
   ResourceId bottleneck(FlowId id) const { return flows_[id].bottleneck; }
   /// Infinite unless it is a bottleneck.
@@ -98,22 +99,25 @@ class MaxMin {
     std::vector<Place> places;
   };
 
-  struct Resource {
+  /// What `take` needs comes first, in one cache line.
+  struct alignas(64) Resource {
     /// The capacity less the bookings.
     double spare = 0;
     /// The weight of the flows whose bottleneck this is.
     float held = 0;
+    /// The sum of the changes in its load since it was settled.
+    float drift = 0;
+    double level = infinity;
+    /// Its key in `agenda_`.
+    double due = infinity;
+    double capacity = 0;
     bool disturbed = false;
     /// The first `watched` are all but the loose flows held here.
     std::vector<Member> members;
     std::uint32_t watched = 0;
     float loose_weight = 0;
-    double capacity = 0;
-    double level = infinity;
     /// No more than any loose flow's booking.
     double ceiling = infinity;
-    /// Its key in `agenda_`.
-    double due = infinity;
     Capacity* source = nullptr;
   };
 
@@ -138,6 +142,11 @@ class MaxMin {
   void watch(Flow& flow);
   void enter_disturbed(double floor);
   void enter(ResourceId id, double due);
+  static std::span<const Member> watched_at(const Resource& resource) {
+    return std::span(resource.members).first(resource.watched);
+  }
+  void prefetch_for_removal(const Flow& flow) const;
+  void prefetch_for_booking(ResourceId id, double level) const;
   double fair_level(ResourceId id);
   void settle(ResourceId id, double level);
 
@@ -149,6 +158,8 @@ class MaxMin {
   std::vector<Entry> agenda_;
   Changes changes_;
   std::int64_t work_ = 0;
+  /// Zero outside `solve`.
+  double slack_ = 0;
 };
 
 }  // namespace tryst

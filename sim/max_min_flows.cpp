@@ -91,11 +91,15 @@ inline double MaxMinFlows::leave(FlowId id) {
   return flow.goal - convoy.odometer;
 }
 
+/// Half of the tolerance, since a flow can suffer from several errors.
+inline double MaxMinFlows::leeway() const {
+  return shares_.work() > allowed_work_ ? tolerance_ / 2 : 0;
+}
+
 void MaxMinFlows::request_solution(Time duration) {
   const Time now = events_->now();
   if (solution_due_ == now) return;
-  // Half, since a flow can suffer from several late changes.
-  const Time due = shares_.work() > allowed_work_ ? now + duration.scaled(tolerance_ / 2) : now;
+  const Time due = leeway() > 0 ? now + duration.scaled(leeway()) : now;
   if (due >= solution_due_) return;
   solution_due_ = due;
   if (due == now) {
@@ -111,7 +115,7 @@ void MaxMinFlows::solve_if_due(std::uint32_t /*token*/) {
 
 void MaxMinFlows::solve(std::uint32_t /*token*/) {
   solution_due_ = Time::max();
-  const MaxMin::Changes& changes = shares_.solve();
+  const MaxMin::Changes& changes = shares_.solve(leeway());
   for (const FlowId id : changes.moved) {
     if (flows_[id].convoy != shares_.bottleneck(id)) join(id, leave(id));
   }

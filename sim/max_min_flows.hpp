@@ -14,7 +14,8 @@ namespace tryst {
 ///
 /// Rates are solved once per timestamp, and exactly, while the solver keeps within an allowance of
 /// work. Past that, a flow's start or end reaches the other flows late, by at most half of
-/// `tolerance` times its duration, so that one solution serves many changes.
+/// `tolerance` times its duration, so that one solution serves many changes, and a rate that
+/// would change by less than that share stays as it is.
 class MaxMinFlows {
  public:
   using FlowId = MaxMin::FlowId;
@@ -70,6 +71,7 @@ class MaxMinFlows {
   void join(FlowId id, double bytes);
   double leave(FlowId id);
   bool is_stale(const Goal& goal) const { return goal.ticket != flows_[goal.flow].ticket; }
+  double leeway() const;
   void request_solution(Time duration);
   void solve(std::uint32_t /*token*/);
   void solve_if_due(std::uint32_t /*token*/);
