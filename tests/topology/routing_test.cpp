@@ -32,6 +32,16 @@ TEST_P(RoutedModel, OnlyValiantLosesMuchOnUniformTraffic) {
   EXPECT_LT(gain(RoutingKind::valiant, uniform), 0.7);
 }
 
+TEST(AdaptiveRouting, TakesNoDetourRoundAPassingBurst) {
+  // Every NIC serves the destinations in the same order, so queues sweep over the global links.
+  const auto time_with = [](RoutingKind routing) {
+    NetworkConfig config = plain_network(NetworkModel::packet, routing);
+    config.buffer_size = 32_KiB;
+    return Traffic(dragonfly_of(17, 8, 2), config, all_to_all(272, 8_KiB)).end().seconds();
+  };
+  EXPECT_LT(time_with(RoutingKind::adaptive), 1.1 * time_with(RoutingKind::minimal));
+}
+
 TEST_P(RoutedModel, ALoneAdaptiveTransferStaysMinimal) {
   EXPECT_EQ(gain(RoutingKind::adaptive, {{2, 70, 1_MiB}}), 1);
 }

@@ -39,6 +39,8 @@ class PacketModel final : public ChannelNetwork {
     EventQueue::Handler on_delivered = EventQueue::Handler::none;
     std::uint32_t token = 0;
     Bytes packed;
+    /// Of the packet at the NIC.
+    Bytes payload;
     std::int64_t packets_on_the_way = 0;
   };
 
@@ -59,20 +61,28 @@ class PacketModel final : public ChannelNetwork {
                         .channel = channel,
                         .on_delivered = transfer.on_delivered,
                         .token = transfer.token};
+    add_unsent(messages_[index], transfer.bytes);
     send_packet(index);
+  }
+
+  void add_unsent(const Message& message, Bytes bytes) {
+    if (!message.channel) return;
+    router().add_unsent(message.ends.from, message.ends.to, static_cast<double>(bytes.count()));
   }
 
   void send_packet(std::uint32_t index) {
     Message& message = messages_[index];
-    const Bytes payload = std::min(message.bytes - message.packed, idle().config().packet_size);
-    message.packed += payload;
+    message.payload = std::min(message.bytes - message.packed, idle().config().packet_size);
+    message.packed += message.payload;
     ++message.packets_on_the_way;
-    links_.inject({message.ends.from, message.ends.to, payload + idle().config().packet_header,
+    links_.inject({message.ends.from, message.ends.to,
+                   message.payload + idle().config().packet_header,
                    message.channel ? Lane::data : Lane::control, index});
   }
 
   void after_injection(std::uint32_t index) {
     const Message& message = messages_[index];
+    add_unsent(message, 0_B - message.payload);
     if (message.packed < message.bytes) {
       if (message.channel) channels().set_progress(*message.channel, message.packed);
       send_packet(index);

@@ -37,6 +37,11 @@ void Router::route(NicId from, NicId to, double amount, Route& links) {
   for (const LinkId link : links) add_backlog(link, amount);
 }
 
+void Router::add_unsent(NicId from, NicId to, double amount) {
+  if (!is_adaptive()) return;
+  for (const LinkId link : idle_->fixed_route(from, to)) backlog(link).unsent += amount;
+}
+
 void Router::announce(NicId from, NicId to, double amount) {
   if (!is_adaptive()) return;
   for (const LinkId link : idle_->fixed_route(from, to)) add_backlog(link, amount);

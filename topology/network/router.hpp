@@ -45,6 +45,9 @@ class Router final : private Congestion {
     if (is_adaptive()) backlog(link).amount += amount;
   }
 
+  /// Counts traffic that its sender holds, to be routed bit by bit, or takes it off if negative.
+  void add_unsent(NicId from, NicId to, double amount);
+
   /// Of traffic that starts together, the first to be routed would see an empty network. So all of
   /// it is announced first, as if on its fixed routes, and then spread in a random order.
   void announce(NicId from, NicId to, double amount);
@@ -59,12 +62,17 @@ class Router final : private Congestion {
  private:
   struct Backlog {
     double amount = 0;
+    /// Not yet routed, but with this link on its fixed route.
+    double unsent = 0;
     /// Negative until it is looked up.
     double seconds_per_byte = -1;
   };
 
   Backlog& backlog(LinkId link) { return backlogs_[link]; }
   double wait_at(LinkId link, double amount) override;
+  double work_at(LinkId link, double amount) override {
+    return wait_at(link, amount + backlog(link).unsent);
+  }
   double noise() const override { return noise_; }
 
   IdleNetwork* idle_;

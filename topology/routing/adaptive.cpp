@@ -18,17 +18,17 @@ class AdaptiveRouting final : public Routing {
     const double at_nics = std::max(congestion_->wait_at(links.front(), amount),
                                     congestion_->wait_at(links.back(), amount));
     const std::size_t shortest = links.size();
-    Cost best = cost_of(links, amount);
+    Cost best = cost_of(links, amount, &Congestion::wait_at);
     for (const auto draw : std::array{&Fabric::random_route, &Fabric::detour, &Fabric::detour}) {
       // No route can relieve a NIC.
       if (best.worst_wait <= at_nics) return;
       topology_->random_route(draw, from, to, random_, candidate_);
       const double margin = candidate_.size() > shortest ? congestion_->noise() : 0;
-      const Cost cost = cost_of(candidate_, amount + margin);
-      if (cost.price < best.price) {
-        best = cost;
-        links.swap(candidate_);
-      }
+      const Cost cost = cost_of(candidate_, amount + margin, &Congestion::wait_at);
+      if (cost.price >= best.price) continue;
+      if (draw == &Fabric::detour && !pays_in_the_end(candidate_, links, amount)) continue;
+      best = cost;
+      links.swap(candidate_);
     }
   }
 
@@ -40,10 +40,18 @@ class AdaptiveRouting final : public Routing {
     double price = 0;
   };
 
-  Cost cost_of(const Route& links, double amount) {
+  using Measure = double (Congestion::*)(LinkId, double);
+
+  /// A queue may be a passing burst. A detour round it would take links that have as much to do.
+  bool pays_in_the_end(const Route& detour, const Route& best, double amount) {
+    return cost_of(detour, amount, &Congestion::work_at).price <
+           cost_of(best, amount, &Congestion::work_at).price;
+  }
+
+  Cost cost_of(const Route& links, double amount, Measure measure) {
     Cost cost;
     for (const LinkId link : std::span(links).subspan(1, links.size() - 2)) {
-      const double wait = congestion_->wait_at(link, amount);
+      const double wait = (congestion_->*measure)(link, amount);
       cost.worst_wait = std::max(cost.worst_wait, wait);
       cost.price += (wait * wait) * (wait * wait);
     }

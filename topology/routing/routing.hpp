@@ -15,6 +15,8 @@ class Congestion {
 
   /// The link's backlog with `amount` more, divided by its rate.
   virtual double wait_at(LinkId link, double amount) = 0;
+  /// The same, counting also what senders still hold for the link.
+  virtual double work_at(LinkId link, double amount) = 0;
 
   /// How much backlogs differ by chance. A longer route must be better by more than this.
   virtual double noise() const = 0;
