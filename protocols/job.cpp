@@ -12,6 +12,7 @@
 #include "protocols/explain/leftovers.hpp"
 #include "protocols/explain/overlap_meter.hpp"
 #include "protocols/explain/path_finder.hpp"
+#include "protocols/lookahead.hpp"
 #include "sim/text.hpp"
 
 namespace tryst {
@@ -19,6 +20,7 @@ namespace tryst {
 struct Job::Parts {
   Engine engine;
   Interpreter interpreter{engine};
+  Lookahead lookahead{engine, interpreter.processes()};
   std::optional<PathFinder> paths;
   std::optional<OverlapMeter> overlap;
 };

@@ -1,40 +1,24 @@
 #include "sim/event_queue.hpp"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "sim/prefetch.hpp"
 
 namespace tryst {
 
-namespace {
-
-constexpr std::uint32_t group = 4;
-
-}  // namespace
-
-/// Takes the next few groups of events each one stage further.
-void EventQueue::look_ahead() {
+void EventQueue::prefetch_for_next_events() const {
   const Block& block = *present_.head;
-  if (next_present_ == 0 && block.next->next) prefetch_bytes<sizeof(Block)>(block.next->next);
-  const Callback& callback =
-      callbacks_[static_cast<std::size_t>(block.events[next_present_].handler)];
-  for (int stage = 0; stage < callback.stages; ++stage) {
-    const std::uint32_t first = next_present_ + (callback.stages - stage) * group;
-    const Block& ahead = first < block.size ? block : *block.next;
-    for (std::size_t i = first % block.events.size();
-         i < std::min<std::size_t>(first % block.events.size() + group, ahead.size); ++i) {
-      if (ahead.events[i].handler != block.events[next_present_].handler) continue;
-      callback.look_ahead(callback.owner, ahead.events[i].token, stage);
-    }
-  }
+  if (const Block* later = block.next->next) prefetch_bytes<1>(&later->events[next_present_]);
+  const Handler handler = block.events[next_present_].handler;
+  const Callback& callback = callbacks_[static_cast<std::size_t>(handler)];
+  if (callback.look_ahead) callback.look_ahead(callback.scout, *this, handler);
 }
 
 bool EventQueue::run(std::uint64_t most) {
   for (; most > 0; --most) {
     if (!present_.head && !refill_present()) return false;
-    if (present_.head->next && next_present_ % group == 0) look_ahead();
+    if (present_.head->next && next_present_ % group_size == 0) prefetch_for_next_events();
     const Event event = present_.head->events[next_present_];
     if (++next_present_ == present_.head->size) {
       recycle_head(present_);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cassert>
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "sim/units.hpp"
@@ -35,14 +37,12 @@ class EventQueue {
   }
 
   /// Where many events have one time, calls `owner->Method(token, stage)` for each stage below
-  /// `stages` as one of the handler's draws near, so that it can prefetch what it will need.
-  template <auto Method, class Owner>
-  void add_lookahead(Handler handler, int stages) {
+  /// `Stages` as one of the handler's draws near, so that it can prefetch what it will need.
+  template <auto Method, int Stages, class Owner>
+  void add_lookahead(Handler handler, Owner* owner) {
     Callback& callback = callbacks_[static_cast<std::size_t>(handler)];
-    callback.stages = stages;
-    callback.look_ahead = [](void* self, std::uint32_t token, int stage) {
-      (static_cast<Owner*>(self)->*Method)(token, stage);
-    };
+    callback.scout = owner;
+    callback.look_ahead = &look_ahead<Method, Stages, Owner>;
   }
 
   Time now() const { return now_; }
@@ -72,8 +72,8 @@ class EventQueue {
   struct Callback {
     void* owner = nullptr;
     void (*function)(void*, std::uint32_t) = nullptr;
-    void (*look_ahead)(void*, std::uint32_t, int) = nullptr;
-    int stages = 0;
+    void* scout = nullptr;
+    void (*look_ahead)(void*, const EventQueue&, Handler) = nullptr;
   };
 
   struct Event {
@@ -82,11 +82,13 @@ class EventQueue {
     std::uint32_t token;
   };
 
+  static constexpr std::uint32_t block_size = 128;
+
   /// Buckets are chains of recycled blocks, so memory follows the number of pending events.
   struct Block {
     Block* next = nullptr;
     std::uint32_t size = 0;
-    std::array<Event, 128> events;
+    std::array<Event, block_size> events;
   };
 
   struct Bucket {
@@ -99,6 +101,27 @@ class EventQueue {
   static constexpr int digit_bits = 6;
   static constexpr int radix = 1 << digit_bits;
   static constexpr int levels = 11;
+  static constexpr std::uint32_t group_size = 4;
+
+  /// Takes the next few groups of events each one stage further.
+  template <auto Method, int Stages, class Owner>
+  [[gnu::flatten]] static void look_ahead(void* owner, const EventQueue& queue, Handler handler) {
+#pragma GCC unroll 8
+    for (int stage = 0; stage < Stages; ++stage) {
+      for (const Event& event : queue.group_ahead(Stages - stage)) {
+        if (event.handler == handler) (static_cast<Owner*>(owner)->*Method)(event.token, stage);
+      }
+    }
+  }
+
+  /// Needs a second block of present events.
+  std::span<const Event> group_ahead(std::uint32_t groups) const {
+    const Block& head = *present_.head;
+    const std::uint32_t ahead = next_present_ + groups * group_size;
+    const Block& block = ahead < head.size ? head : *head.next;
+    const std::uint32_t first = std::min(ahead % block_size, block.size);
+    return {block.events.data() + first, std::min(group_size, block.size - first)};
+  }
 
   void file(const Event& event) {
     if (event.time == now_) {
@@ -120,7 +143,7 @@ class EventQueue {
     bucket.tail->events[bucket.tail->size++] = event;
   }
 
-  void look_ahead();
+  void prefetch_for_next_events() const;
   void extend(Bucket& bucket);
   void recycle_head(Bucket& bucket);
   bool refill_present();

@@ -18,12 +18,22 @@ class LocalPool {
 
   explicit LocalPool(std::size_t owners) : spares_(owners) {}
 
-  T& acquire(std::size_t owner, const T& value) {
+  /// A default-initialised object, to be filled in where it is.
+  T& acquire(std::size_t owner) {
     Spares& spares = spares_[owner];
     const bool is_spare = spares.count > 0;
     const Index index = is_spare ? spares.first : pool_.acquire();
-    T& object = pool_[index];
-    if (is_spare) spares = {object.id, spares.count - 1};
+    T* object = &pool_[index];
+    if (is_spare) spares = {object->id, spares.count - 1};
+    prefetch_spare(owner);
+    object = new (object) T;
+    object->id = index;
+    return *object;
+  }
+
+  T& acquire(std::size_t owner, const T& value) {
+    T& object = acquire(owner);
+    const Index index = object.id;
     object = value;
     object.id = index;
     return object;

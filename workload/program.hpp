@@ -19,6 +19,8 @@ struct Batch {
   std::vector<RequestSlot> requests;
   /// No batch follows, so nobody will read the answers.
   bool is_last = false;
+  /// The program will not look at `statuses`, so the executor may leave them out.
+  bool ignores_statuses = false;
 
   /// The executor's answers, in the order of the operations.
   std::vector<Status> statuses;

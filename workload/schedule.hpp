@@ -67,16 +67,29 @@ struct Stage {
     return static_cast<std::uint32_t>(steps.size() - 1);
   }
   std::uint32_t send(Rank peer, Place from, Bytes bytes, Tag tag = 0) {
-    return add({.kind = Step::Kind::send, .peer = peer, .tag = tag, .bytes = bytes, .from = from});
+    return add(Step::Kind::send, from, {}, bytes, peer, tag);
   }
   std::uint32_t recv(Rank peer, Place to, Bytes bytes, Tag tag = 0) {
-    return add({.kind = Step::Kind::recv, .peer = peer, .tag = tag, .bytes = bytes, .to = to});
+    return add(Step::Kind::recv, {}, to, bytes, peer, tag);
   }
   std::uint32_t copy(Place from, Place to, Bytes bytes) {
-    return add({.kind = Step::Kind::copy, .bytes = bytes, .from = from, .to = to});
+    return add(Step::Kind::copy, from, to, bytes);
   }
   std::uint32_t reduce(Place from, Place to, Bytes bytes) {
-    return add({.kind = Step::Kind::reduce, .bytes = bytes, .from = from, .to = to});
+    return add(Step::Kind::reduce, from, to, bytes);
+  }
+
+  /// Fills the step in where it is: copying one that has just been written stalls the processor.
+  std::uint32_t add(Step::Kind kind, Place from, Place to, Bytes bytes, Rank peer = 0,
+                    Tag tag = 0) {
+    Step& step = steps.emplace_back();
+    step.kind = kind;
+    step.peer = peer;
+    step.tag = tag;
+    step.bytes = bytes;
+    step.from = from;
+    step.to = to;
+    return static_cast<std::uint32_t>(steps.size() - 1);
   }
 };
 

@@ -39,10 +39,10 @@ bool CollectiveCalls::run(Strand& strand, const op::RunStage& call) {
     // Beside a progress thread too, arrivals are read while the steps compute.
     const bool has_own_cpus = cpus > 1 || engine_.progress.threads().is_running(strand.rank);
     waits_.watch_and_release(
-        strand, engine_.schedules.start(strand, {.schedule = schedule_of(call.stage),
-                                                 .comm = &engine_.communicators[CommId::world],
+        strand, engine_.schedules.start(strand, {.comm = &engine_.communicators[CommId::world],
                                                  .context = context_of(CommId::world),
-                                                 .own_cpus = has_own_cpus ? cpus : 0}));
+                                                 .own_cpus = has_own_cpus ? cpus : 0,
+                                                 .first_stage = call.stage.get()}));
     strand.is_current = strand.clock <= engine_.events.now();
   });
 }

@@ -82,7 +82,8 @@ bool CompletionCalls::wait_by_rescanning(Strand& strand, Slots slots, bool is_st
 }
 
 /// Completes the first `most` requests that are done, and stops watching the others.
-void CompletionCalls::collect(Strand& strand, Process& process, Slots slots, std::size_t most) {
+[[gnu::flatten]] void CompletionCalls::collect(Strand& strand, Process& process, Slots slots,
+                                               std::size_t most) {
   strand.pending = 0;
   for (const RequestSlot slot : slots) {
     const RequestId id = process.slots[slot];

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "protocols/explain/deadlock.hpp"
-#include "sim/prefetch.hpp"
 #include "sim/text.hpp"
 
 namespace tryst {
@@ -29,9 +28,7 @@ Interpreter::Interpreter(Engine& engine)
       results_(engine.ranks()),
       may_run_ahead_(engine.config.nic.matching == NicMatching::software &&
                      engine.config.mpi.eager_buffer == Bytes::max()) {
-  const auto resume = engine.events.add_handler<&Interpreter::resume>(this);
-  engine.events.add_lookahead<&Interpreter::look_ahead, Interpreter>(resume, 4);
-  engine.progress.set_resume_handler(resume);
+  engine.progress.set_resume_handler(engine.events.add_handler<&Interpreter::resume>(this));
   for (Rank rank = 0; rank < engine.ranks(); ++rank) new_strand(rank, engine.events.now());
 }
 
@@ -46,7 +43,7 @@ Strand& Interpreter::new_strand(Rank rank, Time start) {
   return strand;
 }
 
-void Interpreter::resume(StrandId id) {
+[[gnu::flatten]] void Interpreter::resume(StrandId id) {
   Strand& strand = engine_.strands[id];
   if (strand.wakes_at != engine_.events.now()) return;
   strand.wakes_at = Time::max();
@@ -58,32 +55,14 @@ void Interpreter::resume(StrandId id) {
   // Most wake-ups only read a packet, which needs no look at the call.
   strand.is_current = true;
   if (strand.only_reads && !is_threaded(strand) && !waits_.wait(strand)) return;
-  try {
-    run(strand);
-  } catch (const SpinDetector::EndlessPolling&) {
-    report_deadlock(fmt::format(
-        "deadlock: the ranks have polled {} times, with no message on its way (a loop that does "
-        "end needs a higher --limit idle_polls)",
-        with_commas(engine_.options.limits.idle_polls)));
-  }
-}
-
-void Interpreter::look_ahead(StrandId id, int stage) {
-  if (id >= processes_.size()) return;
-  look_ahead_to_rank(engine_, static_cast<Rank>(id), stage);
-  const Process& process = processes_[id];
-  if (stage == 0) prefetch(process);
-  if (stage == 1 && !process.slots.empty()) {
-    prefetch(process.slots.front());
-    prefetch_bytes<256>(process.batch.operations.data() + engine_.strands[id].next_operation);
-  }
+  run(strand);
 }
 
 bool Interpreter::is_threaded(const Strand& strand) const {
   return strand.thread > 0 || engine_.progress.threads().is_running(strand.rank);
 }
 
-void Interpreter::run(Strand& strand) {
+void Interpreter::run(Strand& strand) try {
   Process& process = processes_[strand.rank];
   while (strand.state == Strand::State::running) {
     const bool goes_on = strand.next_operation < process.batch.operations.size()
@@ -94,6 +73,11 @@ void Interpreter::run(Strand& strand) {
   // MPI_Finalize makes progress for as long as another rank may need it.
   strand.is_current = strand.clock <= engine_.events.now();
   waits_.wait(strand, [] { return false; });
+} catch (const SpinDetector::EndlessPolling&) {
+  report_deadlock(fmt::format(
+      "deadlock: the ranks have polled {} times, with no message on its way (a loop that does "
+      "end needs a higher --limit idle_polls)",
+      with_commas(engine_.options.limits.idle_polls)));
 }
 
 bool Interpreter::step(Strand& strand, Process& process) {

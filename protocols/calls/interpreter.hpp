@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "protocols/calls/calls.hpp"
@@ -15,6 +16,7 @@ class Interpreter {
   explicit Interpreter(Engine& engine);
 
   Rank ranks_finished() const { return ranks_finished_; }
+  std::span<const Process> processes() const { return processes_; }
   bool retry_polls() { return waits_.spins().retry(); }
   std::vector<std::string> program_warnings() const { return program_->warnings(); }
   std::vector<RankResult> take_results() { return std::move(results_); }
@@ -24,9 +26,8 @@ class Interpreter {
 
  private:
   void resume(StrandId id);
-  void look_ahead(StrandId id, int stage);
   bool is_threaded(const Strand& strand) const;
-  void run(Strand& strand);
+  [[gnu::noinline]] void run(Strand& strand);
   bool step(Strand& strand, Process& process);
   bool next_batch(Strand& strand, Process& process);
   void finalize(Strand& strand);

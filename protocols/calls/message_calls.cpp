@@ -14,29 +14,29 @@ Status status_of(const Engine& engine, const Envelope& envelope, Bytes bytes) {
 
 }  // namespace
 
-Request MessageCalls::describe(const Strand& strand, const op::PointToPoint& call,
-                               Request::Kind kind) const {
-  Request request = Request::of(strand, kind);
+void MessageCalls::describe(Request& request, const op::PointToPoint& call) const {
   request.address(engine_.communicators[call.comm], context_of(call.comm), call.peer, call.tag);
   request.bytes = call.bytes;
   request.buffer = call.buffer;
   request.is_strided = call.stride > 1;
-  return request;
 }
 
-RequestId MessageCalls::start(Strand& strand, const op::Send& call) {
+[[gnu::flatten]] RequestId MessageCalls::start(Strand& strand, const op::Send& call) {
   if (call.peer == no_peer) return no_id;
   const bool is_buffered = call.mode == SendMode::buffered;
   if (is_buffered) engine_.memory.copy(strand, call.bytes, engine_.config.mpi.copy_bandwidth);
-  Request send = describe(strand, call, Request::Kind::send);
+  Request send;
+  send.start(strand, Request::Kind::send);
+  describe(send, call);
   send.is_detached = is_buffered;
   const Request* request = start_send(engine_, strand, send, call.mode);
   return request && !is_buffered ? request->id : no_id;
 }
 
-RequestId MessageCalls::start(Strand& strand, const op::Recv& call) {
+[[gnu::flatten]] RequestId MessageCalls::start(Strand& strand, const op::Recv& call) {
   if (call.peer == no_peer) return no_id;
-  Request& receive = engine_.requests.add(describe(strand, call, Request::Kind::receive));
+  Request& receive = engine_.requests.create(strand, Request::Kind::receive);
+  describe(receive, call);
   receive.hidden = {call.posted_any_source, call.posted_any_tag};
   engine_.matcher->post(strand, receive);
   return receive.id;

@@ -20,7 +20,7 @@ class MessageCalls {
   void cancel(Strand& strand, RequestId id);
 
  private:
-  Request describe(const Strand& strand, const op::PointToPoint& call, Request::Kind kind) const;
+  void describe(Request& request, const op::PointToPoint& call) const;
 
   Engine& engine_;
   Waits& waits_;

@@ -20,7 +20,9 @@ struct Process {
     slots[slot] = request;
   }
 
-  bool wants_answers(const Strand& strand) const { return !batch.is_last && strand.thread == 0; }
+  bool wants_answers(const Strand& strand) const {
+    return !batch.is_last && !batch.ignores_statuses && strand.thread == 0;
+  }
 
   void answer(const Strand& strand, const Status& status) {
     if (wants_answers(strand)) batch.statuses.push_back(status);

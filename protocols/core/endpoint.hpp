@@ -4,11 +4,12 @@
 
 #include "protocols/core/ids.hpp"
 #include "protocols/matching/match_queue.hpp"
+#include "sim/prefetch.hpp"
 
 namespace tryst {
 
 /// The MPI library's state in one rank.
-struct Endpoint {
+struct alignas(cache_line) Endpoint {
   MatchQueue posted;
   MatchQueue unexpected;
 

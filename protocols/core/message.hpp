@@ -4,6 +4,7 @@
 
 #include "protocols/core/envelope.hpp"
 #include "protocols/core/ids.hpp"
+#include "sim/prefetch.hpp"
 #include "sim/units.hpp"
 
 namespace tryst {
@@ -23,7 +24,7 @@ struct Delays {
 
 /// One transfer from its first packet to its last. It has one packet under way at a time; a
 /// protocol that needs several makes copies of it.
-struct Message {
+struct alignas(cache_line) Message {
   MessageId id = no_id;
   Envelope envelope;
   Rank destination = 0;
@@ -45,8 +46,8 @@ struct Message {
   Time serialisation;
   Delays delays;
 
-  MessageId next_in_inbox = no_id;
-  MessageId next_in_order = no_id;
+  /// Its successor in a PacketOrder while it is on the network, and then in an inbox.
+  MessageId next = no_id;
   /// Which fragment a pipeline has reached.
   std::uint32_t fragment = 0;
   /// While unexpected on a NIC: the generation of list entries that it holds one of.
@@ -59,11 +60,13 @@ struct Message {
   bool is_ready_send : 1 = false;
   bool holds_eager_buffer : 1 = false;
   bool has_uncounted_hops : 1 = false;
-  /// These three and `next_in_order` belong to PacketOrder.
+  /// These three belong to PacketOrder.
   bool is_in_order : 1 = false;
   bool has_predecessor : 1 = false;
   bool overtook_predecessor : 1 = false;
   bool is_being_resent : 1 = false;
 };
+
+static_assert(sizeof(Message) == 2 * cache_line);
 
 }  // namespace tryst

@@ -62,8 +62,11 @@ struct Request {
 
   Envelope as_posted() const { return hidden.restore(envelope); }
 
-  static Request of(const Agent& agent, Kind kind) {
-    return {.rank = agent.rank, .posted_at = agent.clock, .line = agent.line, .kind = kind};
+  void start(const Agent& agent, Kind started_as) {
+    rank = agent.rank;
+    posted_at = agent.clock;
+    line = agent.line;
+    kind = started_as;
   }
 
   /// `member` is a rank of `comm`, or any_source.

@@ -14,10 +14,16 @@ class Requests {
   Requests(Engine& engine, Rank ranks) : engine_(engine), pool_(ranks) {}
 
   Request& operator[](RequestId id) { return pool_[id]; }
+  const Request& operator[](RequestId id) const { return pool_[id]; }
   RequestId extent() const { return pool_.extent(); }
 
   Request& add(const Request& request) { return pool_.acquire(request.rank, request); }
-  Request& create(const Agent& agent, Request::Kind kind) { return add(Request::of(agent, kind)); }
+  Request& create(const Agent& agent, Request::Kind kind) {
+    Request& request = pool_.acquire(agent.rank);
+    request.start(agent, kind);
+    return request;
+  }
+  void prefetch_spare(Rank rank) const { pool_.prefetch_spare(rank); }
 
   void release(Request& request) {
     request.kind = Request::Kind::unused;

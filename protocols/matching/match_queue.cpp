@@ -12,7 +12,10 @@ MatchQueue& MatchQueue::operator=(MatchQueue&&) noexcept = default;
 MatchQueue::~MatchQueue() = default;
 
 void MatchQueue::push(const Envelope& envelope, std::uint32_t id, HiddenWildcards hidden) {
-  entries_.push_back({envelope, id, hidden});
+  Entry& entry = entries_.emplace_back();
+  entry.envelope = envelope;
+  entry.id = id;
+  entry.hidden = hidden;
   ++size_;
   if (hidden) ++hidden_wildcards_;
   if (envelope.has_wildcard()) ++wildcards_;
@@ -25,8 +28,12 @@ MatchQueue::Found MatchQueue::find(const Envelope& query) {
       if (entries_[i].envelope.matches(query)) return {entries_[i].id, i, i};
     }
     if (searched == size_) return {.passed = size_};
-    index_ = std::make_unique<MatchIndex>();
   }
+  return find_in_index(query);
+}
+
+MatchQueue::Found MatchQueue::find_in_index(const Envelope& query) {
+  if (!index_) index_ = std::make_unique<MatchIndex>();
   const std::uint32_t position = index_->find(entries_, query);
   if (position == no_id) return {.passed = size_};
   return {entries_[position].id, position - index_->gaps_before(position), position};
@@ -51,11 +58,15 @@ void MatchQueue::erase(const Found& found) {
   --size_;
   if (!index_ && size_ < longest_unindexed) {
     entries_.erase(entries_.begin() + found.position);
-    return;
+  } else {
+    leave_gap(found.position);
   }
+}
+
+void MatchQueue::leave_gap(std::uint32_t position) {
   if (!index_) index_ = std::make_unique<MatchIndex>();
-  entries_[found.position].id = no_id;
-  index_->add_gap(found.position);
+  entries_[position].id = no_id;
+  index_->add_gap(position);
   if (size_ < entries_.size() / 8) compact();
 }
 

@@ -60,6 +60,8 @@ class MatchQueue {
  private:
   static constexpr std::uint32_t longest_unindexed = 32;
 
+  [[gnu::noinline]] Found find_in_index(const Envelope& query);
+  [[gnu::noinline]] void leave_gap(std::uint32_t position);
   void compact();
 
   std::vector<Entry> entries_;

@@ -12,7 +12,7 @@
 
 namespace tryst {
 
-void Matcher::post(Agent& agent, Request& receive) {
+[[gnu::flatten]] void Matcher::post(Agent& agent, Request& receive) {
   if (Message* message = take_unexpected(agent, receive)) {
     bind(receive, *message);
     next_step(agent, *message);
@@ -21,9 +21,11 @@ void Matcher::post(Agent& agent, Request& receive) {
   }
 }
 
-void Matcher::arrive(Message& message) { engine_.progress.leave_for_software(message); }
+[[gnu::flatten]] void Matcher::arrive(Message& message) {
+  engine_.progress.leave_for_software(message);
+}
 
-void Matcher::read(Agent& agent, Message& message) {
+[[gnu::flatten]] void Matcher::read(Agent& agent, Message& message) {
   MatchQueue& posted = engine_.endpoints[message.destination].posted;
   if (const auto found = search(agent, posted, message.envelope)) {
     posted.erase(found);
@@ -69,7 +71,9 @@ void Matcher::keep_unexpected(Message& message) {
 }
 
 void Matcher::bind(Request& receive, Message& message) {
-  check_sizes(receive, message);
+  const bool fits = message.envelope.is_collective() ? message.bytes == receive.bytes
+                                                     : message.bytes <= receive.bytes;
+  if (!fits) reject_sizes(receive, message);
   if (message.is_ready_send && receive.posted_at > message.arrival) reject_ready_send(message);
   if (message.holds_eager_buffer) engine_.memory.release_eager_buffer(message);
   if (engine_.config.nic.matching != NicMatching::software && !message.is_within_node) {
@@ -93,9 +97,8 @@ bool Matcher::is_from_own_node(const Request& receive) const {
   return receive.as_posted().source != any_source && engine_.share_node(receive.peer, receive.rank);
 }
 
-void Matcher::check_sizes(const Request& receive, const Message& message) const {
+void Matcher::reject_sizes(const Request& receive, const Message& message) const {
   const bool is_collective = message.envelope.is_collective();
-  if (is_collective ? message.bytes == receive.bytes : message.bytes <= receive.bytes) return;
   throw InputError(
       engine_.at(receive.line),
       fmt::format(

@@ -47,8 +47,9 @@ class Matcher {
   bool is_from_own_node(const Request& receive) const;
 
  private:
-  void check_sizes(const Request& receive, const Message& message) const;
-  [[noreturn]] void reject_ready_send(const Message& message) const;
+  [[noreturn, gnu::noinline]] void reject_sizes(const Request& receive,
+                                                const Message& message) const;
+  [[noreturn, gnu::noinline]] void reject_ready_send(const Message& message) const;
 
   Engine& engine_;
 };

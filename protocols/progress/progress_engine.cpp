@@ -26,9 +26,9 @@ void ProgressEngine::arrive(Message& message) {
 void ProgressEngine::leave_for_software(Message& message) {
   const Rank rank = reader_of(message);
   Endpoint& endpoint = engine_.endpoints[rank];
-  message.next_in_inbox = no_id;
+  message.next = no_id;
   (endpoint.inbox_head == no_id ? endpoint.inbox_head
-                                : engine_.messages[endpoint.inbox_tail].next_in_inbox) = message.id;
+                                : engine_.messages[endpoint.inbox_tail].next) = message.id;
   endpoint.inbox_tail = message.id;
 
   Strand* waiter = endpoint.parked == no_id ? nullptr : &engine_.strands[endpoint.parked];
@@ -58,7 +58,7 @@ void ProgressEngine::drain(Agent& agent) {
   Endpoint& endpoint = engine_.endpoints[agent.rank];
   for (MessageId id = std::exchange(endpoint.inbox_head, no_id); id != no_id;) {
     Message& message = engine_.messages[id];
-    id = message.next_in_inbox;
+    id = message.next;
     read(agent, message);
   }
   engine_.schedules.advance_ready(agent);

@@ -19,6 +19,7 @@ class ProgressEngine {
 
   /// `resume` is called with a strand's id when it is to go on.
   void set_resume_handler(EventQueue::Handler resume) { resume_ = resume; }
+  EventQueue::Handler resume_event() const { return resume_; }
   ProgressThreads& threads() { return threads_; }
 
   void arrive(Message& message);

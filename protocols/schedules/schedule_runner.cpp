@@ -8,8 +8,8 @@
 
 namespace tryst {
 
-bool ScheduleRunner::Run::begin_next_stage() {
-  stage = plan.schedule.next();
+bool ScheduleRunner::Run::begin(const Stage* next) {
+  stage = next;
   if (!stage) return false;
   graph = stage->dependencies.empty() ? nullptr : std::make_unique<StageGraph>(*stage);
   started = 0;
@@ -25,11 +25,14 @@ void ScheduleRunner::Run::finish(std::uint32_t step) {
 Request& ScheduleRunner::start(Agent& agent, Plan plan) {
   Request& request = engine_.requests.create(agent, Request::Kind::schedule);
   const RunId id = runs_.acquire();
-  Run& run = runs_[id] = {.plan = std::move(plan),
-                          .id = id,
-                          .request = request.id,
-                          .rank = agent.rank,
-                          .line = agent.line};
+  Run& run = runs_[id];
+  run.plan = std::move(plan);
+  run.stalled = Time();
+  run.id = id;
+  run.request = request.id;
+  run.rank = agent.rank;
+  run.line = agent.line;
+  run.begin(run.plan.first_stage);
   for (int cpu = 1; cpu <= run.plan.own_cpus; ++cpu) {
     run.cpus.push_back({.rank = agent.rank, .thread = static_cast<std::uint16_t>(cpu)});
   }
@@ -43,7 +46,7 @@ void ScheduleRunner::look_ahead(RunId id, int stage) const {
   if (stage == 0) {
     prefetch(run);
   } else if (run.stage && stage == 1) {
-    prefetch_bytes<192>(run.plan.schedule.address());
+    if (const void* state = run.plan.schedule.address()) prefetch_bytes<3 * cache_line>(state);
     prefetch(*run.stage);
   } else if (run.stage) {
     prefetch_bytes<3 * sizeof(Step)>(run.stage->steps.data());
@@ -59,6 +62,7 @@ void ScheduleRunner::on_step_done(RunId id, std::uint32_t step) {
 void ScheduleRunner::mark_ready(Run& run) {
   if (std::exchange(run.is_ready, true)) return;
   Endpoint& endpoint = engine_.endpoints[run.rank];
+  endpoint.latest_run = run.id;
   run.next_ready = no_id;
   (endpoint.ready_head == no_id ? endpoint.ready_head : runs_[endpoint.ready_tail].next_ready) =
       run.id;
@@ -76,7 +80,7 @@ void ScheduleRunner::advance_ready(Agent& agent) {
   agent.line = own_line;
 }
 
-void ScheduleRunner::advance(Agent& agent, Run& run) {
+[[gnu::flatten, gnu::noinline]] void ScheduleRunner::advance(Agent& agent, Run& run) {
   do {
     while (run.has_free_step()) {
       const std::uint32_t index = run.graph ? run.graph->start_next() : run.started++;
@@ -88,10 +92,12 @@ void ScheduleRunner::advance(Agent& agent, Run& run) {
       }
     }
     if (run.unfinished > 0) return;
-  } while (run.begin_next_stage());
+  } while (run.begin(run.plan.schedule.next()));
 
   run.plan = {};
   run.graph.reset();
+  run.cpus.clear();
+  engine_.endpoints[run.rank].latest_run = no_id;
   runs_.release(run.id);
   engine_.requests.complete(agent, engine_.requests[run.request]);
 }
@@ -121,7 +127,10 @@ void ScheduleRunner::start_step(Agent& agent, Run& run, std::uint32_t index) {
 }
 
 Request* ScheduleRunner::perform(Agent& cpu, const Run& run, const Step& step) {
-  const bool is_send = step.kind == Step::Kind::send;
+  const auto describe = [&](Request& request) {
+    request.address(*run.plan.comm, run.plan.context, step.peer, step.tag);
+    request.bytes = step.bytes;
+  };
   switch (step.kind) {
     case Step::Kind::copy:
       engine_.memory.copy(cpu, step.bytes, engine_.config.mpi.copy_bandwidth);
@@ -132,15 +141,17 @@ Request* ScheduleRunner::perform(Agent& cpu, const Run& run, const Step& step) {
     case Step::Kind::compute:
       engine_.compute(cpu, step.duration);
       return nullptr;
-    case Step::Kind::send:
+    case Step::Kind::send: {
+      Request send;
+      send.start(cpu, Request::Kind::send);
+      describe(send);
+      return start_send(engine_, cpu, send);
+    }
     case Step::Kind::recv:
       break;
   }
-  Request described = Request::of(cpu, is_send ? Request::Kind::send : Request::Kind::receive);
-  described.address(*run.plan.comm, run.plan.context, step.peer, step.tag);
-  described.bytes = step.bytes;
-  if (is_send) return start_send(engine_, cpu, described);
-  Request& receive = engine_.requests.add(described);
+  Request& receive = engine_.requests.create(cpu, Request::Kind::receive);
+  describe(receive);
   engine_.matcher->post(cpu, receive);
   return engine_.requests.unless_done(receive) == no_id ? nullptr : &receive;
 }

@@ -27,6 +27,8 @@ class ScheduleRunner {
     Context context{};
     /// Above zero, the steps run on that many CPUs of their own, and the rank only reads arrivals.
     int own_cpus = 0;
+    /// If set, it comes before the schedule's stages, and must outlive the run.
+    const Stage* first_stage = nullptr;
   };
 
   /// Starts what it can at once. The request completes with the last step.
@@ -42,7 +44,7 @@ class ScheduleRunner {
   RequestId request_of(RunId id) const { return runs_[id].request; }
 
  private:
-  struct Run {
+  struct alignas(cache_line) Run {
     Plan plan;
     const Stage* stage = nullptr;
     /// Only for a stage with dependencies; otherwise the steps start in turn.
@@ -61,7 +63,8 @@ class ScheduleRunner {
     bool has_free_step() const {
       return graph ? graph->has_free_step() : stage && started < stage->steps.size();
     }
-    bool begin_next_stage();
+    /// False if there is none.
+    bool begin(const Stage* next);
     void finish(std::uint32_t step);
   };
 

@@ -7,12 +7,12 @@
 namespace tryst {
 namespace {
 
-void send_payload(Turn& turn) {
+[[gnu::flatten]] void send_payload(Turn& turn) {
   turn.copy_through_shared_buffer(turn.message().bytes);
   turn.send(packet::eager_payload, turn.message().bytes);
 }
 
-void take_payload(Turn& turn) {
+[[gnu::flatten]] void take_payload(Turn& turn) {
   turn.copy_through_shared_buffer(turn.message().bytes);
   turn.complete_receive();
 }

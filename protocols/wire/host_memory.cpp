@@ -18,9 +18,13 @@ HostMemory::HostMemory(Engine& engine) : engine_(engine) {
   if (mpi.eager_buffer != Bytes::max()) eager_bytes_.resize(engine.ranks());
 }
 
+void HostMemory::work_through(Agent& agent, Bytes bytes, Rate rate, Reason reason) {
+  if (!rate.is_unlimited()) engine_.spend(agent, bytes / rate, reason);
+}
+
 void HostMemory::copy(Agent& agent, Bytes bytes, Rate rate) {
   const Time start = agent.clock;
-  engine_.spend(agent, bytes / rate, Reason::copying);
+  work_through(agent, bytes, rate, Reason::copying);
   if (node_memories_.empty()) return;
 
   // Booked from the present, not from the agent's clock: an agent that has run ahead must not
@@ -42,7 +46,7 @@ void HostMemory::pack(Agent& agent, const Request& request) {
 }
 
 void HostMemory::reduce(Agent& agent, Bytes bytes) {
-  engine_.spend(agent, bytes / engine_.config.mpi.reduce_bandwidth, Reason::compute);
+  work_through(agent, bytes, engine_.config.mpi.reduce_bandwidth, Reason::compute);
 }
 
 void HostMemory::register_buffer(Agent& agent, const Request& request) {

@@ -29,6 +29,8 @@ class HostMemory {
   void release_eager_buffer(Message& message);
 
  private:
+  void work_through(Agent& agent, Bytes bytes, Rate rate, Reason reason);
+
   Engine& engine_;
   /// Each is empty where the machine does not have the cost or the limit.
   std::vector<SerialResource> node_memories_;

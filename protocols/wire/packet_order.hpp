@@ -22,7 +22,7 @@ class PacketOrder {
     if (is_chaining_) {
       chain(message);
     } else {
-      message.next_in_order = serial_++;
+      message.next = serial_++;
     }
   }
 
@@ -42,7 +42,7 @@ class PacketOrder {
   }
 
  private:
-  void start_chaining();
+  [[gnu::noinline]] void start_chaining();
   void chain(Message& message);
   /// Returns its successor, if it has one.
   Message* unchain(const Message& message);

@@ -32,14 +32,16 @@ const Protocol& short_protocol(const Message& message, SendMode mode) {
 }
 
 Message& message_for(Engine& engine, const Request& request) {
-  return engine.new_message({.envelope = request.envelope,
-                             .destination = request.peer,
-                             .line = request.line,
-                             .send = request.id,
-                             .protocol = request.protocol,
-                             .bytes = request.bytes,
-                             .arrival = request.posted_at,
-                             .is_within_node = engine.share_node(request.rank, request.peer)});
+  Message& message = engine.messages.acquire(request.envelope.source);
+  message.envelope = request.envelope;
+  message.destination = request.peer;
+  message.line = request.line;
+  message.send = request.id;
+  message.protocol = request.protocol;
+  message.bytes = request.bytes;
+  message.arrival = request.posted_at;
+  message.is_within_node = engine.share_node(request.rank, request.peer);
+  return message;
 }
 
 void launch(Engine& engine, Agent& agent, Message& message) {

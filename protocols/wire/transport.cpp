@@ -28,9 +28,6 @@ Transport::Transport(Engine& engine)
       deliver_notice_(engine.events.add_handler<&Transport::deliver_notice>(this)),
       order_(engine.messages),
       network_keeps_order_(engine.network.keeps_data_in_order()) {
-  engine.events.add_lookahead<&Transport::look_ahead, Transport>(enter_network_, 1);
-  engine.events.add_lookahead<&Transport::look_ahead, Transport>(leave_network_, 5);
-  engine.events.add_lookahead<&Transport::look_ahead, Transport>(cross_shared_memory_, 5);
   const MpiConfig& mpi = engine.config.mpi;
   const SharedMemoryConfig& shared = engine.config.shared_memory;
   network_ = {mpi.send_overhead, mpi.recv_overhead, mpi.eager_limit};
@@ -79,7 +76,7 @@ void Transport::complete_at(const Agent& agent, const Request& request, Time tim
   leave_notice(agent, notice, work_done, time - agent.clock);
 }
 
-void Transport::enter_network(MessageId id) {
+[[gnu::flatten]] void Transport::enter_network(MessageId id) {
   Message& message = engine_.messages[id];
   const Packet& packet = *message.packet;
   const MpiConfig& mpi = engine_.config.mpi;
@@ -114,7 +111,7 @@ void Transport::on_sent(MessageId id) {
   Turn(engine_, nic, copy).take([](Turn& turn) { turn.complete_send(); });
 }
 
-void Transport::leave_network(MessageId id) {
+[[gnu::flatten]] void Transport::leave_network(MessageId id) {
   Message& message = engine_.messages[id];
   if (message.is_in_order) {
     order_.leave(message, [&](Message& next) { deliver(next); });

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "protocols/core/agent.hpp"
-#include "protocols/core/lookahead.hpp"
 #include "protocols/core/message.hpp"
 #include "protocols/core/request.hpp"
 #include "protocols/wire/packet_order.hpp"
@@ -43,8 +43,13 @@ class Transport {
   std::int64_t departures() const { return departures_; }
   std::int64_t arrivals() const { return arrivals_; }
 
+  /// The events of packets. Their tokens are the messages' ids.
+  EventQueue::Handler departure_event() const { return enter_network_; }
+  std::array<EventQueue::Handler, 2> arrival_events() const {
+    return {leave_network_, cross_shared_memory_};
+  }
+
  private:
-  void look_ahead(MessageId id, int stage) { look_ahead_to_arrival(engine_, id, stage); }
   void enter_network(MessageId id);
   void on_sent(MessageId id);
   void leave_network(MessageId id);

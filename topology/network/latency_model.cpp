@@ -20,7 +20,7 @@ class LatencyModel final : public Network {
         nics_(idle_.topology().nic_ids()),
         departures_(events) {}
 
-  IdlePassage send(const Transfer& transfer) override {
+  [[gnu::flatten]] IdlePassage send(const Transfer& transfer) override {
     const NicId from = idle_.nic(transfer.source);
     const NicId to = idle_.nic(transfer.destination);
     const IdleNetwork::Way way = idle_.way(from, to);
@@ -91,7 +91,7 @@ class LatencyModel final : public Network {
     return departures_.add(idle_.pair_of(transfer), start, transfer.bytes, rate, transfer.buffer);
   }
 
-  void receive(std::uint32_t index) {
+  [[gnu::flatten]] void receive(std::uint32_t index) {
     const Arrival& arrival = arrivals_[index];
     const Time end = arrival.ejection->reserve(events_->now(), arrival.busy) + arrival.busy;
     events_->schedule(std::max(end, arrival.last_byte), arrival.on_delivered, arrival.token);

@@ -33,6 +33,7 @@ int Script::run(Batch& batch, std::int64_t most) {
   int results = 0;
   const int status = lua_resume(coroutine_, nullptr, arguments, &results);
   batch.is_last = status == LUA_OK;
+  batch.ignores_statuses = expected_.empty();
   if (batch.is_last) release_values();
   return status;
 }
