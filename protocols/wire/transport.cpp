@@ -27,6 +27,7 @@ Transport::Transport(Engine& engine)
       cross_shared_memory_(engine.events.add_handler<&Transport::cross_shared_memory>(this)),
       deliver_notice_(engine.events.add_handler<&Transport::deliver_notice>(this)),
       order_(engine.messages),
+      streams_(engine.ranks()),
       network_keeps_order_(engine.network.keeps_data_in_order()) {
   const MpiConfig& mpi = engine.config.mpi;
   const SharedMemoryConfig& shared = engine.config.shared_memory;
@@ -95,12 +96,19 @@ void Transport::complete_at(const Agent& agent, const Request& request, Time tim
 
   message.latency = passage.latency;
   message.serialisation = passage.serialisation;
-  message.arrival = engine_.events.now() + passage.latency + passage.serialisation;
+  const Time start = queues_as_data ? start_behind_own_data(message) : engine_.events.now();
+  message.arrival = start + passage.latency + passage.serialisation;
   if (message.has_uncounted_hops) engine_.tally.count_hops(message, passage.hops);
   message.has_uncounted_hops = false;
   if (packet.is_envelope() || is_shared)
     order_.join(message, !queues_as_data || !network_keeps_order_);
   engine_.notify(&Observer::entered_network, message, engine_.events.now());
+}
+
+Time Transport::start_behind_own_data(const Message& message) {
+  Stream& stream = streams_[writer_of(message)];
+  if (stream.peer != reader_of(message)) stream = {.peer = reader_of(message)};
+  return stream.idle_nic.reserve(engine_.events.now(), message.serialisation);
 }
 
 void Transport::on_sent(MessageId id) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "protocols/core/agent.hpp"
 #include "protocols/core/message.hpp"
@@ -9,6 +10,7 @@
 #include "protocols/wire/packet_order.hpp"
 #include "protocols/wire/protocol.hpp"
 #include "sim/event_queue.hpp"
+#include "sim/resource.hpp"
 
 namespace tryst {
 
@@ -50,7 +52,15 @@ class Transport {
   }
 
  private:
+  /// A rank's latest run of data to one peer.
+  struct Stream {
+    SerialResource idle_nic;
+    Rank peer = no_peer;
+  };
+
   void enter_network(MessageId id);
+  /// On an idle network. Waiting behind one's own data to the same peer is not contention.
+  Time start_behind_own_data(const Message& message);
   void on_sent(MessageId id);
   void leave_network(MessageId id);
   void deliver(Message& message);
@@ -63,6 +73,7 @@ class Transport {
   EventQueue::Handler enter_network_, on_sent_, leave_network_, cross_shared_memory_,
       deliver_notice_;
   PacketOrder order_;
+  std::vector<Stream> streams_;
   bool network_keeps_order_;
   std::int64_t departures_ = 0;
   std::int64_t arrivals_ = 0;

@@ -141,6 +141,20 @@ TEST(Protocols, IncastSharesTheReceiversLink) {
   }
 }
 
+TEST(Protocols, WaitingBehindOwnDataToThePeerIsNotContention) {
+  Rig rig;
+  const std::string script = R"(
+    local requests = {}
+    for i = 1, 4 do requests[i] = rank == 0 and isend(1, 100000) or irecv(0, 100000) end
+    waitall(requests))";
+  for (const NetworkModel model : {NetworkModel::latency, NetworkModel::flow}) {
+    rig.network.model = model;
+    const JobResult result = rig.run(script);
+    EXPECT_EQ(result.ranks[1].finish, 403_us);
+    EXPECT_EQ(result.ranks[1].reasons[Reason::contention], Time());
+  }
+}
+
 TEST(Protocols, TwoMessagesOnOneLinkTakeTwiceAsLong) {
   Rig rig;
   rig.ranks = 8;
