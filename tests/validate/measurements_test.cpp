@@ -128,7 +128,7 @@ TEST_F(Tables, DamagedOutputIsRefusedWithItsLine) {
 TEST_F(Tables, ReadsCsvAsSpreadsheetsSaveIt) {
   const auto cases = read(
       "\xEF\xBB\xBFMy runs\r\n\r\nTime_s;Pattern;Algorithm;Ranks;PPN;Size;k\r\n"
-      "1,5E-05;allreduce;recursive_multiplying;16;4;1KiB;4\r\n");
+      "1,5E-05;allreduce;recursive_multiplying;16.0;4;1KiB;4\r\n");
   ASSERT_EQ(cases.size(), 1);
   EXPECT_EQ(cases[0].name(),
             "allreduce algorithm=recursive_multiplying k=4 size=1KiB -n 16 --ppn 4");

@@ -47,6 +47,11 @@ TEST_F(OnSimGrid, BulkFlowsOnATorusAgree) {
   }
 }
 
+TEST_F(OnSimGrid, RunsPatternsThatCreateCommunicators) {
+  const Outcome outcome = with_max_min({"process_grid", "-n", "4"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
 TEST_F(OnSimGrid, ShowsWhatSimGridRefuses) {
   const Outcome outcome = with_max_min({"pingpong", "--simgrid", "no/such=1"});
   EXPECT_EQ(outcome.status, 4);

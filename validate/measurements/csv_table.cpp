@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include <fmt/core.h>
@@ -51,10 +52,10 @@ class CsvRow {
 
   Rank count(const std::string& column, std::optional<std::int64_t> given) const {
     if (given && !cells_.contains(column)) return measured_ranks(*given);
-    const auto number = to_integer(text(column));
-    if (!number || *number < 1)
+    const auto number = to_real(text(column));  // Some programs write 4.0.
+    if (!number || *number < 1 || *number > 1e15 || *number != std::floor(*number))
       throw InputError(fmt::format("{} is \"{}\", which is no count", column, text(column)));
-    return measured_ranks(*number);
+    return measured_ranks(std::llround(*number));
   }
 
   Time time() const {

@@ -44,3 +44,12 @@ std::vector<Site> find_sites() {
 }
 
 }  // namespace tryst
+
+// SMPI has no graph communicators, and Tryst's own schedules for them need only a plain one.
+// NOLINTNEXTLINE(readability-identifier-naming): MPI's name
+int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int /*indegree*/, const int* /*sources*/,
+                                   const int* /*sourceweights*/, int /*outdegree*/,
+                                   const int* /*destinations*/, const int* /*destweights*/,
+                                   MPI_Info /*info*/, int /*reorder*/, MPI_Comm* comm_dist_graph) {
+  return MPI_Comm_dup(comm_old, comm_dist_graph);
+}
