@@ -37,8 +37,9 @@ def run_json(bench: Bench, label: str, *arguments: Word) -> Any:
 def fit(bench: Bench, name: str, *arguments: Word) -> Path:
     machine = bench.folder / f"{name}.toml"
     fitted = run_json(bench, f"fit {name}", "calibrate", "-o", machine, *arguments)
-    for way in filter(None, (fitted["within_node"], fitted["between_nodes"])):
-        note_errors(bench, f"{name}, fitted", way["cases"])
+    for way in fitted["within_node"], fitted["between_nodes"]:
+        if way:
+            note_errors(bench, f"{name}, fitted", way["cases"])
     return machine
 
 
