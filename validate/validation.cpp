@@ -34,7 +34,8 @@ Plan plan_for(const ValidationRequest& request, const Machine& machine) {
 
 WantedPlacement wanted_placement(const ValidationRequest& request, const Machine& machine,
                                  Rank ranks) {
-  const bool is_one_node = !request.rig && request.launcher.command.empty() && !request.mapping;
+  const bool is_one_node =
+      request.rig == nullptr && request.launcher.command.empty() && !request.mapping;
   const PlacementRequest wish{
       .ranks = ranks,
       .ranks_per_node = request.ranks_per_node.value_or(is_one_node ? ranks : 1),

@@ -65,20 +65,20 @@ std::optional<Benchmark> find_imb_benchmark(std::string_view name) {
 }
 
 BenchmarkCase case_of(const Benchmark& benchmark, std::int64_t size, Rank ranks,
-                      std::int64_t window) {
+                      std::int64_t window_size) {
   // Both suites give the whole vector, and the pattern takes one rank's block.
   if (benchmark.pattern == "reduce_scatter") size = (size + ranks - 1) / ranks;
   PatternParameters parameters;
   if (benchmark.has_size()) parameters["size"] = std::to_string(size);
   if (benchmark.kind == Benchmark::Kind::two_way_stream) parameters["both_ways"] = "true";
-  if (window != default_window) parameters["window"] = std::to_string(window);
+  if (window_size != default_window) parameters["window"] = std::to_string(window_size);
   std::string name = case_name(std::string(benchmark.pattern), parameters);
 
   std::int64_t messages = steady_iterations(benchmark.kind);
   parameters["iterations"] = std::to_string(messages);
   if (benchmark.kind == Benchmark::Kind::pingpong) messages *= 2;
   if (benchmark.kind == Benchmark::Kind::two_way_stream) messages *= 2;
-  if (benchmark.is_stream()) messages *= window;
+  if (benchmark.is_stream()) messages *= window_size;
   return {{std::move(name), find_builtin_pattern(benchmark.pattern)->source(), parameters},
           messages};
 }

@@ -36,6 +36,6 @@ struct BenchmarkCase {
 
 /// `size` is as the benchmark prints it.
 BenchmarkCase case_of(const Benchmark& benchmark, std::int64_t size, Rank ranks,
-                      std::int64_t window = default_window);
+                      std::int64_t window_size = default_window);
 
 }  // namespace tryst
