@@ -91,7 +91,7 @@ runner=${{TRYST_RUNNER:-$runner}}
 )sh",
                      scheduler_lines(request, plan.ranks),
                      shell_word(runner_path(request.mpi.empty() ? usual : request.mpi).string()),
-                     plan_mark, plan.has_threads ? "--threads " : "");
+                     job_plan_mark, plan.has_threads ? "--threads " : "");
 }
 
 }  // namespace

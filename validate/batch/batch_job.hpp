@@ -15,7 +15,7 @@ namespace tryst {
 enum class Scheduler : std::uint8_t { slurm, pbs };
 
 /// A job prints this and its plan before the results, so that its output stands alone.
-inline constexpr std::string_view plan_mark = "@tryst-plan ";
+inline constexpr std::string_view job_plan_mark = "@tryst-plan ";
 
 struct BatchRequest {
   Scheduler scheduler = Scheduler::slurm;

@@ -55,9 +55,9 @@ bool read_job_output(const MeasurementFile& file, Measurements& into) {
   bool has_jobs = false;
   for (const std::string_view line : file.lines) {
     ++where.line;
-    if (const std::size_t at = line.find(plan_mark); at != std::string_view::npos) {
+    if (const std::size_t at = line.find(job_plan_mark); at != std::string_view::npos) {
       refuse_unfinished(job);
-      job = {where, parse_plan(line.substr(at + plan_mark.size()), to_string(where))};
+      job = {where, parse_plan(line.substr(at + job_plan_mark.size()), to_string(where))};
       has_jobs = true;
     } else if (holds_record(line)) {
       located(where, [&] {
