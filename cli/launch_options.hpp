@@ -11,6 +11,4 @@ void add_mpi_option(Syntax& syntax, std::string& mpi);
 /// --launcher, --mpi, --hosts, --timeout and --budget.
 void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling);
 
-void add_mpi_option(Syntax& syntax, std::string& mpi);
-
 }  // namespace tryst::cli
