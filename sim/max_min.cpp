@@ -4,6 +4,8 @@
 #include <cassert>
 #include <cmath>
 
+#include "sim/prefetch.hpp"
+
 namespace tryst {
 namespace {
 
@@ -16,12 +18,6 @@ constexpr std::size_t many_flows = 8192;
 constexpr std::size_t crowd = 6;
 /// A loose flow books this many times its rate.
 constexpr double headroom = 2;
-
-/// The empty statement keeps a loop that only prefetches from being optimised away.
-void prefetch(const auto& object) {
-  __builtin_prefetch(&object);
-  asm volatile("");
-}
 
 /// An element that was given back, or else a new one.
 template <class T>
