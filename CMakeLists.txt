@@ -33,9 +33,7 @@ if(TRYST_RUNNER_ONLY)
 endif()
 
 foreach(folder sim workload topology mapping collectives protocols traces study validate report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(TRYST_TESTS)

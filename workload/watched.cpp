@@ -19,6 +19,7 @@ class WatchedProgram final : public Program {
     }
     program_->next(rank, batch);
     has_ended_[rank] = std::exchange(batch.is_last, false);
+    batch.ignores_statuses = false;
   }
 
  private:
