@@ -7,6 +7,7 @@
 namespace tryst::cli {
 
 void add_run(Syntax& tryst);
+void add_sweep(Syntax& tryst);
 void add_map(Syntax& tryst);
 void add_jobs(Syntax& tryst);
 void add_traffic(Syntax& tryst);
@@ -25,8 +26,8 @@ void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,      add_map,   add_jobs, add_traffic, add_record,  add_trace,    add_calibrate,
-    add_validate, add_batch, add_tune, add_links,   add_machine, add_patterns,
+    add_run,       add_sweep,    add_map,   add_jobs, add_traffic, add_record,  add_trace,
+    add_calibrate, add_validate, add_batch, add_tune, add_links,   add_machine, add_patterns,
 };
 
 }  // namespace tryst::cli

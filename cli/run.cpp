@@ -10,9 +10,7 @@ namespace tryst::cli {
 namespace {
 
 RunResult simulate_with_progress(const Scenario& scenario, RunOptions options) {
-  // A small run is quick even when it is explained.
-  constexpr std::size_t most_explained = 512;
-  options.job.explain |= scenario.placement.size() <= most_explained;
+  options.job.explain |= is_quick_to_explain(scenario);
   ProgressLine line;
   options.on_progress = [&line](const RunProgress& progress) {
     line.update([&] {

@@ -36,6 +36,7 @@ void add_option(CLI::App& app, const Option& option) {
   CLI::Option* added = app.add_option(option.names, CLI::callback_t(read_all), option.help);
   added->type_name(option.value_name)->required(option.is_required);
   if (is_named) added->take_all();
+  if (option.is_in_order) added->trigger_on_parse();
   if (option.takes_many) added->expected(1, -1)->allow_extra_args();
 }
 

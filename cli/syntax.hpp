@@ -25,9 +25,15 @@ struct Option {
   std::function<void(const std::string&)> read;
   bool is_required = false;
   bool takes_many = false;
+  bool is_in_order = false;
 
   Option& required() {
     is_required = true;
+    return *this;
+  }
+  /// Options with this are read in the order of the command line, and not one after the other.
+  Option& in_order() {
+    is_in_order = true;
     return *this;
   }
 };

@@ -6,9 +6,18 @@
 #include <thread>
 #include <vector>
 
+#include <sched.h>
+
 namespace tryst {
 
-void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return std::thread::hardware_concurrency();
+  return CPU_COUNT(&cores);
+}
+
+void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work,
+                          std::size_t threads) {
   std::vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next = 0;
   const auto take_work = [&] {
@@ -22,9 +31,8 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
     }
   };
   {
-    const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), count);
     std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < threads) helpers.emplace_back(take_work);
+    while (helpers.size() + 1 < std::min(threads, count)) helpers.emplace_back(take_work);
     take_work();
   }
   for (const std::exception_ptr& error : errors) {

@@ -6,7 +6,9 @@
 
 namespace tryst {
 
-/// Throws InputError unless `-o` could write the file, and would replace none of `inputs` by it.
-void check_output_path(const std::filesystem::path& path, const std::vector<std::string>& inputs);
+/// Throws InputError unless `option` could write the file, and would replace none of `inputs` by
+/// it.
+void check_output_path(const std::filesystem::path& path, const std::vector<std::string>& inputs,
+                       const std::string& option = "-o");
 
 }  // namespace tryst

@@ -45,13 +45,18 @@ PlacementRequest placement_request(const ScenarioRequest& request, Rank ranks) {
 }
 
 Scenario prepare(const ScenarioRequest& request) {
+  return prepare(
+      request, [&] { return load_workload(request.workload, request.parameters, request.limits); });
+}
+
+Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>& load) {
   const std::int64_t per_node = request.ranks_per_node;
   if (per_node < 1) throw InputError({"--ppn"}, "a node needs at least one rank");
   if (request.ranks) located({"-n"}, [&] { check_rank_count(*request.ranks, request.limits); });
 
   Scenario scenario{.request = request, .machine = load_machine(request.machine)};
   check_node(scenario.machine, per_node);
-  scenario.workload = load_workload(request.workload, request.parameters, request.limits);
+  scenario.workload = load();
 
   const auto stated = stated_ranks(request, scenario.workload);
   scenario.topology = topology_of(
@@ -66,6 +71,11 @@ Scenario prepare(const ScenarioRequest& request) {
                            ? place_by_script(placing, *scenario.topology, request.limits)
                            : place_ranks(placing, *scenario.topology);
   return scenario;
+}
+
+bool is_quick_to_explain(const Scenario& scenario) {
+  constexpr std::size_t most_ranks = 512;
+  return scenario.placement.size() <= most_ranks;
 }
 
 RunResult simulate(const Scenario& scenario, RunOptions options) {

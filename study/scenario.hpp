@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,6 +52,11 @@ struct Scenario {
 
 /// Reads the files and places the ranks. Throws InputError.
 Scenario prepare(const ScenarioRequest& request);
+/// The same, where `load` gives the request's workload, which may then be read once for many runs.
+Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>& load);
+
+/// Whether the run is so small that finding its critical path costs little.
+bool is_quick_to_explain(const Scenario& scenario);
 
 /// What `prepare` asked of mapping/.
 PlacementRequest placement_request(const ScenarioRequest& request, Rank ranks);

@@ -1,0 +1,88 @@
+#include "study/sweep/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/output.hpp"
+#include "report/sweep_report.hpp"
+#include "sim/files.hpp"
+#include "study/output_path.hpp"
+
+namespace tryst::cli {
+namespace {
+
+Sweep sweep_with_progress(const SweepRequest& request) {
+  ProgressLine line;
+  const auto show = [&line](const SweepProgress& progress) {
+    line.update([&] {
+      return fmt::format("{} of {} runs{}{}", progress.finished, progress.runs,
+                         progress.resumed > 0 ? fmt::format(", {} resumed", progress.resumed) : "",
+                         progress.failed > 0 ? fmt::format(", {} failed", progress.failed) : "");
+    });
+  };
+  return run_sweep(request, {.record = sweep_record, .on_progress = show});
+}
+
+struct SweepCommand {
+  SweepRequest request;
+  std::string csv_file;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    add_workload_argument(syntax, request.scenario).required();
+    add_variation(syntax, "--vary", false,
+                  "Try a,b,c or a range: 1..8, 8B..1MiB, 2..512:x4, 0us..9us:+3us. KEY is a "
+                  "machine key, a parameter, env.NAME, ranks, ppn, map, allocation, seed, machine "
+                  "or workload");
+    add_variation(syntax, "--with", true, "Change this key in step with the --vary before it");
+    syntax.option("--seeds", "N", request.seeds, "Run each point with N seeds, for an interval");
+    add_scenario_options(syntax, request.scenario);
+    syntax.option("--csv", "FILE", csv_file, "Write a row for each run");
+    add_json_flag(syntax, json);
+    syntax.option("-j,--threads", "N", request.threads, "Runs at once (default: one on each core)");
+    syntax.option("--journal", "FOLDER", request.journal,
+                  "Keep finished runs here, and reuse those that it has");
+    syntax.each("--part", "I/N", "Do only this part (default: as mpirun or a Slurm array says)",
+                [this](const std::string& text) { request.share = parse_share(text); });
+    syntax.option("--max-runs", "N", request.most_runs, "Refuse a larger sweep (default: 100000)");
+  }
+
+  void add_variation(Syntax& syntax, std::string name, bool follows, std::string help) {
+    syntax
+        .pairs(std::move(name), "KEY=VALUES", std::move(help),
+               [this, follows](const auto& key, const auto& values) {
+                 request.variations.push_back({key, values, follows});
+               })
+        .in_order();
+  }
+
+  ExitStatus run() const {
+    const ScenarioRequest& base = request.scenario;
+    if (!csv_file.empty()) {
+      check_output_path(csv_file, {base.workload, base.machine.name, base.mapping}, "--csv");
+    }
+    const Sweep sweep = sweep_with_progress(request);
+    if (!sweep.runs.empty()) report(sweep);
+    sweep.discard_journal();
+    fmt::print(stderr, "{}", journal_note(sweep));
+    print_warnings(sweep_warnings(sweep));
+    check_some_finished(sweep);
+    return ExitStatus::done;
+  }
+
+  void report(const Sweep& sweep) const {
+    if (!csv_file.empty()) write_atomically(csv_file, sweep_csv(sweep));
+    print(json ? sweep_json(sweep) : sweep_text(sweep));
+  }
+};
+
+}  // namespace
+
+void add_sweep(Syntax& tryst) {
+  tryst.command<SweepCommand>(
+      "sweep", "Simulate every combination of some settings",
+      "tryst sweep halo -m dragonfly --vary size=1KiB..1MiB:x4 --vary map=block,random --seeds 3");
+}
+
+}  // namespace tryst::cli

@@ -1,0 +1,149 @@
+#include <set>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "report/csv.hpp"
+#include "report/run_report.hpp"
+#include "report/sweep_report.hpp"
+#include "sim/text.hpp"
+#include "study/sweep/values.hpp"
+
+namespace tryst {
+namespace {
+
+/// Adds `numbers` and `unit` if every value is of one kind. A bare number goes with any.
+void add_axis_numbers(Json& fields, const SweepAxis& axis) {
+  std::vector<double> numbers;
+  std::string_view unit;
+  for (const std::string& value : axis.values) {
+    const auto measure = measure_of(value);
+    if (!measure) return;
+    if (unit.empty()) unit = measure->unit;
+    if (!measure->unit.empty() && measure->unit != unit) return;
+    numbers.push_back(measure->number);
+  }
+  fields["numbers"] = numbers;
+  fields["unit"] = unit;
+}
+
+Json sweep_axes_json(const SweepGrid& grid) {
+  Json axes = Json::array();
+  std::string leader;
+  for (const SweepAxis& axis : grid.axes()) {
+    Json fields{{"key", axis.key}, {"values", axis.values}};
+    add_axis_numbers(fields, axis);
+    if (axis.follows) fields["follows"] = leader;
+    if (!axis.follows) leader = axis.key;
+    axes.push_back(std::move(fields));
+  }
+  return axes;
+}
+
+Json sweep_settings_json(const SweepGrid& grid, std::size_t point) {
+  Json settings = Json::object();
+  for (const SweepAxis& axis : grid.axes()) settings[axis.key] = axis.at(point);
+  return settings;
+}
+
+Json sweep_run_json(const Sweep& sweep, std::size_t point) {
+  const SweepRun& run = sweep.runs[point];
+  Json fields{{"settings", sweep_settings_json(sweep.grid, point)},
+              {"status", name_of(run.status)}};
+  fields.update(run.is_done() ? Json::parse(run.text) : Json{{"error", run.text}});
+  return fields;
+}
+
+Json seed_group_json(const Sweep& sweep, const SeedGroup& group) {
+  Json fields{{"settings", sweep_settings_json(sweep.grid, group.points.front())},
+              {"runs", group.points.size()},
+              {"finished", group.finished}};
+  fields["settings"].erase("seed");
+  if (!group.seconds) return fields;
+  const auto& [mean, margin, least, most] = *group.seconds;
+  fields["mean_s"] = mean;
+  if (margin) fields.update({{"low_s", mean - *margin}, {"high_s", mean + *margin}});
+  fields.update({{"min_s", least}, {"max_s", most}});
+  return fields;
+}
+
+/// The cell is empty where a run has no such figure.
+void add_csv_cells(TextRow& row, const Json& fields, const TextRow& names) {
+  for (const std::string& name : names) {
+    row.push_back(fields.contains(name) ? fields[name].dump() : "");
+  }
+}
+
+}  // namespace
+
+std::string sweep_record(const Scenario& scenario, const RunResult& result) {
+  return run_fields(scenario, result, {}).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json sweep_fields(const Sweep& sweep) {
+  Json fields{{"workload", sweep.grid.base().workload},
+              {"machine", sweep.grid.base().machine.name},
+              {"axes", sweep_axes_json(sweep.grid)}};
+  for (const SeedGroup& group : groups_over_seeds(sweep)) {
+    fields["over_seeds"].push_back(seed_group_json(sweep, group));
+  }
+  Json& runs = fields["runs"] = Json::array();
+  for (std::size_t i = 0; i < sweep.runs.size(); ++i) runs.push_back(sweep_run_json(sweep, i));
+  return fields;
+}
+
+std::string sweep_json(const Sweep& sweep) { return json_document(sweep_fields(sweep)); }
+
+std::string sweep_csv(const Sweep& sweep) {
+  const std::vector<SeedGroup> groups = groups_over_seeds(sweep);
+  std::vector<const SeedGroup*> group_of(sweep.runs.size());
+  for (const SeedGroup& group : groups) {
+    for (const std::size_t point : group.points) group_of[point] = &group;
+  }
+  const TextRow of_run{"time_s",   "compute_s", "mpi_s",    "waiting_s",
+                       "messages", "bytes",     "hop_bytes"};
+  const TextRow of_group = groups.empty() ? TextRow() : TextRow{"mean_s", "low_s", "high_s"};
+
+  TextRow heading;
+  for (const SweepAxis& axis : sweep.grid.axes()) heading.push_back(axis.key);
+  for (const TextRow& names : {TextRow{"status"}, of_run, of_group, TextRow{"error"}}) {
+    heading.insert(heading.end(), names.begin(), names.end());
+  }
+  std::string text = csv_row(heading);
+  for (std::size_t point = 0; point < sweep.runs.size(); ++point) {
+    const SweepRun& run = sweep.runs[point];
+    TextRow row;
+    for (const SweepAxis& axis : sweep.grid.axes()) row.push_back(axis.at(point));
+    row.emplace_back(name_of(run.status));
+    Json fields = run.is_done() ? Json::parse(run.text) : Json::object();
+    fields.update(fields.value("mean_rank", Json::object()));
+    add_csv_cells(row, fields, of_run);
+    if (group_of[point]) add_csv_cells(row, seed_group_json(sweep, *group_of[point]), of_group);
+    row.push_back(run.is_done() ? "" : run.text.substr(0, run.text.find('\n')));
+    text += csv_row(row);
+  }
+  return text;
+}
+
+std::vector<std::string> sweep_warnings(const Sweep& sweep) {
+  constexpr std::size_t most_shown = 10;
+  std::vector<std::string> warnings = sweep.warnings;
+  std::set<std::string> seen;
+  for (const SweepRun& run : sweep.runs) {
+    if (!run.is_done()) continue;
+    const Json fields = Json::parse(run.text);
+    for (const std::string warning : fields["warnings"]) {
+      if (seen.insert(warning).second && seen.size() <= most_shown) warnings.push_back(warning);
+    }
+  }
+  if (seen.size() > most_shown) {
+    warnings.push_back(fmt::format("--json has {} more.", seen.size() - most_shown));
+  }
+  if (!sweep.runs.empty() && sweep.progress.failed > 0) {
+    warnings.push_back(fmt::format("{} of {} did not finish.", sweep.progress.failed,
+                                   counted(std::ssize(sweep.runs), "run")));
+  }
+  return warnings;
+}
+
+}  // namespace tryst

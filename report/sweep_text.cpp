@@ -1,0 +1,137 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "report/columns.hpp"
+#include "report/explanation.hpp"
+#include "report/sweep_report.hpp"
+#include "sim/text.hpp"
+
+namespace tryst {
+namespace {
+
+/// A table whose first columns are a sweep's axes.
+class SweepTable {
+ public:
+  SweepTable(const Sweep& sweep, std::string_view left_out, const TextRow& headings) {
+    for (const SweepAxis& axis : sweep.grid.axes()) {
+      if (axis.key != left_out) axes_.push_back(&axis);
+    }
+    TextRow& row = rows_.emplace_back();
+    for (const SweepAxis* axis : axes_) row.push_back(axis->key);
+    row.insert(row.end(), headings.begin(), headings.end());
+    alignment_ = std::string(axes_.size(), 'l') + std::string(headings.size() - 1, 'r');
+  }
+
+  /// The last cell goes in the last column.
+  void add(std::size_t point, TextRow cells) {
+    cells.insert(cells.end() - 1, rows_.front().size() - axes_.size() - cells.size(), "");
+    TextRow& row = rows_.emplace_back();
+    for (const SweepAxis* axis : axes_) row.push_back(axis->at(point));
+    row.insert(row.end(), cells.begin(), cells.end());
+  }
+
+  std::string text() const { return in_columns(rows_, alignment_); }
+
+ private:
+  std::vector<const SweepAxis*> axes_;
+  std::vector<TextRow> rows_;
+  std::string alignment_;
+};
+
+std::string cause_of_failure(const SweepRun& run) {
+  return run.text.substr(0, run.text.find('\n'));
+}
+
+std::string longest_wait(const Json& reasons) {
+  std::string label;
+  double longest = 0;
+  for (const Reason reason : all_reasons) {
+    const double seconds = reasons.at(fmt::format("{}_s", name_of(reason)));
+    if (!is_waiting(reason) || seconds <= longest) continue;
+    longest = seconds;
+    label = label_of(reason);
+  }
+  return label;
+}
+
+std::string table_of_runs(const Sweep& sweep) {
+  SweepTable table(sweep, "", {"Time", "Compute", "MPI", "Waiting", "Mostly for"});
+  for (std::size_t point = 0; point < sweep.runs.size(); ++point) {
+    const SweepRun& run = sweep.runs[point];
+    if (!run.is_done()) {
+      table.add(point, {std::string(name_of(run.status)), cause_of_failure(run)});
+      continue;
+    }
+    const Json fields = Json::parse(run.text);
+    const double compute = fields["mean_rank"]["compute_s"];
+    const double mpi = fields["mean_rank"]["mpi_s"];
+    const double waiting = fields["mean_rank"]["waiting_s"];
+    const double total = compute + mpi + waiting;
+    table.add(point, {to_string(run.time), percent(compute, total), percent(mpi, total),
+                      percent(waiting, total), longest_wait(fields["reasons"])});
+  }
+  return table.text();
+}
+
+std::string failures_in(const Sweep& sweep, const SeedGroup& group) {
+  const auto failed = std::ranges::find_if(
+      group.points, [&](std::size_t point) { return !sweep.runs[point].is_done(); });
+  if (failed == group.points.end()) return "";
+  return fmt::format("{} of {} did not finish; seed {}: {}", group.points.size() - group.finished,
+                     group.points.size(), sweep.grid.axis("seed")->at(*failed),
+                     cause_of_failure(sweep.runs[*failed]));
+}
+
+std::string table_over_seeds(const Sweep& sweep, const std::vector<SeedGroup>& groups) {
+  const auto shown = [](double seconds) { return to_string(Time::from_seconds(seconds)); };
+  SweepTable table(sweep, "seed", {"Mean time", "95% interval", "Least", "Most", ""});
+  bool seed_matters = false;
+  for (const SeedGroup& group : groups) {
+    const std::size_t point = group.points.front();
+    if (!group.seconds) {
+      table.add(point, {std::string(name_of(sweep.runs[point].status)), failures_in(sweep, group)});
+      continue;
+    }
+    const auto& [mean, margin, least, most] = *group.seconds;
+    seed_matters |= least != most || group.finished < group.points.size();
+    table.add(point, {shown(mean), margin ? "+/- " + shown(*margin) : "", shown(least), shown(most),
+                      failures_in(sweep, group)});
+  }
+  const bool is_flat = !seed_matters && sweep.progress.failed == 0;
+  return table.text() + (is_flat ? "\nThe seed changes no time here.\n" : "");
+}
+
+}  // namespace
+
+std::string sweep_text(const Sweep& sweep) {
+  const SweepGrid& grid = sweep.grid;
+  const std::vector<SeedGroup> groups = groups_over_seeds(sweep);
+  const bool is_grouped = !groups.empty() && groups.front().points.size() > 1;
+  std::string title = counted(std::ssize(sweep.runs), "run");
+  if (!grid.axis("workload")) title += " of " + grid.base().workload;
+  if (!grid.axis("machine")) title += " on " + grid.base().machine.name;
+  if (is_grouped) title += ", over " + counted(std::ssize(groups.front().points), "seed");
+  return title + "\n\n" + (is_grouped ? table_over_seeds(sweep, groups) : table_of_runs(sweep));
+}
+
+std::string journal_note(const Sweep& sweep) {
+  const auto& [finished, runs, resumed, failed] = sweep.progress;
+  if (!sweep.share.is_shared()) {
+    if (resumed == 0) return "";
+    return fmt::format("{} of {} runs came from {}.\n", resumed, runs, sweep.journal);
+  }
+  if (!sweep.runs.empty()) {
+    return fmt::format(
+        "{} processes shared the sweep through {}, which can go once all have ended.\n",
+        sweep.share.count, sweep.journal);
+  }
+  if (sweep.share.is_launch) return "";
+  return fmt::format(
+      "Part {} of {} is done, and {} has {} of {} runs. The last part to finish reports; so does "
+      "the same command with --part 1/1, which runs what is missing.\n",
+      sweep.share.index + 1, sweep.share.count, sweep.journal, finished, runs);
+}
+
+}  // namespace tryst

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "study/sweep/journal.hpp"
+#include "study/sweep/sweep.hpp"
+
+namespace tryst {
+
+/// The runs of a sweep that are finished so far, by any thread or process.
+class SweepLedger {
+ public:
+  /// Begins with what the journal holds. There may be none.
+  SweepLedger(std::vector<Fingerprint> fingerprints, std::shared_ptr<SweepJournal> journal,
+              std::function<void(const SweepProgress&)> on_progress);
+
+  bool has(std::size_t point);
+  /// A run that might go better another time is not `lasting`, and stays out of the journal.
+  void enter(std::size_t point, const SweepRun& run, bool is_lasting);
+  void tell_progress();
+
+  void read_journal();
+  /// The same, but seldom enough that it costs little, even with a thousand processes.
+  void read_journal_if_due();
+
+  SweepProgress progress();
+  /// By point, if all are finished, and otherwise none. It leaves the ledger empty.
+  std::vector<SweepRun> take_runs();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void note(Fingerprint fingerprint, const SweepRun& run);
+  void read_news();
+
+  std::mutex mutex_;
+  std::vector<Fingerprint> fingerprints_;
+  std::unordered_multimap<Fingerprint, std::size_t> points_;
+  std::vector<std::optional<SweepRun>> runs_;
+  std::shared_ptr<SweepJournal> journal_;
+  Clock::time_point next_reading_;
+  SweepProgress progress_;
+  std::function<void(const SweepProgress&)> on_progress_;
+};
+
+}  // namespace tryst
