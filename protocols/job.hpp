@@ -21,6 +21,8 @@ struct JobOptions {
   bool explain = false;
   /// If set, called for each payload with its world ranks.
   std::function<void(Rank source, Rank destination, Bytes bytes)> on_payload;
+  /// If set, called as each operation of a rank's main thread returns.
+  std::function<void(Rank rank, const Operation& operation, Time time)> on_return;
 };
 
 /// One MPI job on a simulated machine. Its ranks start at the event queue's present time:

@@ -94,6 +94,9 @@ bool Interpreter::step(Strand& strand, Process& process) {
       std::visit([&](const auto& call) { return execute(strand, process, call); }, operation.call);
   if (takes_lock) engine_.lock.release(strand);
   if (!has_returned) return false;
+  if (engine_.options.on_return && strand.thread == 0) [[unlikely]] {
+    engine_.options.on_return(strand.rank, operation, strand.clock);
+  }
 
   strand.blame(Reason::late_sender);
   strand.phase = 0;
