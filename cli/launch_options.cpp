@@ -32,7 +32,8 @@ void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) 
   syntax.each("--hosts", "LIST", "The hosts of node 0, 1, ..., for {hostfile}, as in nid[01-04]",
               [&launcher](const std::string& text) { launcher.hosts = expand_host_list(text); });
   syntax.option("--timeout", "TIME", launcher.timeout,
-                "End a launch that takes longer (default: 2 minutes, and more for long cases)");
+                "End a launch that takes longer (default: 2 minutes beyond the budget, and more "
+                "for long cases)");
   syntax.option(
       "--budget", "TIME", sampling.budget,
       "How long to keep repeating the cases (default: " + to_string(sampling.budget) + ")");

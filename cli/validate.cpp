@@ -41,6 +41,12 @@ struct Validate {
     syntax.option("--map", "NAME|FILE", request.mapping,
                   "Where ranks must run (default: anywhere)");
     add_parameter_option(syntax, request.parameters);
+    syntax.pairs("--vary", "NAME=A,B,...",
+                 "A case for each of these values of a pattern's parameter",
+                 [this](const std::string& name, const std::string& values) {
+                   std::vector<std::string>& list = request.variations[name];
+                   for (const auto value : split_words(values, ",")) list.emplace_back(trim(value));
+                 });
     add_seed_option(syntax, request.seed);
     syntax.many("--from", "FILE...", files,
                 "Compare with OSU or IMB output, a CSV table or a batch job's output");
@@ -56,7 +62,9 @@ struct Validate {
     syntax.flag("--library-collectives", request.library_collectives,
                 "Measure the library's own collectives instead of Tryst's schedules");
     syntax.each("--max-error", "PERCENT", "Exit with 1 if any case is further off, as in 10%",
-                [this](const std::string& text) { max_error = parse_error_bound(text); });
+                [this](const std::string& text) {
+                  max_error = request.tolerated_error = parse_error_bound(text);
+                });
     add_json_flag(syntax, json);
   }
 

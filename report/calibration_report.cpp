@@ -1,5 +1,7 @@
 #include "report/calibration_report.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -28,7 +30,12 @@ std::string where_text(const CalibratedWay& way) {
 
 std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
   std::vector<TextRow> rows;
-  for (const auto& [key, value] : way.values) rows.push_back({"  " + std::string(key), value});
+  for (const auto& [key, value] : way.values) {
+    rows.push_back({"  " + std::string(key), value});
+    const auto interval = std::ranges::find(way.intervals, key, &Interval::key);
+    if (interval != way.intervals.end())
+      rows.back().push_back(fmt::format("({} to {})", interval->low, interval->high));
+  }
   return fmt::format("{}, {}\n{}The fit to {} is off by {} (median) and {} (worst).\n",
                      calibration.library, where_text(way), in_columns(rows),
                      counted(std::ssize(way.cases), "case"), percent(way.median_error),
@@ -45,6 +52,10 @@ std::string unmeasured_text(const Calibration& calibration) {
 Json way_json(const CalibratedWay& way) {
   Json values = Json::object();
   for (const auto& [key, value] : way.values) values[std::string(key)] = value;
+  Json intervals = Json::object();
+  for (const auto& [key, low, high] : way.intervals) {
+    intervals[std::string(key)] = {{"low", low}, {"high", high}};
+  }
   Json cases = Json::array();
   for (const FittedCase& item : way.cases) {
     cases.push_back(
@@ -52,6 +63,7 @@ Json way_json(const CalibratedWay& way) {
   }
   return {{"hosts", way.hosts},
           {"values", values},
+          {"intervals", intervals},
           {"cases", cases},
           {"median_error", way.median_error},
           {"max_error", way.max_error}};
@@ -65,6 +77,8 @@ std::string calibration_text(const Calibration& calibration, const std::string& 
   for (const CalibratedWay& way : calibration.ways) {
     text += way_text(calibration, way) + (shows_cases ? fitted_cases_text(way) : "") + "\n";
   }
+  if (!calibration.samples.empty())
+    text += fmt::format("Saved the samples in {}.\n", calibration.samples);
   return text + fmt::format("Wrote {}. Its other values are those of {}.{}\n", file,
                             calibration.base, unmeasured_text(calibration));
 }
@@ -73,6 +87,7 @@ std::string calibration_json(const Calibration& calibration, const std::string& 
   Json fields{
       {"file", file},           {"base", calibration.base}, {"library", calibration.library},
       {"within_node", nullptr}, {"between_nodes", nullptr}, {"warnings", calibration.warnings}};
+  if (!calibration.samples.empty()) fields["samples"] = calibration.samples;
   for (const CalibratedWay& way : calibration.ways) {
     fields[way.is_within_node ? "within_node" : "between_nodes"] = way_json(way);
   }

@@ -1,5 +1,7 @@
 #include "report/validation_report.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -17,35 +19,105 @@ std::string spread_text(const Timing& timing) {
   return fmt::format("-{:.0f}% +{:.0f}%", std::abs(relative(timing.low)), relative(timing.high));
 }
 
+std::string comparisons_text(const std::vector<Comparison>& cases) {
+  const bool has_seeds = std::ranges::any_of(
+      cases, [](const Comparison& item) { return item.over_seeds.has_value(); });
+  std::vector<TextRow> rows{{"Case", "Measured", "Spread", "Predicted"}};
+  if (has_seeds) rows.back().emplace_back("Over seeds");
+  rows.back().emplace_back("Error");
+  for (const Comparison& item : cases) {
+    TextRow& row = rows.emplace_back(
+        TextRow{item.name + (item.is_fitted ? " (fitted)" : ""), to_string(item.measured.median),
+                spread_text(item.measured), to_string(item.predicted)});
+    if (has_seeds) row.push_back(item.over_seeds ? spread_text(*item.over_seeds) : "");
+    row.push_back(signed_percent(item.error()));
+  }
+  return in_columns(rows, "lrrrrr");
+}
+
+std::string ranking_text(const Ranking& ranking) {
+  const std::int64_t decided = ranking.right + std::ssize(ranking.wrong);
+  if (decided + ranking.too_close == 0) return "";
+  std::string text =
+      fmt::format("Pairs of alternatives: {} ranked right, {} wrong, {} too close to call.\n",
+                  ranking.right, ranking.wrong.size(), ranking.too_close);
+  for (const auto& [faster, slower] : ranking.wrong) {
+    text += fmt::format("  Really, {} is faster than {}.\n", faster, slower);
+  }
+  return text;
+}
+
+std::string parting_text(const Comparison& item) {
+  if (!item.parting) return "";
+  const Parting& at = *item.parting;
+  return fmt::format("\n{} parts from the prediction at operation {} of rank {}, {}:{}:\n  {}\n",
+                     item.name, with_commas(at.operation), at.rank, at.file, at.line,
+                     at.took_other_course
+                         ? "the simulated script took another course."
+                         : fmt::format("it returned at {}, and in the simulation at {}.",
+                                       to_string(at.measured), to_string(at.predicted)));
+}
+
+Json parting_json(const Parting& at) {
+  return {{"rank", at.rank},
+          {"operation", at.operation},
+          {"file", at.file},
+          {"line", at.line},
+          {"measured_s", at.measured.seconds()},
+          {"predicted_s", at.predicted.seconds()},
+          {"other_course", at.took_other_course}};
+}
+
+Json comparison_json(const Comparison& item) {
+  const Timing predicted =
+      item.over_seeds.value_or(Timing{item.predicted, item.predicted, item.predicted, 1});
+  return {{"name", item.name},
+          {"measured_s", item.measured.median.seconds()},
+          {"measured_p10_s", item.measured.low.seconds()},
+          {"measured_p90_s", item.measured.high.seconds()},
+          {"samples", item.measured.samples},
+          {"noise", item.measured.noise()},
+          {"predicted_s", item.predicted.seconds()},
+          {"predicted_p10_s", predicted.low.seconds()},
+          {"predicted_p90_s", predicted.high.seconds()},
+          {"seeds", predicted.samples},
+          {"error", item.error()},
+          {"fitted", item.is_fitted},
+          {"parting", item.parting ? parting_json(*item.parting) : Json()}};
+}
+
+Json ranking_json(const Ranking& ranking) {
+  Json wrong = Json::array();
+  for (const auto& [faster, slower] : ranking.wrong)
+    wrong.push_back({{"faster", faster}, {"slower", slower}});
+  return {{"right", ranking.right}, {"too_close", ranking.too_close}, {"wrong", wrong}};
+}
+
 }  // namespace
 
 std::string signed_percent(double fraction) { return fmt::format("{:+.1f}%", 100 * fraction); }
 
 std::string validation_text(const Validation& validation) {
-  std::vector<TextRow> rows{{"Case", "Measured", "Spread", "Predicted", "Error"}};
-  for (const Comparison& item : validation.cases) {
-    rows.push_back({item.name, to_string(item.measured.median), spread_text(item.measured),
-                    to_string(item.predicted), signed_percent(item.error())});
-  }
-  return fmt::format(
+  std::string text = fmt::format(
       "{}, {} on {}, against {}\n\n{}\n"
-      "Median error {}, worst {}. The spread is from the 10th to the 90th percentile.\n",
+      "Median error {}, worst {}. The measurements' own noise is {}.\n"
+      "A spread is from the 10th to the 90th percentile.\n",
       validation.library, counted(std::ssize(validation.placement), "rank"),
       counted(std::ssize(nodes_of(validation.placement)), "node"), validation.machine,
-      in_columns(rows, "lrrrr"), percent(validation.median_error), percent(validation.max_error));
+      comparisons_text(validation.cases), percent(validation.median_error),
+      percent(validation.max_error), percent(validation.median_noise()));
+  if (std::ranges::any_of(validation.cases, &Comparison::is_fitted)) {
+    text +=
+        "The machine was calibrated on the cases marked as fitted, so they are no predictions.\n";
+  }
+  text += ranking_text(validation.ranking);
+  for (const Comparison& item : validation.cases) text += parting_text(item);
+  return text;
 }
 
 std::string validation_json(const Validation& validation) {
   Json cases = Json::array();
-  for (const Comparison& item : validation.cases) {
-    cases.push_back({{"name", item.name},
-                     {"measured_s", item.measured.median.seconds()},
-                     {"measured_p10_s", item.measured.low.seconds()},
-                     {"measured_p90_s", item.measured.high.seconds()},
-                     {"samples", item.measured.samples},
-                     {"predicted_s", item.predicted.seconds()},
-                     {"error", item.error()}});
-  }
+  for (const Comparison& item : validation.cases) cases.push_back(comparison_json(item));
   return json_document({{"machine", validation.machine},
                         {"library", validation.library},
                         {"ranks", validation.placement.size()},
@@ -54,6 +126,8 @@ std::string validation_json(const Validation& validation) {
                         {"cases", cases},
                         {"median_error", validation.median_error},
                         {"max_error", validation.max_error},
+                        {"median_noise", validation.median_noise()},
+                        {"ranking", ranking_json(validation.ranking)},
                         {"warnings", validation.warnings}});
 }
 

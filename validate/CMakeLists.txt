@@ -5,6 +5,10 @@ tryst_layer(validate USES study runner EXCLUDE "/validate/(simgrid/)?runner/")
 add_dependencies(tryst_validate runners recorders)
 tryst_embed(tryst_validate probes calibration/probes/*.lua)
 
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/testbed/tryst-testbed
+     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tryst-testbed SYMBOLIC)
+
 set(libraries "")
 foreach(mpi IN LISTS TRYST_MPI_LIBRARIES)
   string(APPEND libraries "MpiLibrary{\"${mpi}\", \"${TRYST_MPIRUN_${mpi}}\"}, ")

@@ -67,10 +67,12 @@ class Chatter {
 /// One launch: hands the plan to the runner, and takes down its results.
 class Conversation {
  public:
-  Conversation(const Launcher& launcher, const Plan& plan, const WantedPlacement& wanted)
+  Conversation(const Launcher& launcher, const Plan& plan, const WantedPlacement& wanted,
+               SampleLog* log)
       : launcher_(launcher),
         plan_(plan),
         wanted_(wanted),
+        log_(log),
         plan_text_(format_plan(plan)),
         hostfile_(launcher, wanted.placement),
         command_(launch_command(launcher, wanted.placement, hostfile_.path()) +
@@ -99,7 +101,9 @@ class Conversation {
   }
 
  private:
-  Time timeout() const { return launcher_.timeout.value_or(default_launch_timeout); }
+  Time timeout() const {
+    return launcher_.timeout.value_or(default_launch_timeout + plan_.sampling.budget);
+  }
 
   void hear(std::string_view line) {
     Record heard;
@@ -109,6 +113,7 @@ class Conversation {
     } catch (const InputError& error) {
       fail(fmt::format("gave results that cannot be read ({})", error.what()));
     }
+    if (log_) log_->add(plan_, heard);
     if (const auto* start = std::get_if<record::Start>(&heard)) {
       check_world_size(*start);
     } else if (std::holds_alternative<record::More>(heard)) {
@@ -147,6 +152,7 @@ class Conversation {
   const Launcher& launcher_;
   const Plan& plan_;
   const WantedPlacement& wanted_;
+  SampleLog* log_;
   std::string plan_text_;
   std::size_t sent_ = 0;
   Chatter chatter_;
@@ -163,14 +169,8 @@ class Conversation {
 }  // namespace
 
 Measurement RealRig::measure(const Plan& plan, const WantedPlacement& wanted) {
-  Measurement measurement = Conversation(launcher_, plan, wanted).run();
-  const std::vector<Site>& sites = measurement.results.sites;
-  if (const auto site = std::ranges::find_if(sites, &Site::is_oversubscribed);
-      site != sites.end()) {
-    measurement.warnings.push_back(fmt::format(
-        "{} has more ranks than its {}: times mean little unless the links are the bottleneck.",
-        site->host, counted(site->cores, "core")));
-  }
+  Measurement measurement = Conversation(launcher_, plan, wanted, log_).run();
+  warn_of_oversubscription(measurement);
   return measurement;
 }
 

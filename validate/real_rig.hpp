@@ -4,21 +4,26 @@
 
 #include "validate/launch/launcher.hpp"
 #include "validate/rig.hpp"
+#include "validate/samples.hpp"
 
 namespace tryst {
 
+/// Beyond the plan's budget.
 inline constexpr Time default_launch_timeout = 120_s;
 
 /// Runs each plan in one launch of the runner.
 class RealRig final : public Rig {
  public:
-  explicit RealRig(Launcher launcher) : launcher_(std::move(launcher)) {}
+  /// `log`, if given, takes each result as it comes.
+  explicit RealRig(Launcher launcher, SampleLog* log = nullptr)
+      : launcher_(std::move(launcher)), log_(log) {}
 
   Measurement measure(const Plan& plan, const WantedPlacement& wanted) override;
   bool can_place_ranks() const override { return launcher_.can_place_ranks(); }
 
  private:
   Launcher launcher_;
+  SampleLog* log_;
 };
 
 }  // namespace tryst

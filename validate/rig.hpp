@@ -24,6 +24,12 @@ struct Measurement {
   std::vector<std::string> warnings;
 };
 
+bool is_oversubscribed(const Results& results);
+void warn_of_oversubscription(Measurement& measurement);
+
+/// Adds those of `more` that are not yet in `warnings`.
+void add_warnings(std::vector<std::string>& warnings, const std::vector<std::string>& more);
+
 /// Something that times cases: real MPI, or the simulator standing in for it.
 class Rig {
  public:

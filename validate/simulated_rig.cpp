@@ -13,6 +13,28 @@ bool starts_threads(const Operation& operation) {
   return std::holds_alternative<op::Fork>(operation.call);
 }
 
+/// The script draws the same numbers as on real MPI, whatever the machine draws.
+Workload with_seed(Workload workload, std::uint64_t seed) {
+  workload.start = [start = workload.start, seed](RunContext context) {
+    context.seed = seed;
+    return start(context);
+  };
+  return workload;
+}
+
+int middle_round(std::vector<Sample> samples) {
+  std::ranges::stable_sort(samples, {}, &Sample::time);
+  return samples[samples.size() / 2].round;
+}
+
+JobOptions logging_returns(CaseResult& result, Rank ranks) {
+  result.returns.resize(ranks);
+  return {.on_return = [&result, ranks](Rank rank, const Operation& operation, Time time) {
+    std::vector<Return>& returns = result.returns[rank];
+    if (returns.size() < most_returns(ranks)) returns.push_back({operation.line, time});
+  }};
+}
+
 }  // namespace
 
 Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wanted) {
@@ -25,6 +47,10 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
   for (const Seat seat : placement) {
     measurement.results.sites.push_back({.host = topology->node_name(seat.node), .cores = 0});
   }
+  const auto run = [&](const Workload& workload, int sample, JobOptions options) {
+    options.seed = plan.seed + sample;
+    return simulate(with_seed(workload, plan.seed), machine, *topology, placement, {options}).job;
+  };
   for (const Case& item : plan.cases) {
     std::vector<MatchLog> logs(item.wants_matches ? plan.ranks : 0);
     const Workload workload =
@@ -32,18 +58,29 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
           has_seen_threads_ |= std::ranges::any_of(batch.operations, starts_threads);
           if (item.wants_matches) logs[rank].read(batch);
         });
-    const JobResult job =
-        simulate(workload, machine, *topology, placement, {.job = {.seed = plan.seed}}).job;
+    const JobResult job = run(workload, 0, {});
+    add_warnings(measurement.warnings, job.warnings);
 
     CaseResult& result = measurement.results.cases.emplace_back();
-    result.samples.push_back({.time = job.time});
     for (const MatchLog& log : logs) result.matches.push_back(log.matches());
-    for (const std::string& warning : job.warnings) {
-      if (std::ranges::count(measurement.warnings, warning) == 0)
-        measurement.warnings.push_back(warning);
+    result.samples.push_back({.time = job.time});
+    const Workload plain = load_case(item);
+    for (int sample = 1; sample < samples_for(job); ++sample) {
+      result.samples.push_back({sample, run(plain, sample, {}).time});
     }
+    if (plan.wants_returns)
+      run(plain, middle_round(result.samples), logging_returns(result, plan.ranks));
   }
   return measurement;
+}
+
+int SimulatedRig::samples_for(const JobResult& job) const {
+  constexpr std::int64_t affordable_messages = 2'000'000;
+  if (machine_.protocols.mpi.wakeup_jitter == Time() && machine_.noise.kind == NoiseKind::none)
+    return 1;
+  const std::int64_t affordable =
+      std::max<std::int64_t>(5, affordable_messages / (job.messages + 1));
+  return static_cast<int>(std::min<std::int64_t>(seeds_, affordable));
 }
 
 }  // namespace tryst

@@ -24,6 +24,7 @@ std::vector<Case> standard_suite() {
       pattern("bcast", "10", {{"size", "160KiB"}, {"algorithm", "binomial"}}),
       pattern("allreduce", "50", {{"size", "64B"}, {"algorithm", "recursive_doubling"}}),
       pattern("allreduce", "5", {{"size", "768KiB"}, {"algorithm", "ring"}}),
+      pattern("allreduce", "5", {{"size", "768KiB"}, {"algorithm", "recursive_doubling"}}),
       pattern("alltoall", "20", {{"size", "3KiB"}, {"algorithm", "linear"}}),
       pattern("alltoall", "10", {{"size", "48KiB"}, {"algorithm", "pairwise"}}),
   };

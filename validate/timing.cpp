@@ -85,7 +85,11 @@ std::optional<std::string> describe(const Mode& mode) {
       to_string(*mode.other_sentinel / sentinel_messages));
 }
 
-Timing timing_of(const CaseResult& result, const std::set<int>& rounds) {
+double Timing::noise() const {
+  return (high - low).seconds() / 2 / std::max(median, 1_ns).seconds();
+}
+
+std::vector<double> picoseconds_of(const CaseResult& result, const std::set<int>& rounds) {
   const auto is_chosen = [&](const Sample& sample) { return rounds.contains(sample.round); };
   const bool takes_all = std::ranges::none_of(result.samples, is_chosen);
   std::vector<double> times;
@@ -93,6 +97,11 @@ Timing timing_of(const CaseResult& result, const std::set<int>& rounds) {
     if (takes_all || is_chosen(sample)) times.push_back(static_cast<double>(sample.time.count()));
   }
   if (times.empty()) throw RealRunError("the real run gave no time for one of its cases");
+  return times;
+}
+
+Timing timing_of(const CaseResult& result, const std::set<int>& rounds) {
+  const std::vector<double> times = picoseconds_of(result, rounds);
   const auto at = [&](double fraction) { return Time::rounded(quantile(times, fraction)); };
   return {at(0.5), at(0.1), at(0.9), std::ssize(times)};
 }

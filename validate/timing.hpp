@@ -19,6 +19,9 @@ struct Timing {
   Time low;
   Time high;
   std::int64_t samples = 0;
+
+  /// Half the way from `low` to `high`, as a fraction of the median.
+  double noise() const;
 };
 
 /// A computer's speed can jump, as when a virtual CPU moves away from the other's cache. A
@@ -44,7 +47,8 @@ Mode choose_mode(const CaseResult& sentinel, std::optional<Time> expected = {});
 /// A sentence on the two modes, if there were two.
 std::optional<std::string> describe(const Mode& mode);
 
-/// Of the samples in `rounds`, or of all if that leaves none.
+/// These take the samples in `rounds`, or all if that leaves none.
+std::vector<double> picoseconds_of(const CaseResult& result, const std::set<int>& rounds = {});
 Timing timing_of(const CaseResult& result, const std::set<int>& rounds = {});
 
 }  // namespace tryst

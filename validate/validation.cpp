@@ -3,16 +3,39 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "study/machine/checks.hpp"
+#include "validate/calibration/fitted_cases.hpp"
 #include "validate/real_rig.hpp"
 #include "validate/simulated_rig.hpp"
 #include "validate/suite.hpp"
 
 namespace tryst {
 namespace {
+
+std::vector<Case> variations_of(const ValidationRequest& request) {
+  constexpr std::size_t most_cases = 1000;
+  std::vector<PatternParameters> settings{request.parameters};
+  for (const auto& [name, values] : request.variations) {
+    if (request.parameters.contains(name))
+      throw InputError({"--vary"}, name + " is also given with -p");
+    if (values.empty()) throw InputError({"--vary"}, name + " has no values");
+    if (settings.size() * values.size() > most_cases) {
+      throw InputError({"--vary"}, fmt::format("it makes more than {} cases", most_cases));
+    }
+    for (const PatternParameters& earlier : std::exchange(settings, {})) {
+      for (const std::string& value : values) settings.emplace_back(earlier)[name] = value;
+    }
+  }
+  std::vector<Case> cases;
+  cases.reserve(settings.size());
+  for (const PatternParameters& setting : settings)
+    cases.push_back(case_of(request.workload, setting));
+  return cases;
+}
 
 Plan plan_for(const ValidationRequest& request, const Machine& machine) {
   Plan plan{.sampling = request.sampling,
@@ -22,10 +45,11 @@ Plan plan_for(const ValidationRequest& request, const Machine& machine) {
   if (request.ranks) located({"-n"}, [&] { check_rank_count(*request.ranks, {}); });
   if (request.workload.empty()) {
     if (!request.parameters.empty()) throw InputError({"-p"}, "it needs a WORKLOAD");
+    if (!request.variations.empty()) throw InputError({"--vary"}, "it needs a WORKLOAD");
     if (request.ranks == 1) throw InputError({"-n"}, "the standard suite needs two ranks or more");
     plan.cases = standard_suite();
   } else {
-    plan.cases = {case_of(request.workload, request.parameters)};
+    plan.cases = variations_of(request);
   }
   plan.ranks =
       static_cast<Rank>(request.ranks.value_or(load_case(plan.cases[0]).ranks.value_or(2)));
@@ -63,7 +87,7 @@ bool missed_calibrated_mode(const Machine& machine, const Measurement& real,
       machine.provenance_of(is_within_node ? "shared_memory.latency" : "network.latency");
   const Time expected = timing_of(prediction.results.cases[0]).median;
   return latency.origin == Origin::measured && latency.source == real.results.library &&
-         !real.results.sites[0].is_oversubscribed &&
+         !is_oversubscribed(real.results) &&
          are_different_modes(choose_mode(real.results.cases[0], expected).sentinel, expected);
 }
 
@@ -89,15 +113,21 @@ Validation compare(const Plan& plan, const Measurement& real, const Measurement&
   for (const std::string& warning : prediction.warnings) validation.warnings.push_back(warning);
 
   const std::size_t first = plan.ranks > 1 ? 1 : 0;
+  // Among ranks that share cores, the sentinel shows the scheduler and not the computer's speed.
   const std::set<int> rounds =
-      first == 0 ? std::set<int>()
-                 : comparable_rounds(real.results.cases[0], prediction.results.cases[0],
-                                     validation.warnings);
+      first == 0 || is_oversubscribed(real.results)
+          ? std::set<int>()
+          : comparable_rounds(real.results.cases[0], prediction.results.cases[0],
+                              validation.warnings);
   std::vector<double> sizes;
+  std::vector<Contender> contenders;
   for (std::size_t i = first; i < plan.cases.size(); ++i) {
-    validation.cases.push_back({plan.cases[i].name, timing_of(real.results.cases[i], rounds),
-                                timing_of(prediction.results.cases[i]).median});
-    sizes.push_back(std::abs(validation.cases.back().error()));
+    const Timing predicted = timing_of(prediction.results.cases[i]);
+    Comparison& item = validation.cases.emplace_back(
+        Comparison{plan.cases[i].name, timing_of(real.results.cases[i], rounds), predicted.median});
+    if (predicted.samples > 1) item.over_seeds = predicted;
+    sizes.push_back(std::abs(item.error()));
+    contenders.push_back({&plan.cases[i], item.measured, item.predicted});
     if (real.results.cases[i].is_interpreted) {
       validation.warnings.push_back(
           fmt::format("{} could not be replayed from a recording, so its measured time includes "
@@ -107,13 +137,70 @@ Validation compare(const Plan& plan, const Measurement& real, const Measurement&
   }
   validation.median_error = quantile(sizes, 0.5);
   validation.max_error = quantile(sizes, 1);
+  validation.ranking = ranking_of(contenders);
   return validation;
+}
+
+/// The case of `plan` that a comparison is of. A sentinel may come before them.
+const Case& case_behind(const Comparison& item, const Validation& validation, const Plan& plan) {
+  return plan
+      .cases[plan.cases.size() - validation.cases.size() + (&item - validation.cases.data())];
+}
+
+void flag_fitted_cases(Validation& validation, const Plan& plan, const Machine& machine) {
+  const FittedCases fitted(machine, validation.placement, plan.seed);
+  for (Comparison& item : validation.cases)
+    item.is_fitted = fitted.contains(case_behind(item, validation, plan));
+}
+
+std::vector<Comparison*> worst_cases(Validation& validation, double tolerated_error) {
+  constexpr std::size_t most = 3;
+  std::vector<Comparison*> worst;
+  for (Comparison& item : validation.cases) {
+    if (std::abs(item.error()) > tolerated_error) worst.push_back(&item);
+  }
+  std::ranges::stable_sort(worst, {},
+                           [](const Comparison* item) { return -std::abs(item->error()); });
+  worst.resize(std::min(worst.size(), most));
+  return worst;
+}
+
+/// Reading the clock after every operation slows a run, so this takes a launch of its own.
+void find_partings(Validation& validation, double tolerated_error, const Plan& plan, Rig& rig,
+                   Rig& simulator) {
+  const std::vector<Comparison*> worst = worst_cases(validation, tolerated_error);
+  if (worst.empty()) return;
+  Plan again = plan;
+  again.cases.clear();
+  for (const Comparison* item : worst) again.cases.push_back(case_behind(*item, validation, plan));
+  again.sampling.rounds = 0;
+  again.wants_returns = true;
+  try {
+    const Measurement real = rig.measure(again, {validation.placement});
+    const Measurement simulated = simulator.measure(again, {real.placement});
+    for (std::size_t i = 0; i < worst.size(); ++i) {
+      Comparison& item = *worst[i];
+      item.parting = first_parting(real.results.cases[i], simulated.results.cases[i],
+                                   item.measured.median.scaled(std::abs(item.error())));
+      if (item.parting) item.parting->file = again.cases[i].source.file;
+    }
+  } catch (const RealRunError& error) {
+    validation.warnings.push_back(
+        fmt::format("On a closer look at the worst cases, {}", error.what()));
+  }
 }
 
 }  // namespace
 
 double Comparison::error() const {
   return (predicted - measured.median).seconds() / std::max(measured.median, 1_ns).seconds();
+}
+
+double Validation::median_noise() const {
+  std::vector<double> noises(cases.size());
+  std::ranges::transform(cases, noises.begin(),
+                         [](const Comparison& item) { return item.measured.noise(); });
+  return noises.empty() ? 0 : quantile(noises, 0.5);
 }
 
 Validation validate(const ValidationRequest& request) {
@@ -134,11 +221,12 @@ Validation validate(const ValidationRequest& request) {
   // A mode can outlast a launch, so the calibrated one is given some time to come back.
   const auto patience_ends =
       std::chrono::steady_clock::now() + std::chrono::nanoseconds(plan.sampling.budget / 1_ns) * 8;
+  RealRig launched(launcher);
+  Rig& rig = request.rig ? *request.rig : launched;
   Measurement real;
   int launches = 0;
   do {
-    real =
-        request.rig ? request.rig->measure(plan, wanted) : RealRig(launcher).measure(plan, wanted);
+    real = rig.measure(plan, wanted);
     ++launches;
     if (real.placement != prediction.placement)
       prediction = simulator.measure(plan, {real.placement});
@@ -153,6 +241,8 @@ Validation validate(const ValidationRequest& request) {
         launches));
   }
   validation.machine = machine.name;
+  flag_fitted_cases(validation, plan, machine);
+  find_partings(validation, request.tolerated_error, plan, rig, simulator);
   return validation;
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "study/scenario.hpp"
 #include "validate/launch/launcher.hpp"
+#include "validate/parting.hpp"
+#include "validate/ranking.hpp"
 #include "validate/rig.hpp"
 #include "validate/timing.hpp"
 
@@ -15,6 +18,8 @@ struct ValidationRequest {
   /// Empty for the standard suite.
   std::string workload;
   PatternParameters parameters;
+  /// Parameters with several values. Each combination is a case.
+  std::map<std::string, std::vector<std::string>> variations;
   MachineRequest machine;
   /// Unless given, a trace's own count, or two.
   std::optional<std::int64_t> ranks;
@@ -28,12 +33,19 @@ struct ValidationRequest {
   Rig* rig = nullptr;
   Sampling sampling{.rounds = 200, .budget = 2_s};
   bool library_collectives = false;
+  /// The worst cases above this error are run again, to find where they part from the prediction.
+  double tolerated_error = 0.1;
 };
 
 struct Comparison {
   std::string name;
   Timing measured;
+  /// The median, if there were several seeds.
   Time predicted;
+  std::optional<Timing> over_seeds;
+  /// The machine was calibrated on it, so it is no prediction.
+  bool is_fitted = false;
+  std::optional<Parting> parting;
 
   /// As a fraction of the measured time; positive if the prediction is longer.
   double error() const;
@@ -51,6 +63,10 @@ struct Validation {
   double max_error = 0;
   /// Each a full sentence.
   std::vector<std::string> warnings;
+  Ranking ranking;
+
+  /// Of the measurements.
+  double median_noise() const;
 };
 
 /// Runs the cases on real MPI and in the simulator. Throws InputError or DeadlockError, before

@@ -1,9 +1,14 @@
+#include <cmath>
+
 #include "study/machine/machine_file.hpp"
 #include "study/scenario.hpp"
 #include "tests/validate/real_mpi.hpp"
+#include "validate/calibration/behaviour.hpp"
 #include "validate/calibration/calibrate.hpp"
+#include "validate/calibration/fitted_cases.hpp"
 #include "validate/calibration/least_squares.hpp"
 #include "validate/calibration/survey.hpp"
+#include "validate/calibration/uncertainty.hpp"
 #include "validate/simulated_rig.hpp"
 
 namespace tryst {
@@ -84,10 +89,12 @@ TEST(Calibration, RecoversTheParametersOfASimulatedMachine) {
 }
 
 TEST(Calibration, TellsAPutOnASharedChannel) {
-  SimulatedRig rig(hidden_machine("long_protocol = 'put'\ncontrol_channel = 'shared'"));
+  SimulatedRig rig(
+      hidden_machine("long_protocol = 'put'\ncontrol_channel = 'shared'\nsocket_buffer = '50kB'"));
   const Machine found = calibrate(rig, load_machine("loggp"), {.ranks_per_node = 1}).machine;
   EXPECT_EQ(found.protocols.mpi.long_protocol, LongProtocol::put);
   EXPECT_EQ(found.protocols.mpi.control_channel, ControlChannel::shared);
+  EXPECT_NEAR(static_cast<double>(found.protocols.mpi.socket_buffer.count()), 50e3, 1e3);
   EXPECT_EQ(found.provenance_of("shared_memory.latency").origin, Origin::by_default);
 }
 
@@ -97,6 +104,76 @@ TEST(Calibration, TellsADoubleCopyAndKeepsTheNetwork) {
   EXPECT_EQ(found.protocols.shared_memory.copy, CopyMethod::double_copy);
   EXPECT_EQ(found.provenance_of("shared_memory.single_copy_setup").origin, Origin::by_default);
   EXPECT_EQ(found.network.latency, 2500_ns);
+}
+
+TEST(Calibration, FitsTheLinksWhereTheyAreSlowerThanTheNics) {
+  const auto ring = [](const char* rate) {
+    return load_machine(MachineRequest{.settings = {{"topology.kind", "torus"},
+                                                    {"topology.dims", "[4]"},
+                                                    {"network.model", "flow"},
+                                                    {"network.injection_bandwidth", "unlimited"},
+                                                    {"network.link_bandwidth", rate}}});
+  };
+  SimulatedRig rig(ring("100MB/s"));
+  const Machine found = calibrate(rig, ring("1GB/s"), {.ranks_per_node = 1}).machine;
+  expect_close(found.network.link_bandwidth, Rate(100e6));
+  EXPECT_TRUE(found.network.injection_bandwidth.is_unlimited());
+}
+
+TEST(Behaviour, TellsWhoProgressesATransfer) {
+  const auto found_with = [](const std::string& key, const std::string& value) {
+    SimulatedRig rig(
+        load_machine(MachineRequest{.settings = {{key, value}, {"mpi.thread_slowdown", "1.43"}}}));
+    std::string text;
+    for (const Assignment& found :
+         find_progress(rig, survey_way(rig, one_per_node(2)), one_per_node(2)).values)
+      text += found.value + " ";
+    return text;
+  };
+  EXPECT_EQ(found_with("mpi.progress", "polling"), "polling software ");
+  EXPECT_EQ(found_with("mpi.progress", "thread"), "thread 1.43 ");
+  EXPECT_EQ(found_with("nic.matching", "expected"), "polling expected ");
+  EXPECT_EQ(found_with("nic.matching", "full"), "polling full ");
+}
+
+TEST(Behaviour, FindsTheJitterFromATokenRing) {
+  SimulatedRig rig(load_machine(MachineRequest{.settings = {{"mpi.wakeup_jitter", "120us"}}}), 400);
+  for (const Rank ranks : {2, 8}) {
+    const Measurement ring =
+        rig.measure({.ranks = ranks, .cases = {token_case(ranks)}}, one_per_node(ranks));
+    const Findings found = find_jitter(ring.results.cases[0], ranks);
+    EXPECT_NEAR(parse_time(found.values[0].value).seconds(), 120e-6, 18e-6);
+    EXPECT_LT(parse_time(found.intervals[0].low), parse_time(found.intervals[0].high));
+  }
+}
+
+TEST(FittedCases, KnowsAProbeUnderAnotherName) {
+  Machine machine = load_machine("loggp");
+  const auto is_fitted = [&](const char* pattern, const char* size) {
+    return FittedCases(machine, one_per_node(2).placement, 0)
+        .contains(case_of(pattern, {{"size", size}}));
+  };
+  EXPECT_FALSE(is_fitted("pingpong", "1MiB"));
+  machine.provenance["mpi.eager_limit"].origin = Origin::measured;
+  EXPECT_TRUE(is_fitted("pingpong", "1MiB"));
+  EXPECT_FALSE(is_fitted("pingpong", "600B"));
+  EXPECT_FALSE(is_fitted("ring", "1MiB"));
+}
+
+TEST(Uncertainty, IsTheStandardErrorOfAMeanAndUnboundedForTwins) {
+  // Value 0 is the mean of 16 samples that are 0.01 off. The other two show only as a sum.
+  const Fit fit = fit_non_negative(
+      [](const std::vector<double>& values) {
+        std::vector<double> errors(2, values[1] + values[2] - 2);
+        for (int i = 0; i < 16; ++i) errors.push_back(values[0] - (i % 2 == 0 ? 0.99 : 1.01));
+        return errors;
+      },
+      {1, 1, 1});
+  const std::vector<Uncertainty> found = uncertainties_of(fit);
+  EXPECT_NEAR(found[0].margin, 2 * 1.4826 * 0.01 / std::sqrt(16), 1e-5);
+  EXPECT_EQ(found[0].twin, std::nullopt);
+  EXPECT_TRUE(std::isinf(found[1].margin));
+  EXPECT_EQ(found[1].twin, 2);
 }
 
 TEST(Survey, FindsAnyEagerLimitToTheByte) {

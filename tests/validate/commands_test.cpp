@@ -53,6 +53,9 @@ TEST_F(RealCommand, CalibratesAndThenValidates) {
   EXPECT_EQ(machine.provenance_of("shared_memory.eager_limit").origin, Origin::measured);
   EXPECT_EQ(machine.provenance_of("network.latency").origin, Origin::published);
 
+  ASSERT_EQ(tryst({"calibrate", "-o", "again.toml", "--from", "m.toml.samples"}).status, 0);
+  EXPECT_EQ(read_text(folder.path() / "again.toml"), read_text(folder.path() / "m.toml"));
+
   const Outcome validated = tryst({"validate", "-m", "m.toml", "--budget", "0s", "--json"});
   ASSERT_EQ(validated.status, 0) << validated;
   const auto json = nlohmann::json::parse(validated.out);
@@ -70,6 +73,25 @@ TEST_F(RealCommand, ExitsOneAboveTheMaxError) {
                                  "--budget", "0s", "--max-error", "10%"});
   EXPECT_EQ(outcome.status, 1) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr("2 ranks on 1 node"));
+  // Rank 0's send is eager, and so returns in time.
+  EXPECT_THAT(outcome.out, HasSubstr("parts from the prediction at operation 1 of rank 1"));
+}
+
+TEST_F(RealCommand, AnInterruptedCalibrationKeepsItsSamplesAndTheOldFiles) {
+  const auto file = folder.write("m.toml", "old");
+  const auto samples = folder.write("m.toml.samples", "older");
+  // The second launch interrupts tryst, which is the parent of its supervisor.
+  const Outcome outcome =
+      tryst({"calibrate", "-o", "m.toml", "--launcher",
+             "test -e pids && kill -TERM $(cut -d' ' -f4 /proc/$PPID/stat) && sleep 100; " +
+                 noting_launcher("{n}")});
+  EXPECT_EQ(outcome.status, 128 + SIGTERM);
+  EXPECT_EQ(read_text(file), "old");
+  EXPECT_EQ(read_text(samples), "older");
+  EXPECT_THAT(read_text(folder.path() / "m.toml.samples.partial"), HasSubstr("times_s"));
+  const Outcome refitted = tryst({"calibrate", "-o", "m.toml", "--from", "m.toml.samples.partial"});
+  EXPECT_EQ(refitted.status, 2);
+  EXPECT_THAT(refitted.err, HasSubstr("was interrupted"));
 }
 
 TEST_F(RealCommand, AFailedLaunchKeepsTheOldMachineFile) {
@@ -128,6 +150,7 @@ TEST(ValidateCommand, FindsMistakesBeforeItLaunches) {
   EXPECT_EQ(status_of({"validate", "ring", "-p", "form=send_first", "-p", "size=1MiB"}), 3);
   EXPECT_EQ(status_of({"validate", "pingpong", "-p", "peer=5"}), 2);
   EXPECT_EQ(status_of({"validate", "--max-error", "10"}), 2);
+  EXPECT_EQ(status_of({"validate", "ring", "--vary", "colour=1,2"}), 2);
   EXPECT_EQ(status_of({"validate", "--mpi", "lam"}), 2);
   EXPECT_EQ(status_of({"calibrate", "-o", "no/such/folder.toml"}), 2);
 }

@@ -8,14 +8,26 @@
 #include "study/machine/checks.hpp"
 #include "study/machine/machine_file.hpp"
 #include "study/machine/settings.hpp"
+#include "validate/calibration/behaviour.hpp"
 #include "validate/calibration/machine_fit.hpp"
 #include "validate/calibration/survey.hpp"
+#include "validate/real_rig.hpp"
 #include "validate/timing.hpp"
 
 namespace tryst {
 namespace {
 
 Placement two_ranks(bool share_node) { return {Seat{0, 0}, share_node ? Seat{0, 1} : Seat{1, 0}}; }
+
+/// Where the links between switches are the slower, two nodes show their rate and not the NICs'.
+void aim_at_bottleneck(Unknowns& unknowns, const Machine& machine) {
+  if (machine.network.link_bandwidth >= machine.network.injection_bandwidth ||
+      topology_of(machine, 2)->hops(0, 1) == 0)
+    return;
+  for (Unknown& unknown : unknowns.values) {
+    if (unknown.key == "network.injection_bandwidth") unknown.key = "network.link_bandwidth";
+  }
+}
 
 class Calibrator {
  public:
@@ -25,12 +37,15 @@ class Calibrator {
   Calibration run() {
     if (options_.ranks_per_node.value_or(1) < 1)
       throw InputError({"--ppn"}, "a node needs at least one rank");
+    if (options_.ranks < 2) throw InputError({"-n"}, "calibration needs two ranks or more");
+    located({"-n"}, [&] { check_rank_count(options_.ranks, {}); });
     const WantedPlacement wanted{two_ranks(options_.ranks_per_node.value_or(1) > 1),
                                  options_.ranks_per_node.has_value()};
     const Survey survey = survey_way(rig_, wanted);
     // The host's own costs show best within a node, so that comes first.
     if (!survey.is_within_node && !options_.ranks_per_node) try_within_node();
     calibrate_way(survey, wanted);
+    if (options_.ranks > 2) measure_jitter_of_job();
     calibration_.machine.description = "Calibrated on " + calibration_.library;
     return calibration_;
   }
@@ -51,13 +66,17 @@ class Calibrator {
   void calibrate_way(const Survey& survey, const WantedPlacement& wanted) {
     const bool with_host = calibration_.ways.empty();
     CalibratedWay& way = calibration_.ways.emplace_back(CalibratedWay{survey.is_within_node});
+    const Findings progress = find_progress(rig_, survey, wanted);
     const std::vector<Observation> observations =
         observe(survey, probes_for(survey, with_host), wanted);
 
-    const Unknowns unknowns = unknowns_for(survey, with_host);
+    Unknowns unknowns = unknowns_for(survey, with_host);
+    if (!survey.is_within_node) aim_at_bottleneck(unknowns, calibration_.machine);
     accept({unknowns.eager_limit_key, to_exact_string(survey.eager_limit)});
+    accept_all(progress);
     const MachineFit fit = fit_machine(calibration_.machine, unknowns, observations);
-    for (const Assignment& assignment : fit.assignments) accept(assignment);
+    accept_all({fit.assignments, fit.intervals});
+    add_warnings(calibration_.warnings, fit.warnings);
 
     std::vector<double> sizes;
     for (std::size_t i = 0; i < observations.size(); ++i) {
@@ -72,6 +91,7 @@ class Calibrator {
                                    const WantedPlacement& wanted) {
     Plan plan{.cases = {sentinel_case()}, .sampling = options_.sampling};
     for (const Probe& probe : probes) plan.cases.push_back(probe.item);
+    plan.cases.push_back(token_case(2));
     const Measurement measurement = rig_.measure(plan, wanted);
     const Placement placement = two_ranks(survey.is_within_node);
     if (nodes_of(measurement.placement).size() != nodes_of(placement).size()) {
@@ -82,6 +102,9 @@ class Calibrator {
 
     const Mode mode = choose_mode(measurement.results.cases.front());
     if (const auto sentence = describe(mode)) calibration_.warnings.push_back(*sentence);
+    // The machine has one jitter, and the smaller one, within a node, must not swamp that way.
+    if (calibration_.ways.size() == 1)
+      accept_all(find_jitter(measurement.results.cases.back(), 2, mode.rounds));
     std::vector<Observation> observations;
     for (const Probe& probe : probes) {
       const CaseResult& result = measurement.results.cases[observations.size() + 1];
@@ -90,10 +113,23 @@ class Calibrator {
     return observations;
   }
 
+  /// Ranks that share cores wake later than two alone, which decides other races.
+  void measure_jitter_of_job() {
+    const std::int32_t per_node = options_.ranks_per_node.value_or(1);
+    WantedPlacement wanted;
+    for (Rank rank = 0; rank < options_.ranks; ++rank)
+      wanted.placement.push_back({rank / per_node, rank % per_node});
+    const Plan plan{.ranks = options_.ranks,
+                    .cases = {token_case(options_.ranks)},
+                    .sampling = {.rounds = 50, .budget = std::min(options_.sampling.budget, 2_s)}};
+    const Measurement measurement = rig_.measure(plan, wanted);
+    add_warnings(calibration_.warnings, measurement.warnings);
+    accept_all(find_jitter(measurement.results.cases.front(), options_.ranks));
+  }
+
   void take_note(const Measurement& measurement) {
     calibration_.library = measurement.results.library;
-    for (const std::string& warning : measurement.warnings)
-      calibration_.warnings.push_back(warning);
+    add_warnings(calibration_.warnings, measurement.warnings);
     CalibratedWay& way = calibration_.ways.back();
     for (const Site& site : measurement.results.sites) way.hosts.push_back(site.host);
     // The base's count of cores stands, unless it has just proved too small.
@@ -105,7 +141,18 @@ class Calibrator {
   void accept(const Assignment& assignment) {
     set_parameter(calibration_.machine, assignment.key, {assignment.value},
                   {Origin::measured, calibration_.library, {"calibration"}});
+    // It replaces what was found for that key before.
+    const auto has_key = [&](const auto& entry) { return entry.key == assignment.key; };
+    for (CalibratedWay& way : calibration_.ways) {
+      std::erase_if(way.values, has_key);
+      std::erase_if(way.intervals, has_key);
+    }
     calibration_.ways.back().values.push_back(assignment);
+  }
+
+  void accept_all(const Findings& findings) {
+    for (const Assignment& assignment : findings.values) accept(assignment);
+    std::ranges::copy(findings.intervals, std::back_inserter(calibration_.ways.back().intervals));
   }
 
   Rig& rig_;
@@ -130,6 +177,26 @@ Calibration calibrate_to_file(Rig& rig, const Machine& base, const CalibrationOp
   Calibration calibration = calibrate(rig, base, options);
   write_machine(file, calibration.machine);
   return calibration;
+}
+
+Calibration calibrate_by_launching(Launcher launcher, const Machine& base,
+                                   const CalibrationOptions& options,
+                                   const std::filesystem::path& file) {
+  const std::string samples = file.string() + ".samples";
+  SampleLog log(samples);
+  if (launcher.hosts.empty()) launcher.hosts = base.topology.graph.hosts;
+  RealRig rig(std::move(launcher), &log);
+  Calibration calibration = calibrate_to_file(rig, base, options, file);
+  log.keep();
+  calibration.samples = samples;
+  return calibration;
+}
+
+Calibration calibrate_from_samples(const std::filesystem::path& samples, const Machine& base,
+                                   CalibrationOptions options, const std::filesystem::path& file) {
+  SavedRig rig(samples);
+  options.ranks = rig.most_ranks();
+  return calibrate_to_file(rig, base, options, file);
 }
 
 }  // namespace tryst

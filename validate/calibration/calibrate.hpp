@@ -7,6 +7,7 @@
 
 #include "study/machine/machine.hpp"
 #include "validate/calibration/unknowns.hpp"
+#include "validate/launch/launcher.hpp"
 #include "validate/rig.hpp"
 
 namespace tryst {
@@ -14,7 +15,9 @@ namespace tryst {
 struct CalibrationOptions {
   /// 1 measures only between nodes, and more only within one. Otherwise, all that the rig can.
   std::optional<std::int32_t> ranks_per_node;
-  Sampling sampling{.rounds = 200, .budget = 4_s};
+  Sampling sampling{.rounds = 200, .budget = 120_s, .precision = 0.02};
+  /// Of the token ring that measures the wake-up jitter. All else takes two.
+  std::int32_t ranks = 2;
 };
 
 struct FittedCase {
@@ -32,6 +35,8 @@ struct CalibratedWay {
   std::vector<FittedCase> cases;
   double median_error = 0;
   double max_error = 0;
+  /// For those of `values` that are estimates.
+  std::vector<Interval> intervals;
 };
 
 struct Calibration {
@@ -42,6 +47,8 @@ struct Calibration {
   std::vector<CalibratedWay> ways;
   /// Each a full sentence.
   std::vector<std::string> warnings;
+  /// The file with the raw samples, if they were saved.
+  std::string samples;
 };
 
 /// Throws InputError or RealRunError.
@@ -50,5 +57,14 @@ Calibration calibrate(Rig& rig, const Machine& base, const CalibrationOptions& o
 /// Also writes the machine file. An old one stays as it was unless all goes well.
 Calibration calibrate_to_file(Rig& rig, const Machine& base, const CalibrationOptions& options,
                               const std::filesystem::path& file);
+
+/// On real MPI. The raw samples go to FILE.samples, or stay in FILE.samples.partial.
+Calibration calibrate_by_launching(Launcher launcher, const Machine& base,
+                                   const CalibrationOptions& options,
+                                   const std::filesystem::path& file);
+
+/// Fits such samples again.
+Calibration calibrate_from_samples(const std::filesystem::path& samples, const Machine& base,
+                                   CalibrationOptions options, const std::filesystem::path& file);
 
 }  // namespace tryst

@@ -9,7 +9,7 @@ namespace {
 using Column = std::vector<double>;
 
 /// Where the loss turns from quadratic to linear.
-constexpr double knee = 0.05;
+constexpr double knee = 0.01;
 constexpr int most_steps = 12;
 
 std::vector<Column> slopes_at(const ErrorFunction& errors_at, const Fit& fit,
@@ -85,6 +85,7 @@ Fit fit_non_negative(const ErrorFunction& errors_at, const std::vector<double>& 
     move_towards(fit, linear_optimum(slopes, fit.values, fit.errors), errors_at);
     if (fit.loss > 0.97 * before || fit.loss < 1e-9) break;
   }
+  fit.slopes = slopes_at(errors_at, fit, start);
   return fit;
 }
 

@@ -14,6 +14,8 @@ struct Fit {
   std::vector<bool> is_determined;
   std::vector<double> errors;
   double loss = 0;
+  /// For each value, how each error changes with it.
+  std::vector<std::vector<double>> slopes;
 };
 
 /// Quadratic in small errors and linear in large ones, so that one odd case cannot pull the rest.

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <future>
 
+#include <fmt/core.h>
+
 #include "study/machine/checks.hpp"
 #include "study/machine/settings.hpp"
 #include "study/simulate.hpp"
 #include "validate/calibration/least_squares.hpp"
+#include "validate/calibration/uncertainty.hpp"
+#include "validate/rig.hpp"
 
 namespace tryst {
 namespace {
@@ -69,10 +73,34 @@ MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unkno
       guesses);
 
   MachineFit result{mechanism, fit.errors};
+  const std::vector<Uncertainty> uncertainties = uncertainties_of(fit);
   for (std::size_t i = 0; i < unknowns.size(); ++i) {
-    if (fit.is_determined[i]) result.assignments.push_back(unknowns[i].with_rounded(fit.values[i]));
+    if (!fit.is_determined[i]) continue;
+    const auto& [margin, twin] = uncertainties[i];
+    result.assignments.push_back(unknowns[i].with_rounded(fit.values[i]));
+    result.intervals.push_back(unknowns[i].around(fit.values[i], margin));
+    if (twin && (*twin > i || uncertainties[*twin].twin != i)) {
+      result.warnings.push_back(
+          fmt::format("The timings cannot tell {} from {}.", unknowns[i].key, unknowns[*twin].key));
+    }
   }
   return result;
+}
+
+/// The first of the best fits, with a warning for each choice that another makes about as well.
+MachineFit best_of(const std::vector<MachineFit>& fits, const std::vector<Mechanism>& mechanisms) {
+  const auto loss_of = [](const MachineFit& fit) { return robust_loss(fit.errors); };
+  const auto index = std::ranges::min_element(fits, {}, loss_of) - fits.begin();
+  MachineFit best = fits[index];
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    if (loss_of(fits[i]) > 1.1 * loss_of(best)) continue;
+    const auto [chosen, rival] = std::ranges::mismatch(mechanisms[index], mechanisms[i], {},
+                                                       &Assignment::value, &Assignment::value);
+    if (chosen == mechanisms[index].end() || rival == mechanisms[i].end()) continue;
+    add_warnings(best.warnings, {fmt::format("The timings fit {} = {} about as well as {}.",
+                                             rival->key, rival->value, chosen->value)});
+  }
+  return best;
 }
 
 }  // namespace
@@ -95,7 +123,7 @@ MachineFit fit_machine(const Machine& base, const Unknowns& unknowns,
   }
   std::vector<MachineFit> fits(fitting.size());
   std::ranges::transform(fitting, fits.begin(), &std::future<MachineFit>::get);
-  return std::ranges::min(fits, {}, [](const MachineFit& fit) { return robust_loss(fit.errors); });
+  return best_of(fits, unknowns.mechanisms);
 }
 
 }  // namespace tryst

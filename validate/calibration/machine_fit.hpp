@@ -26,6 +26,9 @@ struct MachineFit {
   std::vector<Assignment> assignments;
   /// What is left for each observation, as a fraction.
   std::vector<double> errors;
+  std::vector<Interval> intervals;
+  /// What the observations cannot tell apart, each a full sentence.
+  std::vector<std::string> warnings;
 };
 
 /// Fits `unknowns` by simulating the observations, so that no cost is ever worked out by a formula

@@ -28,6 +28,12 @@ class ProbeList {
     add("stream", 8_B, window);
     add("stream", eager_ / 2, window);
     add("stream", long_ / 4, 4, {{"window", "4"}});
+    if (survey_.is_within_node) return;
+    // An idle link may let a burst through, so only streams show the rate that it keeps up.
+    add("stream", eager_ / 4, window);
+    add("stream", eager_, 4, {{"window", "4"}});
+    add("stream", long_ / 2, 2, {{"window", "2"}});
+    add("stream", long_, 2, {{"window", "2"}});
   }
 
   void add_overheads() {
@@ -42,12 +48,16 @@ class ProbeList {
   void add_handshakes() {
     const Time transfer = survey_.rough_time(long_);
     add("busy_sender", long_, 2, {{"window", "1"}, {"pause", to_exact_string(transfer)}});
-    if (!survey_.is_within_node)
-      add("crossing", long_, 2, {{"pause", to_exact_string(transfer / 4)}});
+    if (survey_.is_within_node) return;
+    add("crossing", long_, 2, {{"pause", to_exact_string(transfer / 4)}});
+    add("lone_send", long_, 1, {{"iterations", "1"}, {"pause", to_exact_string(transfer)}});
+    probes_.back().padding = transfer;
   }
 
   void add_host_costs() {
+    add("echo_requests", 8_B, 2);
     add("echo", 8_B, 1, {{"queued", "256"}, {"iterations", "64"}});
+    add("backlog", 8_B, 1, {{"queued", "64"}, {"iterations", "64"}});
     add("echo", eager_ / 8 * 4, 4, {{"stride", "2"}});
     add("to_root", long_, 1, {{"combine", "true"}});
     add("to_root", long_, 1, {{"combine", "false"}});

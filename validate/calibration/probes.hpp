@@ -29,8 +29,8 @@ struct Probe {
   Time padding;
 };
 
-/// `with_host` adds those for costs that do not depend on the way: matching, copying, packing and
-/// reducing.
+/// `with_host` adds those for costs that do not depend on the way: requests, matching, copying,
+/// packing and reducing.
 std::vector<Probe> probes_for(const Survey& survey, bool with_host);
 
 }  // namespace tryst

@@ -31,13 +31,14 @@ Unknowns within_node(const Survey& survey) {
 
 Unknowns between_nodes(const Survey& survey) {
   const Time message = survey.empty_message;
-  Unknowns unknowns{
-      "mpi.eager_limit",
-      {unknown_time("network.latency", message / 2),
-       unknown_rate("network.injection_bandwidth", survey.rate),
-       // Above the overheads, or they would hide it from the start.
-       unknown_time("nic.gap", message / 2), unknown_time("mpi.send_overhead", message / 8),
-       unknown_time("mpi.recv_overhead", message / 8)}};
+  Unknowns unknowns{"mpi.eager_limit",
+                    {unknown_time("network.latency", message / 2),
+                     unknown_rate("network.injection_bandwidth", survey.rate),
+                     // Above the overheads, or they would hide it from the start.
+                     unknown_time("nic.gap", message / 2),
+                     unknown_time("mpi.send_overhead", message / 8),
+                     unknown_time("mpi.recv_overhead", message / 8),
+                     {.key = "mpi.socket_buffer", .guess = 32768, .is_size = true}}};
   for (const char* protocol : {"get", "put"}) {
     for (const char* channel : {"separate", "shared"}) {
       unknowns.mechanisms.push_back(
@@ -50,12 +51,23 @@ Unknowns between_nodes(const Survey& survey) {
 }  // namespace
 
 Assignment Unknown::with(double value) const {
+  if (is_size) return {key, to_exact_string(Bytes::rounded(value))};
   return {key,
           is_rate ? to_exact_string(Rate(1 / value)) : to_exact_string(Time::from_seconds(value))};
 }
 
 Assignment Unknown::with_rounded(double value) const {
+  if (is_size) return with(value);
   return {key, is_rate ? to_string(Rate(1 / value)) : to_string(Time::from_seconds(value))};
+}
+
+Interval Unknown::around(double value, double margin) const {
+  const bool is_bounded = margin < 1000 * std::max(value, guess);
+  const std::string least = with_rounded(std::max(0.0, value - margin)).value;
+  const std::string most = is_bounded ? with_rounded(value + margin).value
+                           : is_rate  ? "0 B/s"
+                                      : "unlimited";
+  return is_rate ? Interval{key, most, least} : Interval{key, least, most};
 }
 
 Unknowns unknowns_for(const Survey& survey, bool with_host) {
@@ -63,7 +75,8 @@ Unknowns unknowns_for(const Survey& survey, bool with_host) {
   if (with_host) {
     unknowns.values.insert(
         unknowns.values.end(),
-        {unknown_time("mpi.match_cost", 5_ns), unknown_rate("mpi.copy_bandwidth", Rate(20e9)),
+        {unknown_time("mpi.request_check_cost", 5_ns), unknown_time("mpi.match_cost", 5_ns),
+         unknown_rate("mpi.copy_bandwidth", Rate(20e9)),
          unknown_rate("mpi.pack_bandwidth", Rate(2e9)),
          unknown_rate("mpi.reduce_bandwidth", Rate(10e9))});
   }

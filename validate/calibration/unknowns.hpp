@@ -14,15 +14,24 @@ struct Assignment {
   std::string value;
 };
 
-/// A parameter to fit: a time in seconds, or a rate as seconds per byte.
+/// Where a value lies with 95% confidence, written as the value is.
+struct Interval {
+  std::string_view key;
+  std::string low;
+  std::string high;
+};
+
+/// A parameter to fit: a time in seconds, a rate as seconds per byte, or a size in bytes.
 struct Unknown {
   std::string_view key;
   bool is_rate = false;
   double guess = 0;
+  bool is_size = false;
 
   Assignment with(double value) const;
   /// To four digits, which is more than any measurement tells.
   Assignment with_rounded(double value) const;
+  Interval around(double value, double margin) const;
 };
 
 /// One way in which the library may work. Each is fitted, and the best is taken.

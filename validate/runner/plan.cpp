@@ -45,12 +45,14 @@ Plan read_plan(const nlohmann::json& json) {
                    .repetitions = sampling.at("repetitions"),
                    .turn = Time::from_seconds(sampling.at("turn_s")),
                    .budget = Time::from_seconds(sampling.at("budget_s")),
-                   .least_rounds = sampling.at("least_rounds")},
+                   .least_rounds = sampling.at("least_rounds"),
+                   .precision = sampling.at("precision")},
       .seed = json.at("seed"),
       .collectives = {.selection = json.at("selection")},
       .library_collectives = json.at("library_collectives"),
       .check_data = json.at("check_data"),
       .has_threads = json.at("has_threads"),
+      .wants_returns = json.at("wants_returns"),
   };
 }
 
@@ -78,12 +80,14 @@ std::string format_plan(const Plan& plan) {
         {"repetitions", plan.sampling.repetitions},
         {"turn_s", plan.sampling.turn.seconds()},
         {"budget_s", plan.sampling.budget.seconds()},
-        {"least_rounds", plan.sampling.least_rounds}}},
+        {"least_rounds", plan.sampling.least_rounds},
+        {"precision", plan.sampling.precision}}},
       {"seed", plan.seed},
       {"selection", plan.collectives.selection},
       {"library_collectives", plan.library_collectives},
       {"check_data", plan.check_data},
       {"has_threads", plan.has_threads},
+      {"wants_returns", plan.wants_returns},
   };
   return json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }

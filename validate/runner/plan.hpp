@@ -39,6 +39,8 @@ struct Sampling {
   /// No round after the first `least_rounds` starts later than this.
   Time budget = 10_s;
   int least_rounds = 3;
+  /// Nor once every case's median is known to within this fraction.
+  double precision = 0;
 };
 
 /// All that one launch of the runner does.
@@ -54,6 +56,8 @@ struct Plan {
   bool check_data = false;
   /// The runner must know this before it can read the plan, so it is also an option of its own.
   bool has_threads = false;
+  /// Also report when each operation returned, in a further run of middling length.
+  bool wants_returns = false;
 };
 
 /// One line of JSON.

@@ -53,6 +53,14 @@ Json record_json(const record::Matched& matched) {
           {"bytes", matched.match.bytes.count()}};
 }
 
+Json record_json(const record::Returned& returned) {
+  return {{"record", "return"},
+          {"case", returned.index},
+          {"rank", returned.rank},
+          {"line", returned.what.line},
+          {"time_s", returned.what.time.seconds()}};
+}
+
 Json record_json(const record::End& /*end*/) { return {{"record", "end"}}; }
 
 record::Start read_start(const Json& json) {
@@ -84,6 +92,10 @@ Record read_record(const Json& json) {
     return record::Matched{json.at("case"),
                            json.at("rank"),
                            {json.at("receive"), json.at("source"), json.at("tag"), bytes}};
+  }
+  if (kind == "return") {
+    return record::Returned{
+        json.at("case"), json.at("rank"), {json.at("line"), Time::from_seconds(json.at("time_s"))}};
   }
   if (kind == "end") return record::End{};
   throw InputError(fmt::format("unknown record \"{}\"", kind));
@@ -139,6 +151,11 @@ void add_record(Results& results, const Record& record) {
                    CaseResult& result = recorded_entry(results.cases, matched.index, "case");
                    result.matches.resize(results.sites.size());
                    recorded_entry(result.matches, matched.rank, "rank").push_back(matched.match);
+                 },
+                 [&](const record::Returned& returned) {
+                   CaseResult& result = recorded_entry(results.cases, returned.index, "case");
+                   result.returns.resize(results.sites.size());
+                   recorded_entry(result.returns, returned.rank, "rank").push_back(returned.what);
                  },
                  [](const auto&) {},
              },

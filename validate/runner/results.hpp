@@ -19,7 +19,7 @@ struct Site {
   std::int16_t numa = 0;
   /// Those of the computer, which several hosts may share.
   std::int32_t cores = 1;
-  /// The computer has more ranks than cores.
+  /// The computer has more ranks than cores that they may use.
   bool is_oversubscribed = false;
 };
 
@@ -32,12 +32,23 @@ struct Sample {
   Time time;
 };
 
+/// When an operation returned, from the common start.
+struct Return {
+  std::uint32_t line = 0;
+  Time time;
+};
+
+/// How many of each rank's returns are kept, from the first.
+constexpr std::size_t most_returns(Rank ranks) { return 20 + 20'000 / ranks; }
+
 struct CaseResult {
   std::vector<Sample> samples;
   /// The script's course changes from run to run, so its interpretation is part of the times.
   bool is_interpreted = false;
   /// For each rank, if the case wants them.
   std::vector<std::vector<Match>> matches;
+  /// For each rank, if the plan wants them.
+  std::vector<std::vector<Return>> returns;
 };
 
 struct Results {
@@ -79,12 +90,18 @@ struct Matched {
   Match match;
 };
 
+struct Returned {
+  std::size_t index = 0;
+  Rank rank = 0;
+  Return what;
+};
+
 struct End {};
 
 }  // namespace record
 
 using Record = std::variant<record::Start, record::More, record::Cases, Site, record::Turn,
-                            record::Matched, record::End>;
+                            record::Matched, record::Returned, record::End>;
 
 std::string format_record(const Record& record);
 

@@ -7,10 +7,11 @@ on() {
   nsenter --net="/run/netns/node$1" "${@:2}"
 }
 
-# slow_down DEVICE [PREFIX...]. The queue is deep enough never to drop a packet.
+# slow_down DEVICE [PREFIX...]. The queue is deep enough never to drop a packet. An idle link lets
+# a burst through, which is kept to one frame and the 200 us by which a timer may be late.
 slow_down() {
   "${@:2}" ip link set dev "$1" gso_max_segs 1 up
-  "${@:2}" tc qdisc add dev "$1" root tbf rate "${rate}mbit" burst 4kb limit 4mb
+  "${@:2}" tc qdisc add dev "$1" root tbf rate "${rate}mbit" burst $((1514 + 25 * rate)) limit 4mb
 }
 
 add_bridge() {

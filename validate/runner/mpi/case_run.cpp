@@ -1,6 +1,7 @@
 #include "runner/mpi/case_run.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace tryst {
@@ -69,19 +70,33 @@ std::optional<Time> CaseRun::run() {
   contexts_.rewind();
   if (recording_.empty()) restart_program();
 
-  const Time start = process_.clock.start_together();
+  start_ = process_.clock.start_together();
   bool is_spoilt = false;
   if (recording_.empty()) {
     interpret([] {});
   } else {
     is_spoilt = !replay();
   }
-  const Time elapsed = now() - start;
+  const Time elapsed = now() - start_;
 
   executor_.tidy_up();
   const Time slowest = greatest(is_spoilt ? Time::max() : elapsed);
   if (slowest == Time::max()) return std::nullopt;
   return slowest;
+}
+
+std::vector<Return> CaseRun::typical_returns() {
+  std::multimap<Time, std::vector<Return>> runs;
+  while (runs.size() < 3) {
+    std::vector<Return> returns;
+    returns.reserve(most_returns(process_.plan.ranks));
+    executor_.log_returns(&returns);
+    const std::optional<Time> time = run();
+    executor_.log_returns(nullptr);
+    for (Return& entry : returns) entry.time -= start_;
+    if (time) runs.emplace(*time, std::move(returns));
+  }
+  return std::next(runs.begin())->second;
 }
 
 /// Runs the program to its end, and tells whether that was all from the recording.

@@ -25,6 +25,9 @@ class CaseRun {
   /// The last rank's finish. Nothing if a rank left its recording on the way, which takes time.
   std::optional<Time> run();
 
+  /// This rank's, in the middle one by length of a few more runs.
+  std::vector<Return> typical_returns();
+
   bool is_interpreted() const { return on_any_rank(recording_.empty()); }
 
   void release() { contexts_.release(); }
@@ -45,6 +48,7 @@ class CaseRun {
   Executor executor_;
 
   std::unique_ptr<Program> program_;
+  Time start_;
   BoundBatch current_;
   Answers answers_;
   /// Each batch with its answers. Empty once it has proved useless.

@@ -27,7 +27,11 @@ void Executor::execute(const BoundBatch& bound, Answers* answers) {
 void Executor::execute_thread(std::size_t first) {
   const std::vector<Operation>& operations = bound_->batch.operations;
   for (next_ = first; next_ < operations.size();) {
-    std::visit([this](const auto& call) { perform(call); }, operations[next_++].call);
+    const Operation& operation = operations[next_++];
+    std::visit([this](const auto& call) { perform(call); }, operation.call);
+    if (returns_ && returns_->size() < returns_->capacity()) {
+      returns_->push_back({operation.line, now()});
+    }
   }
 }
 

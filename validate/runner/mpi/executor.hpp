@@ -5,6 +5,7 @@
 
 #include "runner/mpi/binder.hpp"
 #include "runner/mpi/requests.hpp"
+#include "runner/results.hpp"
 
 namespace tryst {
 
@@ -24,6 +25,9 @@ class Executor {
 
   /// Fills in `answers` unless it is null.
   void execute(const BoundBatch& bound, Answers* answers);
+
+  /// Unless it is null, `log` takes the main thread's returns until its capacity is used.
+  void log_returns(std::vector<Return>* log) { returns_ = log; }
 
   /// Collective, after a run: clears away whatever requests and messages it has left.
   void tidy_up();
@@ -65,6 +69,7 @@ class Executor {
 
   const BoundBatch* bound_ = nullptr;
   Answers* answers_ = nullptr;
+  std::vector<Return>* returns_ = nullptr;
   /// The operation after the one being performed.
   std::size_t next_ = 0;
 };

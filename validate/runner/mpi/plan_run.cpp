@@ -1,19 +1,23 @@
 #include "runner/mpi/plan_run.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <deque>
 #include <utility>
 
 #include "runner/mpi/case_run.hpp"
 #include "runner/mpi/sites.hpp"
+#include "runner/stability.hpp"
 
 namespace tryst {
 namespace {
 
-void print_matches(std::size_t index, const std::vector<Match>& mine) {
+/// Prints a `Kind` of record for each item of each rank.
+template <class Kind, class Item>
+void print_for_all_ranks(std::size_t index, const std::vector<Item>& mine) {
   Rank rank = 0;
-  for (const std::vector<Match>& matches : gather_all<Match>(mine)) {
-    for (const Match& match : matches) print_record(record::Matched{index, rank, match});
+  for (const std::vector<Item>& items : gather_all<Item>(mine)) {
+    for (const Item& item : items) print_record(Kind{index, rank, item});
     ++rank;
   }
 }
@@ -34,10 +38,13 @@ std::vector<Time> take_turn(CaseRun& run, const Sampling& sampling) {
   return times;
 }
 
-void run_round(std::deque<CaseRun>& runs, const Sampling& sampling, int round) {
+/// Adds a time to each case's `history`, which is the same on every rank.
+void run_round(std::deque<CaseRun>& runs, const Sampling& sampling, int round,
+               std::vector<std::vector<Time>>& history) {
   std::vector<record::Turn> turns;
   for (CaseRun& run : runs) {
     std::vector<Time> times = take_turn(run, sampling);
+    history[turns.size()].push_back(times.back());
     turns.push_back({turns.size(), round, std::move(times), run.is_interpreted()});
   }
   // Printing wakes the launcher, which may need one of the ranks' cores.
@@ -62,15 +69,20 @@ void run_plan(Plan plan) {
   std::deque<CaseRun> runs;
   for (const Case& item : process.plan.cases) {
     const std::vector<Match> matches = runs.emplace_back(process, item).warm_up();
-    if (item.wants_matches) print_matches(runs.size() - 1, matches);
+    if (item.wants_matches) print_for_all_ranks<record::Matched>(runs.size() - 1, matches);
+    if (process.plan.wants_returns) {
+      print_for_all_ranks<record::Returned>(runs.size() - 1, runs.back().typical_returns());
+    }
   }
 
   const Sampling& sampling = process.plan.sampling;
   const Time deadline = now() + sampling.budget;
-  for (int round = 0; round < sampling.rounds; ++round) {
+  std::vector<std::vector<Time>> history(runs.size());
+  const auto is_known = [&](const auto& times) { return is_stable(times, sampling.precision); };
+  for (int round = 0; round < sampling.rounds && !std::ranges::all_of(history, is_known); ++round) {
     if (round >= sampling.least_rounds && on_any_rank(now() > deadline)) break;
     process.clock.synchronise();
-    run_round(runs, sampling, round);
+    run_round(runs, sampling, round, history);
   }
   for (CaseRun& run : runs) run.release();
   print_record(record::End{});

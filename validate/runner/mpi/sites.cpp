@@ -20,6 +20,12 @@ struct OwnSite {
   std::int16_t socket = 0;
   std::int16_t numa = 0;
   std::int32_t cores = 1;
+  cpu_set_t allowed{};
+};
+
+struct Computer {
+  int ranks = 0;
+  cpu_set_t allowed{};
 };
 
 OwnSite own_site() {
@@ -36,6 +42,7 @@ OwnSite own_site() {
                 "/topology/physical_package_id") >>
       site.socket;
   site.cores = static_cast<std::int32_t>(sysconf(_SC_NPROCESSORS_ONLN));
+  sched_getaffinity(0, sizeof site.allowed, &site.allowed);
   return site;
 }
 
@@ -46,13 +53,18 @@ std::vector<Site> find_sites() {
   std::vector<OwnSite> all(size_of(MPI_COMM_WORLD));
   MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, MPI_COMM_WORLD);
 
-  std::map<std::string, int> ranks_on;
-  for (const OwnSite& site : all) ++ranks_on[site.boot_id.data()];
+  std::map<std::string, Computer> computers;
+  for (const OwnSite& site : all) {
+    Computer& computer = computers[site.boot_id.data()];
+    ++computer.ranks;
+    CPU_OR(&computer.allowed, &computer.allowed, &site.allowed);
+  }
   std::vector<Site> sites;
   sites.reserve(all.size());
   for (const OwnSite& site : all) {
+    const Computer& computer = computers[site.boot_id.data()];
     sites.push_back({site.host.data(), site.socket, site.numa, site.cores,
-                     ranks_on[site.boot_id.data()] > site.cores});
+                     computer.ranks > CPU_COUNT(&computer.allowed)});
   }
   return sites;
 }

@@ -1,0 +1,18 @@
+#include "runner/stability.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tryst {
+
+bool is_stable(std::vector<Time> times, double precision) {
+  constexpr std::size_t least_for_an_interval = 6;
+  if (times.size() < least_for_an_interval) return false;
+  std::ranges::sort(times);
+  const auto count = static_cast<double>(times.size());
+  const auto outside = static_cast<std::size_t>(count / 2 - std::sqrt(count));
+  const Time width = times[times.size() - 1 - outside] - times[outside];
+  return width < times[times.size() / 2].scaled(2 * precision);
+}
+
+}  // namespace tryst
