@@ -67,8 +67,11 @@ class Calibrator {
     const bool with_host = calibration_.ways.empty();
     CalibratedWay& way = calibration_.ways.emplace_back(CalibratedWay{survey.is_within_node});
     const Findings progress = find_progress(rig_, survey, wanted);
-    const std::vector<Observation> observations =
-        observe(survey, probes_for(survey, with_host), wanted);
+    std::vector<Observation> observations;
+    if (!survey.is_within_node)
+      observations.push_back(observe_alone(lone_send_probe(survey), wanted));
+    std::ranges::copy(observe(survey, probes_for(survey, with_host), wanted),
+                      std::back_inserter(observations));
 
     Unknowns unknowns = unknowns_for(survey, with_host);
     if (!survey.is_within_node) aim_at_bottleneck(unknowns, calibration_.machine);
@@ -85,6 +88,11 @@ class Calibrator {
     }
     way.median_error = quantile(sizes, 0.5);
     way.max_error = quantile(sizes, 1);
+  }
+
+  Observation observe_alone(const Probe& probe, const WantedPlacement& wanted) {
+    const Plan plan{.cases = {probe.item}, .sampling = {.rounds = 5}};
+    return {probe, two_ranks(false), timing_of(rig_.measure(plan, wanted).results.cases[0]).median};
   }
 
   std::vector<Observation> observe(const Survey& survey, const std::vector<Probe>& probes,

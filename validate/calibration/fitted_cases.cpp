@@ -45,6 +45,7 @@ FittedCases::FittedCases(Machine machine, Placement placement, std::uint64_t see
   const Placement pair{placement_[0], placement_[1]};
   for (const Probe& probe : probes_for(survey, true))
     probes_.insert(footprint_of(probe.item, pair));
+  if (!is_within_node) probes_.insert(footprint_of(lone_send_probe(survey).item, pair));
   probes_.insert(footprint_of(token_case(2), pair));
 }
 

@@ -50,6 +50,10 @@ class ProbeList {
     add("busy_sender", long_, 2, {{"window", "1"}, {"pause", to_exact_string(transfer)}});
     if (survey_.is_within_node) return;
     add("crossing", long_, 2, {{"pause", to_exact_string(transfer / 4)}});
+  }
+
+  void add_lone_send() {
+    const Time transfer = survey_.rough_time(long_);
     add("lone_send", long_, 1, {{"iterations", "1"}, {"pause", to_exact_string(transfer)}});
     probes_.back().padding = transfer;
   }
@@ -91,6 +95,12 @@ Case probe_case(std::string_view script, PatternParameters parameters) {
   const std::string name(script);
   return {
       case_name(name, parameters), {name + ".lua", std::string(file.text)}, std::move(parameters)};
+}
+
+Probe lone_send_probe(const Survey& survey) {
+  ProbeList list(survey);
+  list.add_lone_send();
+  return list.take().front();
 }
 
 std::vector<Probe> probes_for(const Survey& survey, bool with_host) {

@@ -33,4 +33,8 @@ struct Probe {
 /// packing and reducing.
 std::vector<Probe> probes_for(const Survey& survey, bool with_host);
 
+/// Shows the socket buffer. TCP enlarges that as a connection carries more, so this probe needs a
+/// launch of its own.
+Probe lone_send_probe(const Survey& survey);
+
 }  // namespace tryst
