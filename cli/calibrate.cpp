@@ -23,7 +23,8 @@ struct Calibrate {
     syntax.option("-o,--output", "FILE", output, "The machine file to write").required();
     add_machine_options(syntax, base);
     syntax.option("-n,--ranks", "RANKS", options.ranks,
-                  "The ranks among which to measure wake-up jitter (default: 2); with --from, those of tables that do not say");
+                  "The ranks among which to measure wake-up jitter (default: 2); with --from, "
+                  "those of tables that do not say");
     syntax.option("--ppn", "N", options.ranks_per_node,
                   "1 measures only between nodes, and 2 only within one (default: both)");
     syntax.many("--from", "FILE...", files,

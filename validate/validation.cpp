@@ -81,7 +81,6 @@ Time patient_timeout(const Measurement& prediction, const Sampling& sampling) {
 /// Whether the sentinel's way was calibrated on this library, and yet never ran at that speed.
 bool missed_calibrated_mode(const Machine& machine, const Measurement& real,
                             const Measurement& prediction) {
-  if (real.placement.size() < 2) return false;
   const bool is_within_node = real.placement[0].node == real.placement[1].node;
   const Provenance latency =
       machine.provenance_of(is_within_node ? "shared_memory.latency" : "network.latency");
@@ -106,13 +105,14 @@ std::set<int> comparable_rounds(const CaseResult& measured, const CaseResult& pr
   return mode.rounds;
 }
 
-Validation compare(const Plan& plan, const Measurement& real, const Measurement& prediction) {
+Validation compare(const Plan& plan, bool has_sentinel, const Measurement& real,
+                   const Measurement& prediction) {
   Validation validation{
       .library = real.results.library, .placement = real.placement, .warnings = real.warnings};
   for (const Site& site : real.results.sites) validation.hosts.push_back(site.host);
   for (const std::string& warning : prediction.warnings) validation.warnings.push_back(warning);
 
-  const std::size_t first = plan.ranks > 1 ? 1 : 0;
+  const std::size_t first = has_sentinel ? 1 : 0;
   // Among ranks that share cores, the sentinel shows the scheduler and not the computer's speed.
   const std::set<int> rounds =
       first == 0 || is_oversubscribed(real.results)
@@ -207,7 +207,9 @@ Validation validate(const ValidationRequest& request) {
   const Machine machine = load_machine(request.machine);
   Plan plan = plan_for(request, machine);
   const WantedPlacement wanted = wanted_placement(request, machine, plan.ranks);
-  if (plan.ranks > 1) plan.cases.insert(plan.cases.begin(), sentinel_case());
+  // Only a real computer changes its speed.
+  const bool has_sentinel = plan.ranks > 1 && request.rig == nullptr;
+  if (has_sentinel) plan.cases.insert(plan.cases.begin(), sentinel_case());
 
   // Simulating first explains a wrong script or a deadlock, where real MPI would abort or hang.
   SimulatedRig simulator(machine);
@@ -230,10 +232,10 @@ Validation validate(const ValidationRequest& request) {
     ++launches;
     if (real.placement != prediction.placement)
       prediction = simulator.measure(plan, {real.placement});
-  } while (missed_calibrated_mode(machine, real, prediction) &&
+  } while (has_sentinel && missed_calibrated_mode(machine, real, prediction) &&
            std::chrono::steady_clock::now() < patience_ends);
 
-  Validation validation = compare(plan, real, prediction);
+  Validation validation = compare(plan, has_sentinel, real, prediction);
   if (launches > 1) {
     validation.warnings.push_back(fmt::format(
         "These times are from launch {}. In the earlier ones an empty message never ran at its "
@@ -241,7 +243,7 @@ Validation validate(const ValidationRequest& request) {
         launches));
   }
   validation.machine = machine.name;
-  flag_fitted_cases(validation, plan, machine);
+  if (request.rig == nullptr) flag_fitted_cases(validation, plan, machine);
   find_partings(validation, request.tolerated_error, plan, rig, simulator);
   return validation;
 }

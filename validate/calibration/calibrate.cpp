@@ -37,15 +37,16 @@ class Calibrator {
   Calibration run() {
     if (options_.ranks_per_node.value_or(1) < 1)
       throw InputError({"--ppn"}, "a node needs at least one rank");
-    if (options_.ranks < 2) throw InputError({"-n"}, "calibration needs two ranks or more");
-    located({"-n"}, [&] { check_rank_count(options_.ranks, {}); });
+    const std::int64_t ranks = options_.ranks.value_or(2);
+    if (ranks < 2) throw InputError({"-n"}, "calibration needs two ranks or more");
+    located({"-n"}, [&] { check_rank_count(ranks, {}); });
     const WantedPlacement wanted{two_ranks(options_.ranks_per_node.value_or(1) > 1),
                                  options_.ranks_per_node.has_value()};
     const Survey survey = survey_way(rig_, wanted);
     // The host's own costs show best within a node, so that comes first.
     if (!survey.is_within_node && !options_.ranks_per_node) try_within_node();
     calibrate_way(survey, wanted);
-    if (options_.ranks > 2) measure_jitter_of_job();
+    if (ranks > 2) measure_jitter_of_job(static_cast<Rank>(ranks));
     calibration_.machine.description = "Calibrated on " + calibration_.library;
     return calibration_;
   }
@@ -122,17 +123,17 @@ class Calibrator {
   }
 
   /// Ranks that share cores wake later than two alone, which decides other races.
-  void measure_jitter_of_job() {
+  void measure_jitter_of_job(Rank ranks) {
     const std::int32_t per_node = options_.ranks_per_node.value_or(1);
     WantedPlacement wanted;
-    for (Rank rank = 0; rank < options_.ranks; ++rank)
+    for (Rank rank = 0; rank < ranks; ++rank)
       wanted.placement.push_back({rank / per_node, rank % per_node});
-    const Plan plan{.ranks = options_.ranks,
-                    .cases = {token_case(options_.ranks)},
+    const Plan plan{.ranks = ranks,
+                    .cases = {token_case(ranks)},
                     .sampling = {.rounds = 50, .budget = std::min(options_.sampling.budget, 2_s)}};
     const Measurement measurement = rig_.measure(plan, wanted);
     add_warnings(calibration_.warnings, measurement.warnings);
-    accept_all(find_jitter(measurement.results.cases.front(), options_.ranks));
+    accept_all(find_jitter(measurement.results.cases.front(), ranks));
   }
 
   void take_note(const Measurement& measurement) {
@@ -174,14 +175,17 @@ Calibration calibrate(Rig& rig, const Machine& base, const CalibrationOptions& o
   return Calibrator(rig, base, options).run();
 }
 
-Calibration calibrate_to_file(Rig& rig, const Machine& base, const CalibrationOptions& options,
-                              const std::filesystem::path& file) {
-  // Mistakes should show before the measuring, which may have waited in a queue.
+void check_before_calibrating(const Machine& base, const std::filesystem::path& file) {
   check_machine(base);
   if (file.empty() || is_directory(file) || !is_directory(absolute(file).parent_path())) {
     throw InputError({file.empty() ? "-o" : file.string()},
                      "cannot write it: it must be a file in a folder that exists");
   }
+}
+
+Calibration calibrate_to_file(Rig& rig, const Machine& base, const CalibrationOptions& options,
+                              const std::filesystem::path& file) {
+  check_before_calibrating(base, file);
   Calibration calibration = calibrate(rig, base, options);
   write_machine(file, calibration.machine);
   return calibration;

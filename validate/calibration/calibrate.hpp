@@ -16,8 +16,9 @@ struct CalibrationOptions {
   /// 1 measures only between nodes, and more only within one. Otherwise, all that the rig can.
   std::optional<std::int32_t> ranks_per_node;
   Sampling sampling{.rounds = 200, .budget = 120_s, .precision = 0.02};
-  /// Of the token ring that measures the wake-up jitter. All else takes two.
-  std::int32_t ranks = 2;
+  /// Of the token ring that measures the wake-up jitter; all else takes two. For tables from
+  /// elsewhere, the ranks of those that do not say.
+  std::optional<std::int64_t> ranks;
 };
 
 struct FittedCase {
@@ -53,6 +54,10 @@ struct Calibration {
 
 /// Throws InputError or RealRunError.
 Calibration calibrate(Rig& rig, const Machine& base, const CalibrationOptions& options = {});
+
+/// Throws InputError unless `base` is whole and `file` can be written. Mistakes should show before
+/// the measuring, which may have waited in a queue.
+void check_before_calibrating(const Machine& base, const std::filesystem::path& file);
 
 /// Also writes the machine file. An old one stays as it was unless all goes well.
 Calibration calibrate_to_file(Rig& rig, const Machine& base, const CalibrationOptions& options,

@@ -8,9 +8,11 @@
 
 #include "sim/text.hpp"
 #include "study/machine/checks.hpp"
+#include "study/machine/machine_file.hpp"
 #include "study/machine/settings.hpp"
 #include "validate/measurements/prediction.hpp"
 #include "validate/measurements/way_fit.hpp"
+#include "validate/samples.hpp"
 
 namespace tryst {
 namespace {
@@ -89,6 +91,20 @@ Calibration calibrate_from(const Measurements& measurements, const Machine& base
     if (!cases.empty()) calibrate_way_from(calibration, cases);
   }
   calibration.machine.description = "Calibrated on " + measurements.source;
+  return calibration;
+}
+
+Calibration calibrate_from_files(const std::vector<std::string>& files, const Machine& base,
+                                 const CalibrationOptions& options,
+                                 const std::filesystem::path& output) {
+  if (const auto samples = std::ranges::find_if(files, is_sample_file); samples != files.end()) {
+    if (files.size() > 1) throw InputError({*samples}, "saved samples go with no other file");
+    return calibrate_from_samples(*samples, base, options, output);
+  }
+  check_before_calibrating(base, output);
+  Calibration calibration =
+      calibrate_from(read_measurements(files, {options.ranks, options.ranks_per_node}), base);
+  write_machine(output, calibration.machine);
   return calibration;
 }
 

@@ -8,4 +8,9 @@ namespace tryst {
 /// Fits `base` to measurements that were taken elsewhere. Throws InputError or DeadlockError.
 Calibration calibrate_from(const Measurements& measurements, const Machine& base);
 
+/// Fits saved samples, or whatever `read_measurements` reads, and writes the machine file.
+Calibration calibrate_from_files(const std::vector<std::string>& files, const Machine& base,
+                                 const CalibrationOptions& options,
+                                 const std::filesystem::path& output);
+
 }  // namespace tryst
