@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/append.hpp"
 #include "sim/units.hpp"
 #include "workload/rank.hpp"
 
@@ -80,9 +81,9 @@ struct Stage {
   }
 
   /// Fills the step in where it is: copying one that has just been written stalls the processor.
-  std::uint32_t add(Step::Kind kind, Place from, Place to, Bytes bytes, Rank peer = 0,
-                    Tag tag = 0) {
-    Step& step = steps.emplace_back();
+  [[gnu::always_inline]] std::uint32_t add(Step::Kind kind, Place from, Place to, Bytes bytes,
+                                           Rank peer = 0, Tag tag = 0) {
+    Step& step = append(steps);
     step.kind = kind;
     step.peer = peer;
     step.tag = tag;

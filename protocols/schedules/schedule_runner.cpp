@@ -11,15 +11,40 @@ namespace tryst {
 bool ScheduleRunner::Run::begin(const Stage* next) {
   stage = next;
   if (!stage) return false;
-  graph = stage->dependencies.empty() ? nullptr : std::make_unique<StageGraph>(*stage);
   started = 0;
-  unfinished = static_cast<std::uint32_t>(stage->steps.size());
+  free_steps = unfinished = static_cast<std::uint32_t>(stage->steps.size());
+  if (graph || !stage->dependencies.empty()) replace_graph();
   return true;
+}
+
+void ScheduleRunner::Run::replace_graph() {
+  graph = stage->dependencies.empty() ? nullptr : std::make_unique<StageGraph>(*stage);
+  if (graph) free_steps = graph->free_steps();
+}
+
+std::uint32_t ScheduleRunner::Run::start_next() {
+  --free_steps;
+  if (!graph) return started++;
+  const std::uint32_t step = graph->start_next();
+  free_steps = graph->free_steps();
+  return step;
 }
 
 void ScheduleRunner::Run::finish(std::uint32_t step) {
   --unfinished;
-  if (graph) graph->finish(step);
+  if (!graph) return;
+  graph->finish(step);
+  free_steps = graph->free_steps();
+}
+
+void ScheduleRunner::Run::await(std::uint32_t step, Request* pending) {
+  if (pending) {
+    pending->run = id;
+    pending->step = step;
+    pending->is_detached = true;
+  } else {
+    finish(step);
+  }
 }
 
 Request& ScheduleRunner::start(Agent& agent, Plan plan) {
@@ -56,7 +81,7 @@ void ScheduleRunner::look_ahead(RunId id, int stage) const {
 void ScheduleRunner::on_step_done(RunId id, std::uint32_t step) {
   Run& run = runs_[id];
   run.finish(step);
-  if (run.unfinished == 0 || run.has_free_step()) mark_ready(run);
+  if (run.unfinished == 0 || run.free_steps > 0) mark_ready(run);
 }
 
 void ScheduleRunner::mark_ready(Run& run) {
@@ -82,18 +107,41 @@ void ScheduleRunner::advance_ready(Agent& agent) {
 
 [[gnu::flatten, gnu::noinline]] void ScheduleRunner::advance(Agent& agent, Run& run) {
   do {
-    while (run.has_free_step()) {
-      const std::uint32_t index = run.graph ? run.graph->start_next() : run.started++;
-      start_step(agent, run, index);
+    if (!run.cpus.empty()) start_on_own_cpus(agent, run);
+    while (run.free_steps > 0) {
+      const std::uint32_t index = run.start_next();
+      const Step& step = run.stage->steps[index];
+      run.await(index, perform(agent, run, step));
       // What arrives during a computation is read before the next step is chosen.
-      if (run.stage->steps[index].kind == Step::Kind::compute && run.cpus.empty()) {
+      if (step.kind == Step::Kind::compute) {
         mark_ready(run);
         return;
       }
     }
     if (run.unfinished > 0) return;
   } while (run.begin(run.plan.schedule.next()));
+  end(agent, run);
+}
 
+void ScheduleRunner::start_on_own_cpus(const Agent& agent, Run& run) {
+  while (run.free_steps > 0) {
+    const std::uint32_t index = run.start_next();
+    const Step& step = run.stage->steps[index];
+    Agent& cpu = run.cpus[step.cpu];
+    if (cpu.clock < agent.clock) {
+      cpu.clock = agent.clock;
+      engine_.notify(&Observer::follows, cpu, agent);
+    }
+    Request* pending = perform(cpu, run, step);
+    if (!pending && cpu.clock > agent.clock) {
+      pending = &engine_.requests.create(cpu, Request::Kind::device);
+      engine_.transport.complete_at(cpu, *pending, cpu.clock);
+    }
+    run.await(index, pending);
+  }
+}
+
+void ScheduleRunner::end(Agent& agent, Run& run) {
   run.plan = {};
   run.graph.reset();
   run.cpus.clear();
@@ -102,35 +150,12 @@ void ScheduleRunner::advance_ready(Agent& agent) {
   engine_.requests.complete(agent, engine_.requests[run.request]);
 }
 
-void ScheduleRunner::start_step(Agent& agent, Run& run, std::uint32_t index) {
-  const Step& step = run.stage->steps[index];
-  Agent& cpu = run.cpus.empty() ? agent : run.cpus[step.cpu];
-  if (cpu.clock < agent.clock) {
-    cpu.clock = agent.clock;
-    engine_.notify(&Observer::follows, cpu, agent);
-  }
-  cpu.line = step.line != 0 ? step.line : run.line;
-
-  Request* pending = perform(cpu, run, step);
-
-  if (!pending && cpu.clock > agent.clock) {
-    pending = &engine_.requests.create(cpu, Request::Kind::device);
-    engine_.transport.complete_at(cpu, *pending, cpu.clock);
-  }
-  if (pending) {
-    pending->run = run.id;
-    pending->step = index;
-    pending->is_detached = true;
-  } else {
-    run.finish(index);
-  }
-}
-
 Request* ScheduleRunner::perform(Agent& cpu, const Run& run, const Step& step) {
   const auto describe = [&](Request& request) {
     request.address(*run.plan.comm, run.plan.context, step.peer, step.tag);
     request.bytes = step.bytes;
   };
+  cpu.line = step.line != 0 ? step.line : run.line;
   switch (step.kind) {
     case Step::Kind::copy:
       engine_.memory.copy(cpu, step.bytes, engine_.config.mpi.copy_bandwidth);

@@ -58,18 +58,21 @@ class ScheduleRunner {
     std::uint32_t line = 0;
     std::uint32_t started = 0;
     std::uint32_t unfinished = 0;
+    std::uint32_t free_steps = 0;
     bool is_ready = false;
 
-    bool has_free_step() const {
-      return graph ? graph->has_free_step() : stage && started < stage->steps.size();
-    }
     /// False if there is none.
     bool begin(const Stage* next);
+    [[gnu::noinline]] void replace_graph();
+    std::uint32_t start_next();
+    /// The step finishes with the request, or now if there is none.
+    void await(std::uint32_t step, Request* pending);
     void finish(std::uint32_t step);
   };
 
   void advance(Agent& agent, Run& run);
-  void start_step(Agent& agent, Run& run, std::uint32_t index);
+  [[gnu::noinline]] void start_on_own_cpus(const Agent& agent, Run& run);
+  [[gnu::noinline]] void end(Agent& agent, Run& run);
   /// Returns the request that the step waits for, if any.
   Request* perform(Agent& cpu, const Run& run, const Step& step);
   void mark_ready(Run& run);

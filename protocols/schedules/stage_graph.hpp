@@ -14,9 +14,9 @@ class StageGraph {
  public:
   explicit StageGraph(const Stage& stage);
 
-  bool has_free_step() const { return !free_.empty(); }
+  std::uint32_t free_steps() const { return static_cast<std::uint32_t>(free_.size()); }
   /// The first listed of the free steps, which now counts as started.
-  std::uint32_t start_next();
+  [[gnu::noinline]] std::uint32_t start_next();
   void finish(std::uint32_t step) { release(step, false); }
 
  private:
@@ -25,7 +25,7 @@ class StageGraph {
     bool on_start : 1;
   };
 
-  void release(std::uint32_t step, bool on_start);
+  [[gnu::noinline]] void release(std::uint32_t step, bool on_start);
 
   std::vector<std::uint32_t> unmet_;
   /// The successors of step i are at [first_[i], first_[i + 1]).

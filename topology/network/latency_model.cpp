@@ -35,13 +35,20 @@ class LatencyModel final : public Network {
     const Time last_byte = first_byte + passage.serialisation;
     const Rate ejection = idle_.nic_bandwidth(idle_.topology().ejection_link(to));
     const Time busy = ejection == way.rate ? passage.serialisation : transfer.bytes / ejection;
-    if (transfer.lane == Lane::data) nics_[to].received += transfer.bytes;
+    Nic& receiver = nics_[to];
+    if (transfer.lane == Lane::data) receiver.received += transfer.bytes;
     if (transfer.lane == Lane::control || ejection.is_unlimited()) {
       events_->schedule(last_byte, transfer.on_delivered, transfer.token);
+      return passage;
+    }
+    const Arrival arrival{&receiver, busy, last_byte, transfer.on_delivered, transfer.token};
+    // Its turn is certain if none is undecided, and nothing sent later could arrive before it.
+    if (receiver.undecided == 0 && first_byte == events_->now() + idle_.latency(0)) {
+      eject(arrival, first_byte);
     } else {
       const auto index = arrivals_.acquire();
-      arrivals_[index] = {&nics_[to].ejection, busy, last_byte, transfer.on_delivered,
-                          transfer.token};
+      arrivals_[index] = arrival;
+      ++receiver.undecided;
       events_->schedule(first_byte, on_first_byte_, index);
     }
     return passage;
@@ -65,10 +72,12 @@ class LatencyModel final : public Network {
     SerialResource ejection;
     Bytes sent;
     Bytes received;
+    /// Transfers on their way here that have no turn at `ejection` yet.
+    std::int32_t undecided = 0;
   };
 
   struct Arrival {
-    SerialResource* ejection = nullptr;
+    Nic* receiver = nullptr;
     Time busy;
     Time last_byte;
     EventQueue::Handler on_delivered = EventQueue::Handler::none;
@@ -93,9 +102,14 @@ class LatencyModel final : public Network {
 
   [[gnu::flatten]] void receive(std::uint32_t index) {
     const Arrival& arrival = arrivals_[index];
-    const Time end = arrival.ejection->reserve(events_->now(), arrival.busy) + arrival.busy;
-    events_->schedule(std::max(end, arrival.last_byte), arrival.on_delivered, arrival.token);
+    --arrival.receiver->undecided;
+    eject(arrival, events_->now());
     arrivals_.release(index);
+  }
+
+  void eject(const Arrival& arrival, Time first_byte) {
+    const Time end = arrival.receiver->ejection.reserve(first_byte, arrival.busy) + arrival.busy;
+    events_->schedule(std::max(end, arrival.last_byte), arrival.on_delivered, arrival.token);
   }
 
   IdleNetwork idle_;
