@@ -30,6 +30,7 @@ std::string where_text(const CalibratedWay& way) {
 
 std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
   std::vector<TextRow> rows;
+  rows.reserve(way.values.size());
   for (const auto& [key, value] : way.values) {
     rows.push_back({"  " + std::string(key), value});
     const auto interval = std::ranges::find(way.intervals, key, &Interval::key);

@@ -14,7 +14,7 @@ namespace tryst {
 template <class T>
 class LocalPool {
  public:
-  using Index = typename Pool<T>::Index;
+  using Index = Pool<T>::Index;
 
   explicit LocalPool(std::size_t owners) : spares_(owners) {}
 

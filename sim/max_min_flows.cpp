@@ -5,8 +5,6 @@
 namespace tryst {
 namespace {
 
-// In units of MaxMin::work. Small runs and regular patterns stay within them.
-constexpr std::int64_t first_allowance = 2'000'000;
 constexpr std::int64_t allowance_per_flow = 100;
 
 Time time_to_move(double bytes, double rate) {
@@ -21,8 +19,7 @@ MaxMinFlows::MaxMinFlows(EventQueue& events, EventQueue::Handler on_goal, double
       on_solve_(events.add_handler<&MaxMinFlows::solve>(this)),
       on_solve_due_(events.add_handler<&MaxMinFlows::solve_if_due>(this)),
       on_alarm_(events.add_handler<&MaxMinFlows::ring>(this)),
-      tolerance_(tolerance),
-      allowed_work_(first_allowance) {}
+      tolerance_(tolerance) {}
 
 MaxMinFlows::FlowId MaxMinFlows::start(std::span<const MaxMin::Use> uses, Bytes goal,
                                        std::uint32_t token) {

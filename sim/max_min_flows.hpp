@@ -89,7 +89,8 @@ class MaxMinFlows {
   std::vector<Convoy> convoys_;
   std::vector<std::uint32_t> arrived_;
   Time solution_due_ = Time::max();
-  std::int64_t allowed_work_;
+  /// In units of MaxMin::work. Small runs and regular patterns stay within it.
+  std::int64_t allowed_work_ = 2'000'000;
 };
 
 }  // namespace tryst

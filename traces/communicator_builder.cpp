@@ -92,6 +92,7 @@ void CommunicatorBuilder::build(Trace& trace) {
 void CommunicatorBuilder::create(Trace& trace, CommId parent) {
   const Communicator& members = trace.communicators[parent];
   std::vector<Membership> memberships;
+  memberships.reserve(members.size());
   for (Rank member = 0; member < members.size(); ++member) {
     memberships.push_back(membership_of(calls_[members.to_world(member)].back().creation));
   }

@@ -7,25 +7,28 @@ namespace tryst {
 bool CompletionCalls::complete(Strand& strand, Process& process, const op::Wait& call) {
   using Until = op::Wait::Until;
   const Slots slots = process.batch.slots(call.requests);
-  const bool needs_all = call.until != Until::any && call.until != Until::some;
   if (!call.blocking && !waits_.catch_up(strand)) return false;
-
-  if (call.blocking && call.until == Until::all) {
-    if (!wait_for_all(strand, process, slots)) return false;
-  } else {
-    if (strand.enters(1)) {
-      scan(strand, slots);
-      watch_all(strand, process, slots);
-      if (!needs_all) strand.pending = !slots.empty() && strand.pending == slots.size() ? 1 : 0;
-    }
-    const auto succeeded = [&] { return strand.pending == 0; };
-    const std::uint64_t subject = slots.empty() ? 0 : pair_key(slots.front(), slots.back());
-    if (!(call.blocking ? waits_.wait(strand) : waits_.poll(strand, subject, succeeded)))
-      return false;
+  const bool is_waitall = call.blocking && call.until == Until::all;
+  if (!(is_waitall ? wait_for_all(strand, process, slots) : wait_or_test(strand, process, call))) {
+    return false;
   }
   const std::size_t most = call.until == Until::any ? 1 : slots.size();
   collect(strand, process, slots, strand.pending > 0 ? 0 : most);
   return true;
+}
+
+bool CompletionCalls::wait_or_test(Strand& strand, const Process& process, const op::Wait& call) {
+  using Until = op::Wait::Until;
+  const Slots slots = process.batch.slots(call.requests);
+  if (strand.enters(1)) {
+    scan(strand, slots);
+    watch_all(strand, process, slots);
+    const bool needs_all = call.until != Until::any && call.until != Until::some;
+    if (!needs_all) strand.pending = !slots.empty() && strand.pending == slots.size() ? 1 : 0;
+  }
+  if (call.blocking) return waits_.wait(strand);
+  const std::uint64_t subject = slots.empty() ? 0 : pair_key(slots.front(), slots.back());
+  return waits_.poll(strand, subject, [&] { return strand.pending == 0; });
 }
 
 bool CompletionCalls::poll_until(Strand& strand, Process& process, const op::PollUntil& call) {

@@ -20,6 +20,7 @@ class CompletionCalls {
   using Slots = std::span<const RequestSlot>;
 
   void watch_all(Strand& strand, const Process& process, Slots slots);
+  bool wait_or_test(Strand& strand, const Process& process, const op::Wait& call);
   bool wait_for_all(Strand& strand, const Process& process, Slots slots);
   bool wait_by_rescanning(Strand& strand, Slots slots, bool is_start);
   void collect(Strand& strand, Process& process, Slots slots, std::size_t most);

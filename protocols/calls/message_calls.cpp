@@ -94,7 +94,7 @@ void MessageCalls::cancel(Strand& strand, RequestId id) {
 void reap(Engine& engine, const Strand& strand, Process& process, RequestId id) {
   Request* request = id == no_id ? nullptr : &engine.requests[id];
   if (process.wants_answers(strand)) {
-    const bool is_receive = request && request->kind == Request::Kind::receive;
+    const bool is_receive = request != nullptr && request->kind == Request::Kind::receive;
     process.answer(strand, is_receive && !request->is_cancelled
                                ? status_of(engine, request->envelope, request->bytes)
                                : Status{.complete = true, .cancelled = is_receive});

@@ -29,7 +29,10 @@ void Requests::complete(Agent& agent, Request& request, const Delays& delays) {
       engine_.notify(&Observer::follows, waiter, agent);
     }
     explain_wait(waiter, request, delays);
-    if (waiter.pending > 0 && --waiter.pending == 0 && is_another) engine_.progress.wake(waiter);
+    if (waiter.pending > 0) {
+      --waiter.pending;
+      if (waiter.pending == 0 && is_another) engine_.progress.wake(waiter);
+    }
   }
   if (request.is_detached) release(request);
 }

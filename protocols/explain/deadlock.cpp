@@ -52,7 +52,7 @@ class DeadlockReport {
     std::vector<Rank> chain;
     std::vector<bool> is_on_chain(blockages_.size());
     Rank rank = first_rank();
-    for (; rank >= 0 && blockages_[rank].strand && !is_on_chain[rank];
+    for (; rank >= 0 && blockages_[rank].strand != nullptr && !is_on_chain[rank];
          rank = blockages_[rank].peer) {
       is_on_chain[rank] = true;
       chain.push_back(rank);
@@ -89,7 +89,7 @@ class DeadlockReport {
     if (request.kind == Request::Kind::unused || request.is_done || request.peer == no_peer) return;
     const Request*& best = blockages_[request.rank].request;
     const auto order = [&](const Request& r) { return std::pair(!is_awaited(r), r.posted_at); };
-    if (!best || order(request) < order(*best)) best = &request;
+    if (best == nullptr || order(request) < order(*best)) best = &request;
   }
 
   /// A rank that has run out of something is the likeliest cause.
@@ -122,7 +122,7 @@ class DeadlockReport {
     return text;
   }
 
-  std::string describe_receive(const Request& receive) const {
+  static std::string describe_receive(const Request& receive) {
     return fmt::format("its receive of {} B ({}, line {}) waits for a matching send",
                        with_commas(receive.bytes.count()),
                        describe_source(receive.peer, receive.envelope.tag), receive.line);

@@ -36,7 +36,7 @@ Miss ExpectedOffload::obstacle(Agent& agent, const Request& receive) {
   if (endpoint.unexpected.find(wanted) || interface.unread.find(wanted)) {
     return Miss::message_came_first;
   }
-  if (interface.list.size() >= nic.list_size) return Miss::list_full;
+  if (std::ssize(interface.list) >= nic.list_size) return Miss::list_full;
 
   const bool may_overtake = receive.as_posted().tag == any_tag ? endpoint.posted.size() > 0
                                                                : endpoint.posted.has_wildcards();

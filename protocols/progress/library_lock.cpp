@@ -17,7 +17,7 @@ void LibraryLock::acquire(Agent& agent) {
   if (domain.free_at > agent.clock) {
     engine_.spend(agent, domain.free_at - agent.clock, Reason::contention);
   }
-  const bool changes_hands = domain.last_holder && domain.last_holder != &agent;
+  const bool changes_hands = domain.last_holder != nullptr && domain.last_holder != &agent;
   engine_.spend(agent, mpi.lock_cost + (changes_hands ? mpi.lock_handover : Time()),
                 Reason::overhead);
 }

@@ -21,7 +21,9 @@ struct Pipeline {
         fragments(((turn.message().bytes - 1_B) / size) + 1),
         depth(static_cast<std::uint32_t>(std::min(fragments, turn.config().mpi.pipeline_depth))) {}
 
-  bool ends_with(const Message& message) const { return message.fragment + depth >= fragments; }
+  bool ends_with(const Message& message) const {
+    return std::int64_t{message.fragment} + depth >= fragments;
+  }
 
   Bytes size;
   std::int64_t fragments;

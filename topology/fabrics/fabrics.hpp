@@ -13,7 +13,7 @@ std::unique_ptr<Fabric> make_torus(const TopologyConfig& config);
 std::unique_ptr<Fabric> make_dragonfly(const TopologyConfig& config);
 std::unique_ptr<Fabric> make_dragonfly_plus(const TopologyConfig& config);
 std::unique_ptr<Fabric> make_aries(const TopologyConfig& config);
-std::unique_ptr<Fabric> make_fat_tree(const TopologyConfig& config);
+std::unique_ptr<Fabric> make_fat_tree(const TopologyConfig& given);
 std::unique_ptr<Fabric> make_graph(const TopologyConfig& config);
 
 /// `whole` with the failed and slow links of `config`.

@@ -19,14 +19,15 @@ class AdaptiveRouting final : public Routing {
                                     congestion_->wait_at(links.back(), amount));
     const std::size_t shortest = links.size();
     Cost best = cost_of(links, amount, &Congestion::wait_at);
-    for (const auto draw : std::array{&Fabric::random_route, &Fabric::detour, &Fabric::detour}) {
+    for (const bool is_detour : {false, true, true}) {
       // No route can relieve a NIC.
       if (best.worst_wait <= at_nics) return;
-      topology_->random_route(draw, from, to, random_, candidate_);
+      topology_->random_route(is_detour ? &Fabric::detour : &Fabric::random_route, from, to,
+                              random_, candidate_);
       const double margin = candidate_.size() > shortest ? congestion_->noise() : 0;
       const Cost cost = cost_of(candidate_, amount + margin, &Congestion::wait_at);
       if (cost.price >= best.price) continue;
-      if (draw == &Fabric::detour && !pays_in_the_end(candidate_, links, amount)) continue;
+      if (is_detour && !pays_in_the_end(candidate_, links, amount)) continue;
       best = cost;
       links.swap(candidate_);
     }

@@ -103,7 +103,8 @@ class RankReader::Decoder {
 
  private:
   [[gnu::always_inline]] std::int64_t take(std::int64_t most) {
-    if (next_ != end_ && *next_ <= std::min<std::int64_t>(most, 0x7F)) return *next_++;
+    if (next_ != end_ && std::cmp_less_equal(*next_, std::min<std::int64_t>(most, 0x7F)))
+      return *next_++;
     return take_long(most);
   }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sim/error.hpp"
 #include "traces/line_blocks.hpp"
@@ -67,7 +68,7 @@ class Scanner {
     const char* end = at_;
     for (; is_digit(*end); ++end) value = 10 * value + (*end - '0');
     if (end == at_) expected(what);
-    if (end - at_ > most_digits || value > static_cast<std::uint64_t>(most)) too_large(what, most);
+    if (end - at_ > most_digits || std::cmp_greater(value, most)) too_large(what, most);
     advance_to(end);
     return static_cast<std::int64_t>(value);
   }

@@ -35,7 +35,8 @@ class ReplayProgram final : public Program {
 
 double parse_factor(std::string_view text) {
   const auto factor = to_real(text);
-  if (!factor || !(*factor >= 0 && *factor <= 1e9)) {
+  const bool is_in_range = factor && *factor >= 0 && *factor <= 1e9;
+  if (!is_in_range) {
     throw InputError(fmt::format("\"{}\" is not a factor, such as 0.5", text));
   }
   return *factor;

@@ -57,7 +57,7 @@ RankRecords::Thread& RankRecords::in_call(Stamp at) {
 void RankRecords::enter(Stamp at, OTF2_RegionRef region) {
   Thread& thread = in_call(at);
   const auto known = definitions_.regions.find(region);
-  if (thread.call || known == definitions_.regions.end()) return;
+  if (thread.call != nullptr || known == definitions_.regions.end()) return;
   thread.call = &known->second;
   thread.region = region;
   if (thread.call->name == "MPI_Init" || thread.call->name == "MPI_Init_thread") compute_ = {};
@@ -96,7 +96,7 @@ void RankRecords::end_call(Thread& thread, Time duration) {
                   .until = is_exchange                     ? sendrecv
                            : thread.completions.size() > 1 ? all
                                                            : one,
-                  .is_poll = thread.call && is_poll(thread.call->name),
+                  .is_poll = thread.call != nullptr && is_poll(thread.call->name),
                   .completions = std::move(thread.completions)}});
   }
   if (!thread.has_event && thread.call && !has_finalized_) add_call_without_records(thread);

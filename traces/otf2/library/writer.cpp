@@ -56,8 +56,8 @@ class DefinitionWriter {
   }
 
   void write_group(OTF2_GroupRef number, OTF2_GroupType type, const Communicator& comm) {
-    std::vector<std::uint64_t> members;
-    for (Rank rank = 0; rank < comm.size(); ++rank) members.push_back(comm.to_world(rank));
+    std::vector<std::uint64_t> members(comm.size());
+    for (Rank rank = 0; rank < comm.size(); ++rank) members[rank] = comm.to_world(rank);
     check(OTF2_GlobalDefWriter_WriteGroup(writer_, number, text(""), type, OTF2_PARADIGM_MPI,
                                           OTF2_GROUP_FLAG_NONE, comm.size(), members.data()));
   }
