@@ -91,7 +91,8 @@ void Collectives::check_data() {
 
     const std::byte* output = collective.bound.memory[output_index];
     if (!std::equal(output, output + library.output_size().count(), memory[output_index].data())) {
-      throw RealRunError("on rank " + std::to_string(process_.rank) + ", " + std::string(name_of(collective.call.kind)) + " by \"" +
+      throw RealRunError("on rank " + std::to_string(process_.rank) + ", " +
+                         std::string(name_of(collective.call.kind)) + " by \"" +
                          collective.call.algorithm + "\" gave other data than the library's own");
     }
   }
