@@ -8,6 +8,8 @@ namespace tryst::cli {
 
 void add_run(Syntax& tryst);
 void add_sweep(Syntax& tryst);
+void add_advise(Syntax& tryst);
+void add_diagnose(Syntax& tryst);
 void add_map(Syntax& tryst);
 void add_jobs(Syntax& tryst);
 void add_traffic(Syntax& tryst);
@@ -20,14 +22,16 @@ void add_tune(Syntax& tryst);
 void add_links(Syntax& tryst);
 void add_machine(Syntax& tryst);
 void add_patterns(Syntax& tryst);
+void add_completion(Syntax& tryst);
 
 /// The import and export of `tryst machine`.
 void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,       add_sweep,    add_map,   add_jobs, add_traffic, add_record,  add_trace,
-    add_calibrate, add_validate, add_batch, add_tune, add_links,   add_machine, add_patterns,
+    add_run,     add_sweep,  add_advise,  add_diagnose,  add_map,        add_jobs,
+    add_traffic, add_record, add_trace,   add_calibrate, add_validate,   add_batch,
+    add_tune,    add_links,  add_machine, add_patterns,  add_completion,
 };
 
 }  // namespace tryst::cli

@@ -13,15 +13,6 @@
 namespace tryst::cli {
 namespace {
 
-/// The position of `text` among the `names` of an enum's values.
-template <class Enum>
-Enum named_value(const std::string& text, std::span<const std::string_view> names) {
-  const auto found = std::ranges::find(names, to_lower(text));
-  if (found == names.end())
-    throw InputError(fmt::format("\"{}\" is unknown; {}", text, suggest(text, names)));
-  return static_cast<Enum>(found - names.begin());
-}
-
 struct Map {
   ScenarioRequest request;
   RemapOptions options;

@@ -1,5 +1,6 @@
 #include "cli/syntax.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -57,6 +58,12 @@ void add_option(CLI::App& app, const Option& option) {
 }
 
 }  // namespace
+
+std::size_t position_among(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, to_lower(text));
+  if (found != names.end()) return found - names.begin();
+  throw InputError(fmt::format("\"{}\" is unknown; {}", text, suggest(text, names)));
+}
 
 class Syntax::Parser {
  public:

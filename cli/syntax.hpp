@@ -38,16 +38,25 @@ struct Option {
   }
 };
 
+/// The position of `text` among `names`, in any case. Throws an InputError with no location.
+std::size_t position_among(std::string_view text, std::span<const std::string_view> names);
+
+/// `names` are those of the enum's values.
+template <class Enum>
+Enum named_value(std::string_view text, std::span<const std::string_view> names) {
+  return static_cast<Enum>(position_among(text, names));
+}
+
 /// The declaration of one command, or of a group of them.
 class Syntax {
  public:
   Syntax(std::string name, std::string summary, std::string example);
 
   /// `Command` has `void declare(Syntax&)`, which binds options to its members, and
-  /// `ExitStatus run()`.
+  /// `ExitStatus run()`. Its first members are made from `members`.
   template <class Command>
-  void command(std::string name, std::string summary, std::string example) {
-    const auto command = std::make_shared<Command>();
+  void command(std::string name, std::string summary, std::string example, const auto&... members) {
+    const auto command = std::make_shared<Command>(members...);
     Syntax& syntax = group(std::move(name), std::move(summary), std::move(example));
     command->declare(syntax);
     syntax.action_ = [command] { return command->run(); };
@@ -75,6 +84,10 @@ class Syntax {
   ExitStatus run(std::span<char*> arguments, const std::string& version);
   /// Only reads the options, for a syntax with no commands.
   void read(std::span<char*> arguments);
+
+  const std::string& name() const { return name_; }
+  const std::vector<Option>& options() const { return options_; }
+  const std::vector<std::unique_ptr<Syntax>>& commands() const { return commands_; }
 
  private:
   class Parser;

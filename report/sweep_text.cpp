@@ -57,7 +57,7 @@ std::string longest_wait(const Json& reasons) {
 }
 
 std::string table_of_runs(const Sweep& sweep) {
-  SweepTable table(sweep, "", {"Time", "Compute", "MPI", "Waiting", "Mostly for"});
+  SweepTable table(sweep, "", {"Time", "Compute", "MPI", "Waiting", "Longest wait"});
   for (std::size_t point = 0; point < sweep.runs.size(); ++point) {
     const SweepRun& run = sweep.runs[point];
     if (!run.is_done()) {

@@ -1,6 +1,9 @@
 """Sweeps, advice and diagnosis."""
 
-from frame import Bench, Failure, Word, case
+import json
+import shlex
+
+from frame import ROOT, Bench, Failure, Word, case
 
 
 def compare_threads(bench: Bench, label: str, *arguments: Word) -> None:
@@ -18,3 +21,59 @@ def sweep_threads(bench: Bench) -> None:
                     "--vary", "size=1KiB..64KiB:x4", "--vary", "map=block,random", "--seeds", 3)
     compare_threads(bench, "2,000 small runs", "allreduce", "-m", "dragonfly", "-n", 64,
                     "--vary", "size=8..4000:+8", "--seeds", 4)
+
+
+def measured_s(bench: Bench, job: list[Word], testbed: list[Word], script: list[str]) -> float:
+    """On real Open MPI, after the lines of a job script."""
+    launcher = "; ".join([*script, shlex.join(map(str, testbed))])
+    command = [bench.tryst_path, "validate", *job, "--mpi", "openmpi", "--launcher", launcher,
+               "--library-collectives", "--budget", "3s", "--json"]
+    label = "real, as advised" if script else "real, as given"
+    return float(json.loads(bench.measure(label, command).output)["cases"][0]["measured_s"])
+
+
+def follow_advice(bench: Bench, hosts: int, workload: list[Word]) -> None:
+    testbed = bench.tryst_path.with_name("tryst-testbed")
+    machine = bench.measure("the machine file", [testbed, "machine", "star", hosts]).output
+    job: list[Word] = [*workload, "-n", hosts, "-m", bench.write("advised.toml", machine)]
+    command = [bench.tryst_path, "advise", *job, "--json"]
+    advice = json.loads(bench.measure(f"advice on {workload[0]}", command).output)
+    run: list[Word] = [testbed, "run", "star", hosts]
+    before = measured_s(bench, job, run, [])
+    for suggestion in advice["suggestions"][:2]:
+        after = measured_s(bench, job, run, suggestion["job_script"])
+        bench.notes.append(
+            f"{workload[0]}: {suggestion['title']}: {advice['time_s'] * 1e3:.0f} to "
+            f"{suggestion['time_s'] * 1e3:.0f} ms simulated, {before * 1e3:.0f} to "
+            f"{after * 1e3:.0f} ms measured ({'met' if after < before else 'missed'})")
+
+
+@case("advice-testbed", "the first suggestions of tryst advise, followed on the testbed", slow=True)
+def advice_testbed(bench: Bench) -> None:
+    follow_advice(bench, 2, ["overlap", "-p", "size=128KiB", "-p", "compute=41ms",
+                             "-p", "both_ways=false"])
+    follow_advice(bench, 8, ["allreduce", "-p", "size=256KiB"])
+
+
+DIAGNOSED = {
+    "3-D halo, torus": "halo -m torus --set topology.dims=8x8x4 -n 256 -p size=256KiB "
+                       "-p iterations=1",
+    "3-D halo, dragonfly": "halo -m dragonfly -n 256 --ppn 4 --allocation scattered "
+                           "-p size=256KiB -p iterations=1",
+    "row alltoalls, torus": "process_grid -m torus --set topology.dims=4x4x4 -n 64",
+    "allreduce, torus": "allreduce -m torus --set topology.dims=8x8 -n 64 -p size=1MiB",
+    "LAMMPS trace, ring": f"{ROOT}/traces/samples/melt -m torus --set topology.dims=8 "
+                          "--set network.link_bandwidth=100MB/s",
+}
+
+
+@case("diagnosis", "how well tryst diagnose orders mappings that it has not seen")
+def diagnosis(bench: Bench) -> None:
+    for label, options in DIAGNOSED.items():
+        command = [bench.tryst_path, "diagnose", *options.split(), "--json"]
+        result = json.loads(bench.measure(label, command).output)
+        score = result["held_out"]
+        bench.notes.append(
+            f"{label}: rank correlation {score['rank_correlation']:.3f} (target 0.9), hop-bytes "
+            f"alone {score['hop_bytes_rank_correlation']:.3f}, median error "
+            f"{score['median_error']:.1%}, first feature {result['features'][0]['name']}")

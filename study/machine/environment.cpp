@@ -109,13 +109,14 @@ constexpr auto known_variables = std::to_array<KnownVariable>({
 
 /// As with `mpirun --mca`, Open MPI's parameters may go without their prefix.
 const KnownVariable& find_variable(const std::string& name) {
-  std::vector<std::string_view> names;
   for (const KnownVariable& known : known_variables) {
     if (known.name == name || known.name == "OMPI_MCA_" + name) return known;
-    names.push_back(known.name);
   }
-  throw InputError({"--env"}, fmt::format("unknown variable {}; {}", name, suggest(name, names)));
+  throw InputError({"--env"}, fmt::format("unknown variable {}; {}", name,
+                                          suggest(name, known_variable_names())));
 }
+
+}  // namespace
 
 NicFamily family_of(const Machine& machine) {
   if (machine.nic_family != NicFamily::unspecified) return machine.nic_family;
@@ -123,7 +124,11 @@ NicFamily family_of(const Machine& machine) {
   return by_matching[static_cast<std::size_t>(machine.protocols.nic.matching)];
 }
 
-}  // namespace
+std::vector<std::string_view> known_variable_names() {
+  std::vector<std::string_view> names(known_variables.size());
+  std::ranges::transform(known_variables, names.begin(), &KnownVariable::name);
+  return names;
+}
 
 void apply_environment(Machine& machine, const Environment& environment) {
   for (const auto& [name, text] : environment) {

@@ -51,6 +51,20 @@ struct Provenance {
 
 enum class NicFamily : std::uint8_t { unspecified, connectx, cassini, other };
 
+/// An MPI library with its transport, which together decide the variables that there are.
+enum class MpiStack : std::uint8_t {
+  unspecified,
+  openmpi_ucx,
+  openmpi_tcp,
+  mpich_ucx,
+  mpich_ofi,
+  cray_mpich,
+  other
+};
+
+inline constexpr auto mpi_stack_names = std::to_array<std::string_view>(
+    {"unspecified", "openmpi_ucx", "openmpi_tcp", "mpich_ucx", "mpich_ofi", "cray_mpich", "other"});
+
 /// What one variable of `--env` did.
 struct VariableEffect {
   struct Change {
@@ -76,6 +90,7 @@ struct Machine {
   TopologyConfig topology;
   NetworkConfig network;
   NicFamily nic_family = NicFamily::unspecified;
+  MpiStack mpi_stack = MpiStack::unspecified;
   ProtocolConfig protocols;
   CollectiveConfig collectives;
   NoiseConfig noise;

@@ -77,7 +77,8 @@ MachineParameter& ParameterTable::add_choice(std::string_view name,
   return add(name, {.kind = fmt::to_string(fmt::join(spellings, ", ")),
                     .help = help,
                     .get = std::move(spell),
-                    .set = std::move(choose)});
+                    .set = std::move(choose),
+                    .choices = spellings});
 }
 
 const MachineParameter* ParameterTable::find(std::string_view key) const {

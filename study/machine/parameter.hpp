@@ -23,6 +23,8 @@ struct MachineParameter {
   std::function<void(const SettingValue&)> set;
   /// False if the machine's other values leave it unread, as a star does `topology.dims`.
   bool applies = true;
+  /// The spellings, if it is a choice.
+  std::vector<std::string_view> choices;
   /// If set, the value is the path of a file, unless it is one of these names.
   std::optional<std::vector<std::string_view>> path_unless;
 

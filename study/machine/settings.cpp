@@ -13,7 +13,7 @@ ParameterTable parameters_of(Machine& machine) {
   declare_topology(table, machine.topology);
   declare_network(table, machine.network);
   declare_nic(table, machine);
-  declare_mpi(table, machine.protocols.mpi);
+  declare_mpi(table, machine);
   declare_shared_memory(table, machine.protocols.shared_memory);
   declare_collectives(table, machine.collectives);
   declare_noise(table, machine.noise);

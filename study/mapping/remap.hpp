@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -41,6 +42,11 @@ struct RemapResult {
   MappingFigures after;
   std::optional<Rerouting> rerouting;
 };
+
+/// Steps for a good search that takes some seconds at most.
+constexpr std::int64_t repeatable_steps(std::int64_t ranks) {
+  return std::min<std::int64_t>(ranks * 10'000, 20'000'000);
+}
 
 /// The nodes that a search may use: those of --allocation, or else those of the given mapping.
 Allocation nodes_to_search(const Scenario& scenario);

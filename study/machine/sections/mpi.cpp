@@ -2,8 +2,11 @@
 
 namespace tryst {
 
-void declare_mpi(ParameterTable& table, MpiConfig& mpi) {
+void declare_mpi(ParameterTable& table, Machine& machine) {
+  MpiConfig& mpi = machine.protocols.mpi;
   table.begin_section("mpi");
+  table.add("library", machine.mpi_stack, {mpi_stack_names.begin(), mpi_stack_names.end()},
+            "Whose variables `tryst advise` may suggest. It changes no simulation.");
   table.add("send_overhead", mpi.send_overhead,
             "CPU time for each packet that software sends, RTS, CTS and FIN included.");
   table.add(

@@ -12,7 +12,7 @@ void declare_topology(ParameterTable& table, TopologyConfig& topology);
 void declare_network(ParameterTable& table, NetworkConfig& network);
 /// The topology, the network and the protocols each read some of the NIC's parameters.
 void declare_nic(ParameterTable& table, Machine& machine);
-void declare_mpi(ParameterTable& table, MpiConfig& mpi);
+void declare_mpi(ParameterTable& table, Machine& machine);
 void declare_shared_memory(ParameterTable& table, SharedMemoryConfig& memory);
 void declare_collectives(ParameterTable& table, CollectiveConfig& collectives);
 void declare_noise(ParameterTable& table, NoiseConfig& noise);

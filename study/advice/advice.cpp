@@ -1,0 +1,189 @@
+#include "study/advice/advice.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "sim/parallel.hpp"
+#include "study/advice/rewritten.hpp"
+#include "study/advice/stack.hpp"
+#include "study/summary.hpp"
+
+namespace tryst {
+namespace {
+
+using ProgressText = std::function<void(const std::string&)>;
+
+/// Gains are against the algorithms that the machine's own library would choose.
+Scenario prepare_with_library(ScenarioRequest request, std::vector<std::string>& warnings) {
+  const Machine machine = load_machine(request.machine);
+  if (is_open_mpi(stack_of(machine)) &&
+      machine.provenance_of("collectives.selection").origin == Origin::by_default) {
+    request.machine.settings.emplace_back("collectives.selection", "openmpi");
+    warnings.emplace_back(
+        "Collectives follow Open MPI's defaults here; for the same time from `tryst run`, add "
+        "--set collectives.selection=openmpi.");
+  }
+  return prepare(request);
+}
+
+Baseline baseline_of(const Scenario& scenario, const ProgressText& on_progress) {
+  Baseline baseline{scenario, stack_of(scenario.machine)};
+  RunOptions options{.on_progress = [&](const RunProgress&) { on_progress("running as given"); }};
+  options.job.on_payload = [&](Rank source, Rank destination, Bytes bytes) {
+    const bool is_local = scenario.placement[source].node == scenario.placement[destination].node;
+    const auto size = std::bit_ceil<std::uint64_t>(std::min(bytes, 1_GiB).count());
+    auto& sizes = is_local ? baseline.sizes_within_nodes : baseline.sizes_between_nodes;
+    ++sizes[Bytes(static_cast<std::int64_t>(size))];
+  };
+  Scenario watched = scenario;
+  watched.workload = rewritten(scenario.workload, [&](const Operation& operation) {
+    const auto* collective = std::get_if<op::Collective>(&operation.call);
+    if (!collective) return;
+    const CollectiveCall& call = *collective->call;
+    if (call.algorithm.empty() || call.algorithm == library_algorithm) return;
+    baseline.named_collectives.insert(call.kind);
+  });
+  baseline.result = simulate(watched, options);
+  return baseline;
+}
+
+Remedies remedies_for(const Baseline& baseline, const std::vector<Topic>& skipped) {
+  Remedies remedies;
+  const auto is_skipped = [&](Topic topic) { return std::ranges::count(skipped, topic) > 0; };
+  for (const auto offer : {offer_offload, offer_progress_thread, offer_eager_limits,
+                           offer_long_protocol, offer_algorithms, offer_outlook}) {
+    offer(baseline, remedies);
+  }
+  // Only these take time to find.
+  if (!is_skipped(Topic::mapping)) offer_mappings(baseline, remedies);
+  std::erase_if(remedies.offered, [&](const Remedy& remedy) { return is_skipped(remedy.topic); });
+  std::erase_if(remedies.lacking, [&](const auto& lack) { return is_skipped(lack.topic); });
+  return remedies;
+}
+
+class RemedyTrials {
+ public:
+  RemedyTrials(const Baseline& baseline, std::int64_t seeds)
+      : scenario_(baseline.scenario),
+        seeds_(seeds),
+        before_(effect_of(scenario_, baseline.result, {})) {}
+
+  const Effect& before() const { return before_; }
+
+  /// On top of `earlier`.
+  TriedRemedy attempt(const Remedy& remedy, const std::vector<const Remedy*>& earlier = {}) const {
+    // Some algorithms take very long to simulate, and for nothing once they have lost.
+    const Time limit = before_.time * 2;
+    const RunOptions options{.on_progress = [&](const RunProgress& progress) {
+      if (remedy.topic == Topic::algorithm && progress.simulated > limit) throw Hopeless();
+    }};
+    try {
+      Scenario scenario = scenario_;
+      for (const Remedy* other : earlier) other->apply(scenario);
+      remedy.apply(scenario);
+      return {remedy, effect_of(scenario, simulate(scenario, options), options)};
+    } catch (const Hopeless&) {
+      return {remedy, std::nullopt, "takes over twice as long"};
+    } catch (const DeadlockError&) {
+      return {remedy, std::nullopt, "deadlocks"};
+    } catch (const InputError& error) {
+      return {remedy, std::nullopt, fmt::format("fails: {}", error.what())};
+    }
+  }
+
+ private:
+  struct Hopeless : std::exception {};
+
+  Effect effect_of(Scenario scenario, const RunResult& first, const RunOptions& options) const {
+    const JobResult& job = first.job;
+    Time sum = job.time;
+    for (std::int64_t i = 1; i < seeds_; ++i) {
+      ++scenario.request.seed;
+      sum += simulate(scenario, options).job.time;
+    }
+    return {sum / seeds_, mean_reasons(job.ranks), job.messages,
+            job.bytes,    job.hop_bytes,           job.offload};
+  }
+
+  const Scenario& scenario_;
+  std::int64_t seeds_;
+  Effect before_;
+};
+
+std::vector<TriedRemedy> try_all(const RemedyTrials& trials, const std::vector<Remedy>& remedies,
+                                 const ProgressText& on_progress) {
+  std::vector<TriedRemedy> tried(remedies.size());
+  std::mutex lock;
+  std::size_t done = 0;
+  for_each_in_parallel(remedies.size(), [&](std::size_t i) {
+    tried[i] = trials.attempt(remedies[i]);
+    const std::scoped_lock held(lock);
+    on_progress(fmt::format("{} of {} changes tried", ++done, remedies.size()));
+  });
+  return tried;
+}
+
+Time time_with(const TriedRemedy& tried) { return tried.effect ? tried.effect->time : Time::max(); }
+
+/// Among equal times the one offered first wins, which is the simpler.
+void rank_remedies(std::vector<TriedRemedy> all, Advice& advice) {
+  const auto ranked = std::ranges::stable_partition(
+      all, [](const TriedRemedy& tried) { return tried.remedy.topic >= Topic::polling; });
+  advice.outlook.assign(all.begin(), ranked.begin());
+  std::ranges::stable_sort(ranked, {}, time_with);
+  std::set<std::pair<Topic, std::string>> seen;
+  for (const TriedRemedy& tried : ranked) {
+    if (!seen.emplace(tried.remedy.topic, tried.remedy.subject).second) continue;
+    const double gain = advice.gain(time_with(tried));
+    (gain > 0 && gain >= advice.least_gain ? advice.suggestions : advice.fruitless)
+        .push_back(tried);
+  }
+}
+
+void combine_suggestions(const RemedyTrials& trials, Advice& advice) {
+  std::vector<const Remedy*> kept;
+  advice.combined_time = advice.before.time;
+  for (std::size_t i = 0; i < advice.suggestions.size(); ++i) {
+    const TriedRemedy& alone = advice.suggestions[i];
+    const Time time = time_with(i == 0 ? alone : trials.attempt(alone.remedy, kept));
+    if (i > 0 && time >= advice.combined_time.scaled(1 - advice.least_gain)) continue;
+    kept.push_back(&alone.remedy);
+    advice.combined.push_back(i);
+    advice.combined_time = time;
+  }
+}
+
+}  // namespace
+
+double Advice::gain(Time after) const {
+  return before.time == Time() ? 0 : 1 - after.seconds() / before.time.seconds();
+}
+
+Advice advise(const AdviceRequest& request, const ProgressText& on_progress) {
+  constexpr std::int64_t most_seeds = 1000;
+  if (request.seeds < 1 || request.seeds > most_seeds) {
+    throw InputError({"--seeds"}, fmt::format("it must be from 1 to {}", most_seeds));
+  }
+  Advice advice{.least_gain = request.least_gain};
+  advice.scenario = prepare_with_library(request.scenario, advice.warnings);
+  const Baseline baseline = baseline_of(advice.scenario, on_progress);
+  if (baseline.result.algorithms.empty()) advice.warnings.clear();
+  std::ranges::copy(baseline.result.job.warnings, back_inserter(advice.warnings));
+  advice.stack = baseline.stack;
+
+  const RemedyTrials trials(baseline, request.seeds);
+  advice.before = trials.before();
+  on_progress("looking for remedies");
+  const Remedies remedies = remedies_for(baseline, request.skipped);
+  advice.lacking = remedies.lacking;
+  rank_remedies(try_all(trials, remedies.offered, on_progress), advice);
+  on_progress("combining the suggestions");
+  combine_suggestions(trials, advice);
+  return advice;
+}
+
+}  // namespace tryst

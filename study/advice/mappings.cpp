@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "mapping/launcher_file.hpp"
+#include "mapping/node_list.hpp"
+#include "sim/text.hpp"
+#include "study/advice/remedy.hpp"
+#include "study/advice/stack.hpp"
+#include "study/mapping/remap.hpp"
+
+namespace tryst {
+namespace {
+
+/// The words that give another command the same run.
+std::string options_for(const ScenarioRequest& request, std::int64_t ranks) {
+  const ScenarioRequest usual;
+  std::string text = fmt::format("{} -m {} -n {}", shell_word(request.workload),
+                                 shell_word(request.machine.name), ranks);
+  const auto add = [&](std::string_view option, const auto& value, const auto& unless) {
+    if (value != unless)
+      text += fmt::format(" {} {}", option, shell_word(fmt::format("{}", value)));
+  };
+  const auto add_pairs = [&](std::string_view option, const auto& pairs) {
+    for (const auto& [name, value] : pairs) add(option, fmt::format("{}={}", name, value), "");
+  };
+  add("--ppn", request.ranks_per_node, usual.ranks_per_node);
+  add_pairs("-p", request.parameters);
+  add_pairs("--set", request.machine.settings);
+  add_pairs("--env", request.machine.environment);
+  add("--map", request.mapping, usual.mapping);
+  add("--allocation", request.allocation, usual.allocation);
+  add("--seed", request.seed, usual.seed);
+  return text;
+}
+
+/// Offers placements on the job's own nodes, each once.
+class MappingOffers {
+ public:
+  MappingOffers(const Baseline& baseline, Remedies& remedies)
+      : scenario_(baseline.scenario),
+        stack_(baseline.stack),
+        remedies_(remedies),
+        ranks_(static_cast<Rank>(scenario_.placement.size())),
+        per_node_(scenario_.request.ranks_per_node),
+        allocation_(nodes_to_search(scenario_)),
+        seen_{scenario_.placement} {}
+
+  void offer_launchers_own() {
+    const Seating seating{allocation_.nodes, per_node_};
+    offer(block_placement(ranks_, seating),
+          {.title = "Fill one node after another",
+           .job_script = {launch_with(fmt::format("ppr:{}:node", per_node_), "block")},
+           .run_options = option_for("block")});
+    offer(cyclic_placement(ranks_, seating), {.title = "Deal the ranks to the nodes in turn",
+                                              .job_script = {launch_with("node", "cyclic")},
+                                              .run_options = option_for("cyclic")});
+  }
+
+  /// The search is repeatable, so the job script can make the file for itself.
+  void offer_search(Objective objective, std::string_view name, std::string_view aim) {
+    constexpr int threads = 2;
+    const std::int64_t steps = repeatable_steps(ranks_);
+    const RemapOptions options{
+        objective, {.steps = steps, .threads = threads, .seed = scenario_.request.seed}};
+    const Placement placement = remap(scenario_, allocation_, options).placement;
+    const std::string search =
+        fmt::format("tryst map {} --objective {} --steps {} --threads {}",
+                    options_for(scenario_.request, ranks_), name, steps, threads);
+    offer(placement, {.title = fmt::format("Place the ranks for {}", aim),
+                      .risk = "It suits these nodes. If the job gets others, give them to `tryst "
+                              "map` with --allocation.",
+                      .job_script = lines_to_export(search, placement)});
+  }
+
+ private:
+  void offer(const Placement& placement, Remedy remedy) {
+    if (std::ranges::count(seen_, placement) > 0) return;
+    seen_.push_back(placement);
+    remedy.topic = Topic::mapping;
+    remedy.apply = [placement](Scenario& scenario) { scenario.placement = placement; };
+    remedies_.offered.push_back(std::move(remedy));
+  }
+
+  /// Empty if a mapping file chose other nodes than the option would.
+  std::string option_for(const std::string& mapping) const {
+    const Allocation usual =
+        allocation_for(placement_request(scenario_.request, ranks_), *scenario_.topology);
+    return usual.nodes == allocation_.nodes ? "--map " + mapping : "";
+  }
+
+  std::string launch_with(std::string_view map_by, std::string_view distribution) const {
+    if (is_open_mpi(stack_)) return fmt::format("mpirun -n {} --map-by {} ./app", ranks_, map_by);
+    return fmt::format("srun -N {} -n {} --ntasks-per-node={} --distribution={} ./app",
+                       allocation_.nodes.size(), ranks_, per_node_, distribution);
+  }
+
+  LauncherFormat format() const {
+    if (is_open_mpi(stack_)) return LauncherFormat::openmpi;
+    const bool is_full = std::ssize(allocation_.nodes) * per_node_ == ranks_;
+    return stack_ == MpiStack::cray_mpich && is_full ? LauncherFormat::cray : LauncherFormat::slurm;
+  }
+
+  std::vector<std::string> lines_to_export(std::string search, const Placement& placement) const {
+    const std::string file = "ranks.txt";
+    search += fmt::format(" --export {} -o {}",
+                          launcher_format_names[static_cast<std::size_t>(format())], file);
+    if (format() == LauncherFormat::slurm && allocation_.hosts.empty() &&
+        !has_host_names(*scenario_.topology)) {
+      search += " --hosts \"$SLURM_JOB_NODELIST\"";
+    }
+    // The line that launches does not depend on the hosts' names.
+    const Allocation named{allocation_.nodes, {allocation_.nodes.size(), "host"}};
+    const LaunchedJob job{placement, named, per_node_, *scenario_.topology};
+    return {search, launcher_file(format(), job, file).launch_line};
+  }
+
+  const Scenario& scenario_;
+  MpiStack stack_;
+  Remedies& remedies_;
+  Rank ranks_;
+  std::int32_t per_node_;
+  Allocation allocation_;
+  std::vector<Placement> seen_;
+};
+
+}  // namespace
+
+void offer_mappings(const Baseline& baseline, Remedies& remedies) {
+  if (baseline.sizes_between_nodes.empty()) {
+    remedies.lacking.push_back({Topic::mapping, "no message leaves its node"});
+    return;
+  }
+  const std::size_t before = remedies.offered.size();
+  MappingOffers offers(baseline, remedies);
+  offers.offer_launchers_own();
+  offers.offer_search(Objective::hop_bytes, "hop-bytes", "short routes");
+  offers.offer_search(Objective::link_load, "link-load", "even link loads");
+  if (remedies.offered.size() > before) return;
+  remedies.lacking.push_back({Topic::mapping, "a search finds no shorter routes or lighter links"});
+}
+
+}  // namespace tryst

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/scenario.hpp"
+
+namespace tryst {
+
+enum class Topic : std::uint8_t {
+  offload,
+  progress_thread,
+  eager_limit,
+  long_protocol,
+  algorithm,
+  mapping,
+  // These need more than a job script.
+  polling,
+  bandwidth,
+  latency,
+};
+
+inline constexpr auto topic_names =
+    std::to_array<std::string_view>({"offload", "progress_thread", "eager_limit", "long_protocol",
+                                     "algorithm", "mapping", "polling", "bandwidth", "latency"});
+
+constexpr std::string_view name_of(Topic topic) {
+  return topic_names[static_cast<std::size_t>(topic)];
+}
+
+/// One change that a user could make.
+struct Remedy {
+  Topic topic = Topic::offload;
+  /// Remedies with the same topic and subject, such as "allreduce", exclude each other.
+  std::string subject;
+  /// "Start a progress thread"
+  std::string title;
+  /// Sentences on how it works, and on what may go wrong.
+  std::string mechanism;
+  std::string risk;
+  /// Lines of shell.
+  std::vector<std::string> job_script;
+  /// The options that make `tryst run` simulate it, if there are any.
+  std::string run_options;
+  std::function<void(Scenario&)> apply;
+};
+
+/// The workload as the user runs it now.
+struct Baseline {
+  Scenario scenario;
+  MpiStack stack = MpiStack::unspecified;
+  RunResult result;
+  /// The number of payloads by their size, rounded up to a power of two.
+  std::map<Bytes, std::int64_t> sizes_between_nodes;
+  std::map<Bytes, std::int64_t> sizes_within_nodes;
+  /// Those in which some call names its algorithm, and so does not leave it to the library.
+  std::set<CollectiveKind> named_collectives;
+};
+
+struct Remedies {
+  /// Why a topic is not tried.
+  struct Lack {
+    Topic topic = Topic::offload;
+    std::string cause;
+  };
+
+  std::vector<Remedy> offered;
+  std::vector<Lack> lacking;
+};
+
+// Each adds what the baseline's library and NIC have, or says why there is nothing.
+void offer_offload(const Baseline& baseline, Remedies& remedies);
+void offer_progress_thread(const Baseline& baseline, Remedies& remedies);
+void offer_eager_limits(const Baseline& baseline, Remedies& remedies);
+void offer_long_protocol(const Baseline& baseline, Remedies& remedies);
+void offer_algorithms(const Baseline& baseline, Remedies& remedies);
+void offer_mappings(const Baseline& baseline, Remedies& remedies);
+/// Twice the bandwidth, half the latency, and a program that polls.
+void offer_outlook(const Baseline& baseline, Remedies& remedies);
+
+}  // namespace tryst
