@@ -2,7 +2,7 @@ max_line_length = 100
 
 -- What a pattern may use besides Lua's own library; docs/patterns.md describes each.
 local names = [[
-  rank nranks seed param compute threads
+  rank nranks seed param compute threads planned hops
   ANY_SOURCE ANY_TAG PROC_NULL COMM_WORLD COMM_NULL REQUEST_NULL UNDEFINED
   sendrecv probe iprobe cancel start startall request_free poll_until
   wait waitall waitany waitsome test testall testany testsome
@@ -29,4 +29,4 @@ files["workload/lua/prelude.lua"] = { ignore = { "121", "122" } }
 
 -- Mapping scripts have a library of their own; docs/mapping.md describes it.
 stds.mapping = { read_globals = { "nranks", "ppn", "box", "autobox", "place" } }
-files["examples/mapping/*.map.lua"] = { std = "lua54+mapping" }
+files["examples/**/*.map.lua"] = { std = "lua54+mapping" }

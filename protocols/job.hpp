@@ -23,6 +23,8 @@ struct JobOptions {
   std::function<void(Rank source, Rank destination, Bytes bytes)> on_payload;
   /// If set, called as each operation of a rank's main thread returns.
   std::function<void(Rank rank, const Operation& operation, Time time)> on_return;
+  /// Answers a script's `hops`.
+  std::function<int(Rank, Rank)> hops;
 };
 
 /// One MPI job on a simulated machine. Its ranks start at the event queue's present time:

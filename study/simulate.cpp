@@ -39,6 +39,13 @@ std::vector<Locality> localities_of(const Placement& placement, const Machine& m
   return localities;
 }
 
+JobOptions with_hops(JobOptions options, const Topology& topology, const Placement& placement) {
+  options.hops = [&topology, &placement](Rank from, Rank to) {
+    return topology.hops(placement[from].node, placement[to].node);
+  };
+  return options;
+}
+
 RunResult simulate(const Workload& workload, const Machine& machine, const Placement& placement,
                    const RunOptions& options) {
   check_rank_count(std::ssize(placement), options.job.limits);
@@ -66,7 +73,8 @@ RunResult simulate(const Workload& workload, const Machine& machine, const Topol
     return make_network(topology, machine.network, events, options.job.seed);
   });
   Planner planner(machine.collectives, localities);
-  Job job(workload, localities, machine.protocols, planner, *network, events, options.job);
+  Job job(workload, localities, machine.protocols, planner, *network, events,
+          with_hops(options.job, topology, placement));
   do {
     while (events.run(events_between_reports)) {
       if (!options.on_progress) continue;

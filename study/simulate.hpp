@@ -44,6 +44,9 @@ RunResult simulate(const Workload& workload, const Machine& machine, const Place
 RunResult simulate(const Workload& workload, const Machine& machine, const Topology& topology,
                    const Placement& placement, const RunOptions& options = {});
 
+/// Lets scripts ask for the hops between ranks. The result refers to the last two arguments.
+JobOptions with_hops(JobOptions options, const Topology& topology, const Placement& placement);
+
 /// Where each rank is within its node. Throws InputError if a node has too few cores.
 std::vector<Locality> localities_of(const Placement& placement, const Machine& machine);
 

@@ -63,6 +63,8 @@ struct RunContext {
   const Communicators* communicators = nullptr;
   std::uint64_t seed = 0;
   Limits limits;
+  /// Switch-to-switch links between two world ranks. A real run has none.
+  std::function<int(Rank, Rank)> hops;
 };
 
 /// Something to run, any number of times and from any thread.

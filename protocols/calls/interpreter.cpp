@@ -22,8 +22,8 @@ bool enters_library(const Operation& operation) {
 
 Interpreter::Interpreter(Engine& engine)
     : engine_(engine),
-      program_(engine.workload.start(
-          {&engine.communicators, engine.options.seed, engine.options.limits})),
+      program_(engine.workload.start({&engine.communicators, engine.options.seed,
+                                      engine.options.limits, engine.options.hops})),
       processes_(engine.ranks()),
       results_(engine.ranks()),
       may_run_ahead_(engine.config.nic.matching == NicMatching::software &&

@@ -17,7 +17,7 @@ struct RunningJob {
       : localities(localities_of(scenario.placement, scenario.machine)),
         planner(scenario.machine.collectives, localities),
         job(scenario.workload, localities, scenario.machine.protocols, planner, network, events,
-            options) {}
+            with_hops(options, *scenario.topology, scenario.placement)) {}
 
   bool is_finished() const { return job.ranks_finished() == std::ssize(localities); }
 

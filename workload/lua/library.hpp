@@ -18,6 +18,7 @@ void define_collective_calls(Interpreter& interpreter);
 void define_communicator_calls(Interpreter& interpreter);
 void define_cartesian_calls(Interpreter& interpreter);
 void define_window_calls(Interpreter& interpreter);
+void define_planning_calls(Interpreter& interpreter);
 
 inline constexpr std::array all_forms{Form::blocking, Form::nonblocking, Form::persistent};
 

@@ -66,6 +66,7 @@ void PatternProgram::define_calls(Interpreter& interpreter) {
   define_completion_calls(interpreter);
   define_request_calls(interpreter);
   define_compute_calls(interpreter);
+  define_planning_calls(interpreter);
   define_collective_calls(interpreter);
   define_communicator_calls(interpreter);
   define_cartesian_calls(interpreter);

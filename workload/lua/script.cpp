@@ -14,6 +14,7 @@ void Script::begin(Rank rank) {
   world.rank = rank;
   world.size = interpreter_.communicator(CommId::world).size();
   random = Random(interpreter_.context().seed, rank);
+  plans_taken = 0;
   requests.clear();
   comms.clear();
   windows.clear();

@@ -92,6 +92,7 @@ class Script {
   Comm world;
   Requests requests;
   Random random;
+  std::size_t plans_taken = 0;
   /// The communicator that the last batch made.
   CommId created = CommId::none;
   /// By the index in their handles, in which the world is 0 and these count from 1.
