@@ -10,6 +10,8 @@ local names = [[
   dims_create cart_create cart_sub cart_coords cart_rank cart_shift
   win_create win_free put get accumulate fence lock unlock flush lock_all unlock_all flush_all
   win_fence win_lock win_unlock win_flush win_lock_all win_unlock_all win_flush_all
+  try die revoke is_revoked agree shrink get_failed ack_failed comm_members
+  comm_revoke comm_is_revoked comm_agree comm_shrink comm_get_failed comm_ack_failed
 ]]
 local in_three_forms = [[
   send ssend bsend rsend recv barrier bcast reduce allreduce scan exscan

@@ -20,7 +20,7 @@ void add_mpi_option(Syntax& syntax, std::string& mpi) {
               });
 }
 
-void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) {
+void add_launcher_options(Syntax& syntax, Launcher& launcher) {
   syntax.each("--launcher", "CMD",
               "Starts the ranks, as in 'srun -N {nodes} -n {n}'; also {ppn} and {hostfile} "
               "(default: the local mpirun)",
@@ -34,6 +34,10 @@ void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) 
   syntax.option("--timeout", "TIME", launcher.timeout,
                 "End a launch that takes longer (default: 2 minutes beyond the budget, and more "
                 "for long cases)");
+}
+
+void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling) {
+  add_launcher_options(syntax, launcher);
   syntax.option(
       "--budget", "TIME", sampling.budget,
       "How long to keep repeating the cases (default: " + to_string(sampling.budget) + ")");

@@ -8,7 +8,10 @@ namespace tryst::cli {
 
 void add_mpi_option(Syntax& syntax, std::string& mpi);
 
-/// --launcher, --mpi, --hosts, --timeout and --budget.
+/// --launcher, --mpi, --hosts and --timeout.
+void add_launcher_options(Syntax& syntax, Launcher& launcher);
+
+/// Those and --budget.
 void add_launch_options(Syntax& syntax, Launcher& launcher, Sampling& sampling);
 
 }  // namespace tryst::cli

@@ -61,6 +61,8 @@ struct Validate {
     add_launch_options(syntax, request.launcher, request.sampling);
     syntax.flag("--library-collectives", request.library_collectives,
                 "Measure the library's own collectives instead of Tryst's schedules");
+    syntax.flag("--inject-noise", request.injects_noise,
+                "Have the runner imitate the machine's [noise]");
     syntax.each("--max-error", "PERCENT", "Exit with 1 if any case is further off, as in 10%",
                 [this](const std::string& text) {
                   max_error = request.tolerated_error = parse_error_bound(text);
@@ -69,6 +71,8 @@ struct Validate {
   }
 
   Validation compare() const {
+    if (request.injects_noise && (is_on_simgrid || !files.empty()))
+      throw InputError({"--inject-noise"}, "it goes with neither --from nor --on");
     if (!is_on_simgrid) {
       if (!simgrid.empty()) throw InputError({"--simgrid"}, "it needs --on simgrid");
       return files.empty() ? validate(request) : validate_from(files, request);

@@ -4,6 +4,8 @@
 #include <limits>
 #include <optional>
 
+#include "protocols/failures/config.hpp"
+#include "sim/detours.hpp"
 #include "sim/units.hpp"
 
 // The machine parameters that the protocols read, one struct per section of the machine file. Each
@@ -93,6 +95,8 @@ struct ProtocolConfig {
   MpiConfig mpi;
   NicConfig nic;
   SharedMemoryConfig shared_memory;
+  NoiseConfig noise;
+  FailureConfig failures;
 };
 
 }  // namespace tryst

@@ -23,6 +23,7 @@ enum class Reason : std::uint8_t {
   missing_progress,
   transfer,
   contention,
+  noise,
 };
 
 inline constexpr auto reason_names = std::to_array<std::string_view>({
@@ -35,12 +36,13 @@ inline constexpr auto reason_names = std::to_array<std::string_view>({
     "missing_progress",
     "transfer",
     "contention",
+    "noise",
 });
 
 inline constexpr std::array all_reasons{
-    Reason::compute,          Reason::overhead,    Reason::copying,
-    Reason::matching,         Reason::late_sender, Reason::late_receiver,
-    Reason::missing_progress, Reason::transfer,    Reason::contention};
+    Reason::compute,     Reason::overhead,      Reason::copying,          Reason::matching,
+    Reason::late_sender, Reason::late_receiver, Reason::missing_progress, Reason::transfer,
+    Reason::contention,  Reason::noise};
 
 constexpr std::string_view name_of(Reason reason) {
   return reason_names[static_cast<std::size_t>(reason)];
@@ -104,6 +106,13 @@ struct Explanation {
   double overlap = 0;
 };
 
+struct Death {
+  Rank rank = 0;
+  std::int32_t node = 0;
+  /// It is also the rank's finish.
+  Time time;
+};
+
 struct JobResult {
   /// The last rank's finish.
   Time time;
@@ -119,6 +128,9 @@ struct JobResult {
   std::int64_t unexpected_messages = 0;
   /// Payloads that crossed the network twice.
   std::int64_t resent_messages = 0;
+
+  /// In order of time.
+  std::vector<Death> deaths;
 
   /// Present if the NIC can match.
   std::optional<OffloadResult> offload;

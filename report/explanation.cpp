@@ -123,6 +123,10 @@ Json reasons_json(const TimeByReason& reasons) {
 void add_explanation(Json& fields, const Scenario& scenario, const JobResult& job) {
   if (!scenario.machine.environment.empty())
     fields["environment"] = environment_json(scenario.machine);
+  for (const Death& death : job.deaths) {
+    fields["deaths"].push_back(
+        {{"rank", death.rank}, {"node", death.node}, {"time_s", death.time.seconds()}});
+  }
   if (job.offload) fields["offload"] = offload_json(*job.offload);
   if (!job.explanation) return;
   fields["overlap"] = job.explanation->overlap;

@@ -17,7 +17,7 @@ std::string critical_path_text(const Scenario& scenario, const JobResult& job);
 std::string label_of(Reason reason);
 
 Json reasons_json(const TimeByReason& reasons);
-/// Adds `environment`, `offload`, `overlap` and `critical_path`, where the run has them.
+/// Adds `environment`, `deaths`, `offload`, `overlap` and `critical_path`, where the run has them.
 void add_explanation(Json& fields, const Scenario& scenario, const JobResult& job);
 
 }  // namespace tryst

@@ -43,6 +43,14 @@ void add_time(std::vector<TextRow>& rows, const JobResult& job) {
   }
 }
 
+void add_deaths(std::vector<TextRow>& rows, const JobResult& job) {
+  if (job.deaths.empty()) return;
+  const Death& first = job.deaths.front();
+  rows.push_back({"Dead ranks", with_commas(std::ssize(job.deaths)),
+                  fmt::format("the first was rank {} on node {}, at {}", first.rank, first.node,
+                              to_string(first.time))});
+}
+
 void add_messages(std::vector<TextRow>& rows, const JobResult& job) {
   std::string volume = to_string(job.bytes);
   if (job.hop_bytes > 0_B) {
@@ -103,6 +111,7 @@ std::string ranks_text(const Scenario& scenario, const JobResult& job) {
 std::string run_text(const Scenario& scenario, const RunResult& result, const RunDetails& details) {
   std::vector<TextRow> rows;
   add_time(rows, result.job);
+  add_deaths(rows, result.job);
   add_messages(rows, result.job);
   add_busiest_link(rows, result);
   return run_heading(scenario) + environment_text(scenario.machine) + "\n" +

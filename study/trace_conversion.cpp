@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/text.hpp"
+#include "study/machine/checks.hpp"
 #include "traces/convert/capture.hpp"
 #include "traces/replay/replay.hpp"
 #include "traces/trace_builder.hpp"
@@ -25,6 +26,7 @@ struct ScenarioPlanner {
 };
 
 trace::Trace simulated_trace(const Scenario& scenario) {
+  refuse_failures(scenario.machine, "a trace");
   const auto ranks = static_cast<Rank>(scenario.placement.size());
   ScenarioPlanner collectives(scenario);
   return trace::capture(scenario.workload, ranks, collectives.planner,

@@ -35,9 +35,18 @@ JobOptions logging_returns(CaseResult& result, Rank ranks) {
   }};
 }
 
+void refuse_recovery(const Batch& batch, const std::string& file) {
+  for (const Operation& operation : batch.operations) {
+    if (const auto* call = std::get_if<op::Recovery>(&operation.call)) {
+      located({file, operation.line}, [&] { refuse_for_real_mpi(*call); });
+    }
+  }
+}
+
 }  // namespace
 
 Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wanted) {
+  refuse_failures(machine_, "a real run");
   const Placement& placement = wanted.placement;
   Machine machine = machine_;
   if (std::ranges::max(placement, {}, &Seat::slot).slot >= machine.node.cores) machine.node = {};
@@ -55,6 +64,7 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
     std::vector<MatchLog> logs(item.wants_matches ? plan.ranks : 0);
     const Workload workload =
         watched(load_case(item), plan.ranks, [&](Rank rank, const Batch& batch) {
+          refuse_recovery(batch, item.source.file);
           has_seen_threads_ |= std::ranges::any_of(batch.operations, starts_threads);
           if (item.wants_matches) logs[rank].read(batch);
         });
@@ -76,7 +86,8 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
 
 int SimulatedRig::samples_for(const JobResult& job) const {
   constexpr std::int64_t affordable_messages = 2'000'000;
-  if (machine_.protocols.mpi.wakeup_jitter == Time() && machine_.noise.kind == NoiseKind::none)
+  if (machine_.protocols.mpi.wakeup_jitter == Time() &&
+      machine_.protocols.noise.kind == NoiseKind::none)
     return 1;
   const std::int64_t affordable =
       std::max<std::int64_t>(5, affordable_messages / (job.messages + 1));

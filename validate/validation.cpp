@@ -9,6 +9,7 @@
 
 #include "study/machine/checks.hpp"
 #include "validate/calibration/fitted_cases.hpp"
+#include "validate/real_noise.hpp"
 #include "validate/real_rig.hpp"
 #include "validate/simulated_rig.hpp"
 #include "validate/suite.hpp"
@@ -42,6 +43,7 @@ Plan plan_for(const ValidationRequest& request, const Machine& machine) {
             .seed = request.seed,
             .collectives = machine.collectives,
             .library_collectives = request.library_collectives};
+  if (request.injects_noise) plan.injected_noise = noise_to_inject(machine);
   if (request.ranks) located({"-n"}, [&] { check_rank_count(*request.ranks, {}); });
   if (request.workload.empty()) {
     if (!request.parameters.empty()) throw InputError({"-p"}, "it needs a WORKLOAD");
@@ -215,6 +217,9 @@ Validation validate(const ValidationRequest& request) {
   SimulatedRig simulator(machine);
   Measurement prediction = simulator.measure(plan, wanted);
   plan.has_threads = simulator.has_seen_threads();
+  if (plan.has_threads && plan.injected_noise) {
+    throw InputError({"--inject-noise"}, "it cannot interrupt a script's threads");
+  }
 
   Launcher launcher = request.launcher;
   if (!launcher.timeout) launcher.timeout = patient_timeout(prediction, plan.sampling);

@@ -35,6 +35,8 @@ struct ValidationRequest {
   bool library_collectives = false;
   /// The worst cases above this error are run again, to find where they part from the prediction.
   double tolerated_error = 0.1;
+  /// The runner imitates the machine's noise, which the real computer is otherwise taken to have.
+  bool injects_noise = false;
 };
 
 struct Comparison {

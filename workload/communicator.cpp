@@ -32,6 +32,12 @@ std::span<const Rank> Communicator::sources_of(Rank rank) const {
   return sources_[rank];
 }
 
+bool Communicator::contains(Rank world_rank) const {
+  return world_ranks_.empty() ||
+         std::ranges::binary_search(by_world_rank_, world_rank, {},
+                                    [&](Rank rank) { return world_ranks_[rank]; });
+}
+
 Rank Communicator::find_member(Rank world_rank) const {
   return *std::ranges::lower_bound(by_world_rank_, world_rank, {},
                                    [&](Rank rank) { return world_ranks_[rank]; });

@@ -42,6 +42,7 @@ class Communicator {
   Rank from_world(Rank world_rank) const {
     return world_ranks_.empty() ? world_rank : find_member(world_rank);
   }
+  bool contains(Rank world_rank) const;
 
   std::span<const GraphEdge> edges_from(Rank rank) const;
   /// The ranks with an edge to `rank`, ascending, once for each edge.
@@ -68,8 +69,13 @@ class Communicators {
   /// Takes the membership of each rank of `parent`, and returns the communicator that each joins.
   std::vector<CommId> create(CommId parent, std::span<const Membership> memberships);
 
+  /// The world ranks that are known to have died, in order of detection.
+  std::span<const Rank> failed() const { return failed_; }
+  void note_failed(Rank rank) { failed_.push_back(rank); }
+
  private:
   std::deque<Communicator> all_;
+  std::vector<Rank> failed_;
 };
 
 }  // namespace tryst

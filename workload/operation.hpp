@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -168,12 +170,36 @@ struct Fork {
 
 struct EndThread {};
 
+/// The calls of ULFM, and a rank's own death. Each ends its batch, and answers with one status.
+struct Recovery {
+  enum class Kind : std::uint8_t {
+    revoke,
+    is_revoked,  ///< answers in `cancelled`
+    agree,       ///< `tag` is the flag; `cancelled` tells of a failure that is not acknowledged
+    shrink,      ///< answers in `Batch::created`
+    get_failed,  ///< the answer is in `Communicators::failed`
+    ack_failed,
+    die,
+  };
+
+  Kind kind = Kind::revoke;
+  CommId comm = CommId::world;
+  std::int32_t flag = 0;
+};
+
 }  // namespace op
+
+constexpr std::string_view name_of(op::Recovery::Kind kind) {
+  constexpr std::array names{"revoke",     "is_revoked", "agree", "shrink",
+                             "get_failed", "ack_failed", "die"};
+  return names[static_cast<std::size_t>(kind)];
+}
 
 struct Operation {
   std::variant<op::Compute, op::DeviceCompute, op::Send, op::Recv, op::Probe, op::Wait,
                op::PollUntil, op::Start, op::Cancel, op::FreeRequest, op::Collective, op::RunStage,
-               op::CreateCommunicator, op::Access, op::Synchronise, op::Fork, op::EndThread>
+               op::CreateCommunicator, op::Access, op::Synchronise, op::Fork, op::EndThread,
+               op::Recovery>
       call;
   /// In the workload's file.
   std::uint32_t line = 0;
@@ -187,5 +213,20 @@ struct Status {
   bool complete = false;
   bool cancelled = false;
 };
+
+/// Why a call could not succeed.
+struct Failure {
+  enum class Kind : std::uint8_t { none, proc_failed, revoked };
+
+  Kind kind = Kind::none;
+  /// The world rank that has died, if that is why.
+  Rank rank = no_peer;
+
+  explicit operator bool() const { return kind != Kind::none; }
+};
+
+constexpr const char* name_of(Failure::Kind kind) {
+  return kind == Failure::Kind::revoked ? "revoked" : "proc_failed";
+}
 
 }  // namespace tryst

@@ -21,10 +21,14 @@ struct Batch {
   bool is_last = false;
   /// The program will not look at `statuses`, so the executor may leave them out.
   bool ignores_statuses = false;
+  /// It holds one call, and the program is to be told if that fails. Otherwise the job is aborted.
+  bool returns_failures = false;
 
   /// The executor's answers, in the order of the operations.
   std::vector<Status> statuses;
   CommId created = CommId::none;
+  /// If set, there are no other answers, and `requests` lists those that have been given up.
+  Failure failure;
 
   std::span<const RequestSlot> slots(RequestList list) const {
     return std::span(requests).subspan(list.first, list.count);
@@ -39,6 +43,9 @@ class Program {
   /// Reads the answers in `batch`, which has been executed or is new, and replaces all its
   /// contents with the rank's next operations. Not called after the last batch. Throws InputError.
   virtual void next(Rank rank, Batch& batch) = 0;
+
+  /// The rank has died, and will ask for no more.
+  virtual void drop(Rank /*rank*/) {}
 
   /// After the run: what looked like a mistake, each a full sentence with its file and line.
   virtual std::vector<std::string> warnings() const { return {}; }

@@ -22,6 +22,11 @@ class WatchedProgram final : public Program {
     batch.ignores_statuses = false;
   }
 
+  void drop(Rank rank) override {
+    reader_(rank, {.operations = {{op::Recovery{op::Recovery::Kind::die}}}});
+    if (!has_ended_[rank]) program_->drop(rank);
+  }
+
  private:
   std::unique_ptr<Program> program_;
   BatchReader reader_;

@@ -9,6 +9,7 @@ namespace tryst {
 using BatchReader = std::function<void(Rank, const Batch&)>;
 
 /// The same workload, which shows each batch to `reader` once it has been executed and answered.
+/// A death shows as a call of `die`.
 Workload watched(Workload workload, Rank ranks, const BatchReader& reader);
 
 }  // namespace tryst

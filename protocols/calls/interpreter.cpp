@@ -30,6 +30,12 @@ Interpreter::Interpreter(Engine& engine)
                      engine.config.mpi.eager_buffer == Bytes::max()) {
   engine.progress.set_resume_handler(engine.events.add_handler<&Interpreter::resume>(this));
   for (Rank rank = 0; rank < engine.ranks(); ++rank) new_strand(rank, engine.events.now());
+  if (engine.config.failures.has_any()) reckon_with_failures();
+}
+
+void Interpreter::reckon_with_failures() {
+  failures_ = std::make_unique<Failures>(engine_, *this, waits_);
+  may_run_ahead_ = false;
 }
 
 Strand& Interpreter::new_strand(Rank rank, Time start) {
@@ -84,7 +90,10 @@ bool Interpreter::step(Strand& strand, Process& process) {
   const Operation& operation = process.batch.operations[strand.next_operation];
   const bool has_threads = is_threaded(strand);
   strand.is_current = strand.clock <= engine_.events.now();
-  if ((has_threads || !may_run_ahead_) && !waits_.catch_up(strand)) return false;
+  if (has_threads || !may_run_ahead_) {
+    if (!waits_.catch_up(strand)) return false;
+    if (failures_ && failures_->preempts(strand, process, operation)) return true;
+  }
 
   strand.line = operation.line;
   if (strand.phase == 0) strand.attentive_since = strand.clock;
@@ -126,6 +135,16 @@ void Interpreter::finalize(Strand& strand) {
   processes_[strand.rank] = {};
   ++ranks_finished_;
   engine_.notify(&Observer::finished, strand);
+}
+
+void Interpreter::end_early(Strand& strand) {
+  program_->drop(strand.rank);
+  finalize(strand);
+}
+
+bool Interpreter::execute(Strand& strand, Process& process, const op::Recovery& call) {
+  if (!failures_) reckon_with_failures();
+  return failures_->execute(strand, process, call);
 }
 
 bool Interpreter::execute(Strand& strand, Process& process, const op::Fork& call) {

@@ -7,6 +7,7 @@
 #include "protocols/calls/calls.hpp"
 #include "protocols/calls/process.hpp"
 #include "protocols/calls/waits.hpp"
+#include "protocols/failures/failures.hpp"
 
 namespace tryst {
 
@@ -21,6 +22,10 @@ class Interpreter {
   std::vector<std::string> program_warnings() const { return program_->warnings(); }
   std::vector<RankResult> take_results() { return std::move(results_); }
 
+  Process& process_of(const Strand& strand) { return processes_[strand.rank]; }
+  /// The strand's rank has died.
+  void end_early(Strand& strand);
+
   /// Throws DeadlockError, with `cause` as its first line.
   [[noreturn]] void report_deadlock(std::string_view cause) const;
 
@@ -34,11 +39,13 @@ class Interpreter {
 
   bool execute(Strand& strand, Process& process, const op::Fork& call);
   bool execute(Strand& thread, Process& process, const op::EndThread& call);
+  [[gnu::noinline]] bool execute(Strand& strand, Process& process, const op::Recovery& call);
   bool execute(Strand& strand, Process& process, const auto& call) {
     return calls_.execute(strand, process, call);
   }
 
   Strand& new_strand(Rank rank, Time start);
+  void reckon_with_failures();
 
   Engine& engine_;
   std::unique_ptr<Program> program_;
@@ -50,6 +57,7 @@ class Interpreter {
   /// the rank's clock unless it reads arrivals.
   bool may_run_ahead_;
   Rank ranks_finished_ = 0;
+  std::unique_ptr<Failures> failures_;
 };
 
 }  // namespace tryst

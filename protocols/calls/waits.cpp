@@ -5,6 +5,7 @@ namespace tryst {
 void Waits::watch_and_release(Strand& strand, Request& request) {
   if (engine_.requests.unless_done(request) == no_id) return;
   request.is_detached = true;
+  strand.request = request.id;
   watch(strand, request);
 }
 
@@ -34,7 +35,8 @@ bool Waits::poll_periodically(Strand& strand, Time interval, Time duration) {
 
   engine_.notify(&Observer::computes, strand.rank, strand.clock, Time::max());
   engine_.progress.park(strand);
-  if (!polls.is_endless()) engine_.progress.resume_at(strand, strand.clock + polls.until_end());
+  if (!polls.is_endless())
+    engine_.progress.resume_at(strand, engine_.end_of_work(strand, polls.until_end()));
   return false;
 }
 
@@ -45,9 +47,11 @@ void Waits::wake_up(Strand& strand) {
     strand.idle_until(now);
     return;
   }
-  const auto [computed, polling] = engine_.progress.polls_of(strand).advance(now - strand.clock);
+  const auto [computed, polling] =
+      engine_.progress.polls_of(strand).advance(engine_.work_until(strand, now));
   engine_.spend(strand, computed, Reason::compute);
   engine_.spend(strand, polling, Reason::overhead);
+  if (engine_.noise) engine_.noise->await_core(strand);
   engine_.notify(&Observer::computes, strand.rank, now, now);
 }
 

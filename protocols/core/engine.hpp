@@ -13,6 +13,7 @@
 #include "protocols/core/tally.hpp"
 #include "protocols/job.hpp"
 #include "protocols/matching/matcher.hpp"
+#include "protocols/noise/os_noise.hpp"
 #include "protocols/progress/library_lock.hpp"
 #include "protocols/progress/progress_engine.hpp"
 #include "protocols/schedules/schedule_runner.hpp"
@@ -24,6 +25,8 @@
 #include "sim/pool.hpp"
 
 namespace tryst {
+
+class Failures;
 
 /// The MPI library of one job: its state, and its parts, which reach each other through it.
 struct Engine {
@@ -41,6 +44,9 @@ struct Engine {
   Pool<Strand> strands;
   LocalPool<Message> messages{localities.size()};
   std::vector<Observer*> observers;
+  /// Both are null in a job that has none.
+  std::unique_ptr<OsNoise> noise;
+  Failures* failures = nullptr;
   Tally tally;
 
   Requests requests{*this, ranks()};
@@ -67,6 +73,15 @@ struct Engine {
 
   void spend(Agent& agent, Time duration, Reason reason) {
     if (duration == Time()) return;
+    if (noise && !is_waiting(reason)) [[unlikely]] {
+      noise->work(agent, duration, reason);
+    } else {
+      advance(agent, duration, reason);
+    }
+  }
+
+  /// As `spend`, whether the agent has its core or not.
+  void advance(Agent& agent, Time duration, Reason reason) {
     agent.clock += duration;
     agent.spent[reason] += duration;
     notify(&Observer::spent, agent, reason, duration);
@@ -74,9 +89,17 @@ struct Engine {
 
   /// The application's own work, which a progress thread may slow.
   void compute(Agent& agent, Time duration) {
-    duration = duration.scaled(compute_slowdown(config.mpi));
-    notify(&Observer::computes, agent.rank, agent.clock, agent.clock + duration);
-    spend(agent, duration, Reason::compute);
+    const Time start = agent.clock;
+    spend(agent, duration.scaled(compute_slowdown(config.mpi)), Reason::compute);
+    notify(&Observer::computes, agent.rank, start, agent.clock);
+  }
+
+  /// When the agent would be done with `work`, and how much it could do until `moment`.
+  Time end_of_work(const Agent& agent, Time work) const {
+    return noise ? noise->timeline(agent).end_of_work(agent.clock, work) : agent.clock + work;
+  }
+  Time work_until(const Agent& agent, Time moment) const {
+    return noise ? noise->timeline(agent).work_between(agent.clock, moment) : moment - agent.clock;
   }
 
   Message& new_message(const Message& like) {

@@ -26,7 +26,18 @@ enum class Miss : std::uint8_t {
 
 /// An operation that has started and that somebody may wait for.
 struct Request {
-  enum class Kind : std::uint8_t { unused, send, receive, schedule, device, access, lock };
+  enum class Kind : std::uint8_t {
+    unused,
+    send,
+    receive,
+    schedule,
+    device,
+    access,
+    lock,
+    agreement,
+    /// It had failed before it could start: for the death of `peer`, or if none by a revoke.
+    stillborn,
+  };
 
   RequestId id = no_id;
   Rank rank = 0;
@@ -44,6 +55,7 @@ struct Request {
   StrandId waiter = no_id;
   /// The schedule that it is a step of.
   RunId run = no_id;
+  /// Its index there. The request of a whole schedule has its run here.
   std::uint32_t step = 0;
   /// Slots of a pipeline that still have fragments to carry.
   std::uint32_t open_parts = 0;

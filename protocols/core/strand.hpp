@@ -17,7 +17,7 @@ struct Strand : Agent {
   std::uint32_t next_operation = 0;
   /// How many more of the requests that it watches must complete.
   std::uint32_t pending = 0;
-  /// The request of a blocking receive.
+  /// The last that a blocking call has started.
   RequestId request = no_id;
   StrandId next_parked = no_id;
 

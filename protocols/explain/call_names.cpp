@@ -39,6 +39,7 @@ std::string text_of(const op::CreateCommunicator& call) { return std::string(nam
 std::string text_of(const op::Collective& call) {
   return describe_collective(*call.call, call.form);
 }
+std::string text_of(const op::Recovery& call) { return std::string(name_of(call.kind)); }
 std::string text_of(const op::PollUntil& /*call*/) { return "poll_until"; }
 std::string text_of(const op::RunStage& /*call*/) { return "its schedule"; }
 std::string text_of(const op::Access& /*call*/) { return "an RMA access"; }

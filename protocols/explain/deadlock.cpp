@@ -86,7 +86,10 @@ class DeadlockReport {
 
   /// Of a rank's open requests, the oldest that its call is waiting for tells most.
   void consider(const Request& request) {
-    if (request.kind == Request::Kind::unused || request.is_done || request.peer == no_peer) return;
+    if (request.kind == Request::Kind::unused || request.kind == Request::Kind::stillborn ||
+        request.is_done || request.peer == no_peer) {
+      return;
+    }
     const Request*& best = blockages_[request.rank].request;
     const auto order = [&](const Request& r) { return std::pair(!is_awaited(r), r.posted_at); };
     if (best == nullptr || order(request) < order(*best)) best = &request;

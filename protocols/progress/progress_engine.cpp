@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "protocols/core/engine.hpp"
+#include "protocols/failures/failures.hpp"
 #include "protocols/wire/turn.hpp"
 
 namespace tryst {
@@ -12,6 +13,8 @@ ProgressEngine::ProgressEngine(Engine& engine)
     : engine_(engine), threads_(engine), jitter_(engine.options.seed, ~std::uint64_t{0}) {}
 
 void ProgressEngine::arrive(Message& message) {
+  if (engine_.failures && engine_.failures->loses(message)) [[unlikely]]
+    return;
   const Packet& packet = *message.packet;
   if (packet.reader == Packet::Reader::nic || message.is_offloaded) {
     Agent nic = nic_taking(message, reader_of(message));
@@ -67,6 +70,8 @@ void ProgressEngine::drain(Agent& agent) {
 void ProgressEngine::read(Agent& agent, Message& message) {
   const Packet& packet = *message.packet;
   engine_.notify(&Observer::picked_up, agent, message);
+  if (engine_.noise) [[unlikely]]
+    engine_.noise->await_core(agent);
   if (packet.reader != Packet::Reader::flag) {
     engine_.spend(agent, engine_.transport.costs(message).recv_overhead, Reason::overhead);
   }
@@ -122,8 +127,10 @@ bool ProgressEngine::notices_at_once(const Strand& strand) const {
 
 Time ProgressEngine::notices_at(const Strand& strand) {
   const Time now = engine_.events.now();
-  if (strand.polls_periodically)
-    return strand.clock + polls_of(strand).until_poll(now - strand.clock);
+  if (strand.polls_periodically) {
+    const Time until_poll = polls_of(strand).until_poll(engine_.work_until(strand, now));
+    return std::max(now, engine_.end_of_work(strand, until_poll));
+  }
   if (strand.clock >= now) return strand.clock;
   const Time jitter = engine_.config.mpi.wakeup_jitter;
   return jitter == Time() ? now : now + jitter.scaled(jitter_.fraction());

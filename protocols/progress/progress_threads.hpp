@@ -20,6 +20,9 @@ class ProgressThreads {
 
   bool is_running(Rank rank) const;
   void lend_helper(Rank rank, Time until);
+  void stop(Rank rank) {
+    if (!threads_.empty()) threads_[rank].runs_until = Time();
+  }
   /// Has the rank's thread, if it has one, attend to its work.
   void alert(Rank rank);
 

@@ -55,6 +55,7 @@ Request& ScheduleRunner::start(Agent& agent, Plan plan) {
   run.stalled = Time();
   run.id = id;
   run.request = request.id;
+  request.step = id;
   run.rank = agent.rank;
   run.line = agent.line;
   run.begin(run.plan.first_stage);
@@ -64,6 +65,17 @@ Request& ScheduleRunner::start(Agent& agent, Plan plan) {
   engine_.endpoints[agent.rank].latest_run = id;
   advance(agent, run);
   return request;
+}
+
+RunId ScheduleRunner::abandon(const Request& request) {
+  Run& run = runs_[request.step];
+  static const Stage nothing;
+  const std::uint32_t under_way = run.unfinished;
+  run.begin(&nothing);
+  run.plan = {};
+  // Steps may yet finish, and must not bring it to its end.
+  run.unfinished = under_way + 1;
+  return run.id;
 }
 
 void ScheduleRunner::look_ahead(RunId id, int stage) const {

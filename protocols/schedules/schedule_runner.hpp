@@ -34,6 +34,10 @@ class ScheduleRunner {
   /// Starts what it can at once. The request completes with the last step.
   Request& start(Agent& agent, Plan plan);
 
+  /// Starts no more steps of the request's schedule, and returns its run.
+  RunId abandon(const Request& request);
+  CommId comm_of(const Request& request) const { return runs_[request.step].plan.comm->id(); }
+
   void on_step_done(RunId id, std::uint32_t step);
   /// Goes on with the schedules of the agent's rank that have a step to start.
   void advance_ready(Agent& agent);

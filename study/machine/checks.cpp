@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "protocols/progress/progress_threads.hpp"
+#include "sim/detour_file.hpp"
 #include "sim/text.hpp"
 
 namespace tryst {
@@ -16,6 +17,17 @@ Location size_of_topology(const Machine& machine) {
   return machine.provenance_of("topology.kind").where;
 }
 
+void check_noise(const Machine& machine) {
+  const NoiseConfig& noise = machine.protocols.noise;
+  const Location where = machine.provenance_of("noise.kind").where;
+  if (noise.kind == NoiseKind::trace) {
+    if (noise.trace.empty()) throw InputError(where, "this kind of noise needs noise.trace");
+  } else if (noise.kind != NoiseKind::none && noise.duration >= noise.period) {
+    throw InputError(where, fmt::format("noise.period, {}, must be longer than noise.duration, {}",
+                                        to_string(noise.period), to_string(noise.duration)));
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Topology> topology_of(const Machine& machine, std::int64_t nodes_wanted) {
@@ -24,9 +36,10 @@ std::unique_ptr<Topology> topology_of(const Machine& machine, std::int64_t nodes
 }
 
 void check_node(const Machine& machine, std::int64_t ranks_per_node) {
-  if (machine.noise.kind != NoiseKind::none) {
-    throw InputError(machine.provenance_of("noise.kind").where,
-                     "noise is not available yet; noise.kind must be \"none\"");
+  check_noise(machine);
+  if (machine.protocols.failures.mtbf == Time()) {
+    throw InputError(machine.provenance_of("failures.mtbf").where,
+                     "failures.mtbf must be above zero");
   }
   if (ranks_per_node > machine.node.cores) {
     throw InputError(
@@ -61,6 +74,15 @@ std::vector<std::string> missing_settings(const Machine& machine, std::int64_t r
 void check_machine(const Machine& machine) {
   check_node(machine, 1);
   topology_of(machine);
+  if (machine.protocols.noise.kind == NoiseKind::trace) cycle_of(machine.protocols.noise);
+}
+
+void refuse_failures(const Machine& machine, std::string_view task) {
+  const FailureConfig& failures = machine.protocols.failures;
+  if (!failures.has_any()) return;
+  const char* key = failures.kill.empty() ? "failures.mtbf" : "failures.kill";
+  throw InputError(machine.provenance_of(key).where,
+                   fmt::format("{} is set, but no rank can die in {}", key, task));
 }
 
 void check_room(const Machine& machine, const Topology& topology, std::int64_t ranks,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "study/machine/machine.hpp"
@@ -19,6 +20,9 @@ void check_node(const Machine& machine, std::int64_t ranks_per_node);
 
 /// Whether it can be simulated at all.
 void check_machine(const Machine& machine);
+
+/// For a task that has no place for failures, such as "a trace".
+void refuse_failures(const Machine& machine, std::string_view task);
 
 /// Whether there are nodes enough.
 void check_room(const Machine& machine, const Topology& topology, std::int64_t ranks,

@@ -21,15 +21,6 @@ struct NodeConfig {
   std::int32_t numa_per_socket = 1;
 };
 
-enum class NoiseKind : std::uint8_t { none, periodic, random, trace };
-
-struct NoiseConfig {
-  NoiseKind kind = NoiseKind::none;
-  Time period;
-  Time duration;
-  bool aligned = false;
-};
-
 /// `file` is a value in a machine file that does not say where it came from.
 enum class Origin : std::uint8_t { by_default, file, published, assumed, measured, set, env };
 
@@ -93,7 +84,6 @@ struct Machine {
   MpiStack mpi_stack = MpiStack::unspecified;
   ProtocolConfig protocols;
   CollectiveConfig collectives;
-  NoiseConfig noise;
 
   /// By key, for each value that is not a default.
   std::map<std::string, Provenance, std::less<>> provenance;

@@ -16,7 +16,8 @@ ParameterTable parameters_of(Machine& machine) {
   declare_mpi(table, machine);
   declare_shared_memory(table, machine.protocols.shared_memory);
   declare_collectives(table, machine.collectives);
-  declare_noise(table, machine.noise);
+  declare_noise(table, machine.protocols.noise);
+  declare_failures(table, machine.protocols.failures);
   return table;
 }
 

@@ -81,7 +81,7 @@ TEST(MachineFile, ErrorsNameTheLineAndTheCause) {
 
 TEST(MachineFile, WhatCannotBeSimulatedIsRefusedAtItsLine) {
   EXPECT_THAT(error_of([] { check_machine(machine_of("[noise]\nkind = 'periodic'")); }),
-              HasSubstr("m.toml:2: noise is not available yet"));
+              HasSubstr("m.toml:2: noise.period, 0 s, must be longer"));
   EXPECT_THAT(error_of([] { check_machine(machine_of("\n[topology]\nkind = 'torus'")); }),
               testing::AllOf(HasSubstr("m.toml:3:"), HasSubstr("dims")));
 }

@@ -28,6 +28,7 @@ TEST_P(RealMpi, RunsEveryOperation) {
 TEST_P(RealMpi, RunsEveryBuiltInPatternAndTheStandardSuite) {
   Plan plan{.cases = standard_suite(), .sampling = only_warm_up, .has_threads = true};
   for (const BuiltinPattern& pattern : builtin_patterns()) {
+    if (pattern.name == "elastic_training") continue;
     plan.cases.push_back(case_of(std::string(pattern.name), {}));
   }
   for (const char* form : {"sendrecv", "put", "persistent"}) {

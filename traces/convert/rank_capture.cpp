@@ -3,6 +3,9 @@
 #include <cctype>
 #include <string>
 
+#include <fmt/core.h>
+
+#include "sim/error.hpp"
 #include "traces/convert/linearise.hpp"
 
 namespace tryst::trace {
@@ -232,5 +235,10 @@ void RankCapture::take(const op::Fork& call) {
 }
 
 void RankCapture::take(const op::EndThread& /*call*/) { --threads_left_; }
+
+void RankCapture::take(const op::Recovery& call) {
+  throw InputError(
+      fmt::format("{} cannot be written to a trace, which has no failures", name_of(call.kind)));
+}
 
 }  // namespace tryst::trace

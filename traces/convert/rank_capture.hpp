@@ -43,6 +43,7 @@ class RankCapture {
   void take(const op::Synchronise& call);
   void take(const op::Fork& call);
   void take(const op::EndThread& call);
+  [[noreturn]] static void take(const op::Recovery& call);
 
   void add(Event event) { capture_.builder.add(rank_, std::move(event)); }
   void issue(Event event, Form form, RequestSlot slot);

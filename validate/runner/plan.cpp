@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/mman.h>
 
+#include "sim/detour_file.hpp"
 #include "sim/error.hpp"
 #include "traces/formats.hpp"
 #include "traces/goal/reader.hpp"
@@ -36,6 +37,36 @@ Workload load_goal_text(const PatternSource& source) {
   return workload;
 }
 
+nlohmann::json injection_json(const std::optional<InjectedNoise>& noise) {
+  if (!noise) return {};
+  const NoiseConfig& config = noise->config;
+  return {{"kind", config.kind},
+          {"scope", config.scope},
+          {"aligned", config.aligned},
+          {"clock_error_s", config.clock_error.seconds()},
+          {"cycle", format_detours(noise->cycle)}};
+}
+
+std::optional<InjectedNoise> read_injection(const nlohmann::json& json) {
+  if (json.is_null()) return std::nullopt;
+  return InjectedNoise{{.kind = json.at("kind"),
+                        .scope = json.at("scope"),
+                        .aligned = json.at("aligned"),
+                        .clock_error = Time::from_seconds(json.at("clock_error_s"))},
+                       parse_detours(json.at("cycle").get<std::string>(), "the plan")};
+}
+
+nlohmann::json probe_json(const std::optional<DetourProbe>& probe) {
+  if (!probe) return {};
+  return {{"span_ps", probe->span.count()}, {"threshold_ps", probe->threshold.count()}};
+}
+
+std::optional<DetourProbe> read_probe(const nlohmann::json& json) {
+  if (json.is_null()) return std::nullopt;
+  return DetourProbe{Time(json.at("span_ps").get<std::int64_t>()),
+                     Time(json.at("threshold_ps").get<std::int64_t>())};
+}
+
 Plan read_plan(const nlohmann::json& json) {
   const nlohmann::json& sampling = json.at("sampling");
   return {
@@ -53,6 +84,8 @@ Plan read_plan(const nlohmann::json& json) {
       .check_data = json.at("check_data"),
       .has_threads = json.at("has_threads"),
       .wants_returns = json.at("wants_returns"),
+      .injected_noise = read_injection(json.value("injected_noise", nlohmann::json())),
+      .detour_probe = read_probe(json.value("detour_probe", nlohmann::json())),
   };
 }
 
@@ -68,6 +101,11 @@ Workload load_case(const Case& item) {
     return trace::load_replay(item.source.file, item.parameters);
   return item.language == Case::Language::goal ? load_goal_text(item.source)
                                                : load_pattern(item.source, item.parameters);
+}
+
+void refuse_for_real_mpi(const op::Recovery& call) {
+  throw InputError(
+      fmt::format("{} can only be simulated: the runner has no ULFM", name_of(call.kind)));
 }
 
 std::string format_plan(const Plan& plan) {
@@ -88,6 +126,8 @@ std::string format_plan(const Plan& plan) {
       {"check_data", plan.check_data},
       {"has_threads", plan.has_threads},
       {"wants_returns", plan.wants_returns},
+      {"injected_noise", injection_json(plan.injected_noise)},
+      {"detour_probe", probe_json(plan.detour_probe)},
   };
   return json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "collectives/planner.hpp"
+#include "runner/noise.hpp"
 #include "sim/units.hpp"
 #include "workload/pattern.hpp"
 
@@ -29,6 +31,9 @@ std::string case_name(std::string workload, const PatternParameters& parameters)
 
 /// Throws InputError.
 Workload load_case(const Case& item);
+
+/// Throws an InputError with no location.
+[[noreturn]] void refuse_for_real_mpi(const op::Recovery& call);
 
 /// After one run of each case to warm up, the cases take turns, so that all see the same drift.
 struct Sampling {
@@ -58,6 +63,10 @@ struct Plan {
   bool has_threads = false;
   /// Also report when each operation returned, in a further run of middling length.
   bool wants_returns = false;
+  /// Imitated in each timed run.
+  std::optional<InjectedNoise> injected_noise;
+  /// Measured before the cases.
+  std::optional<DetourProbe> detour_probe;
 };
 
 /// One line of JSON.

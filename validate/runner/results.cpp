@@ -61,6 +61,12 @@ Json record_json(const record::Returned& returned) {
           {"time_s", returned.what.time.seconds()}};
 }
 
+Json record_json(const Detour& detour) {
+  return {{"record", "detour"},
+          {"start_ps", detour.start.count()},
+          {"duration_ps", detour.duration.count()}};
+}
+
 Json record_json(const record::End& /*end*/) { return {{"record", "end"}}; }
 
 record::Start read_start(const Json& json) {
@@ -96,6 +102,10 @@ Record read_record(const Json& json) {
   if (kind == "return") {
     return record::Returned{
         json.at("case"), json.at("rank"), {json.at("line"), Time::from_seconds(json.at("time_s"))}};
+  }
+  if (kind == "detour") {
+    return Detour{Time(json.at("start_ps").get<std::int64_t>()),
+                  Time(json.at("duration_ps").get<std::int64_t>())};
   }
   if (kind == "end") return record::End{};
   throw InputError(fmt::format("unknown record \"{}\"", kind));
@@ -157,6 +167,7 @@ void add_record(Results& results, const Record& record) {
                    result.returns.resize(results.sites.size());
                    recorded_entry(result.returns, returned.rank, "rank").push_back(returned.what);
                  },
+                 [&](const Detour& detour) { results.detours.push_back(detour); },
                  [](const auto&) {},
              },
              record);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runner/matches.hpp"
+#include "sim/detours.hpp"
 #include "sim/error.hpp"
 
 namespace tryst {
@@ -58,6 +59,8 @@ struct Results {
   std::vector<Site> sites;
   /// In the order of the plan.
   std::vector<CaseResult> cases;
+  /// If the plan has a probe: those of each rank, one span after another.
+  std::vector<Detour> detours;
 };
 
 /// Rank 0 prints the results as they come, a short line for each of these. A launcher's own output
@@ -101,7 +104,7 @@ struct End {};
 }  // namespace record
 
 using Record = std::variant<record::Start, record::More, record::Cases, Site, record::Turn,
-                            record::Matched, record::Returned, record::End>;
+                            record::Matched, record::Returned, Detour, record::End>;
 
 std::string format_record(const Record& record);
 

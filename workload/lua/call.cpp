@@ -7,6 +7,7 @@
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
+#include "workload/lua/library.hpp"
 
 namespace tryst::lua {
 
@@ -15,10 +16,20 @@ inline int Call::run_function(Call& call) {
 }
 
 int Call::run_with_full_batch() {
+  if (script_.is_within_try() && !script_.requests.in_thread()) return run_within_try();
   if (lua_isyieldable(state_) != 0) return after_batch(run_function);
   const Bytes batch_size = Bytes(sizeof(Operation)) * std::ssize(script_.batch().operations);
   if (batch_size > interpreter().context().limits.script_memory) throw std::bad_alloc();
   return function().body(*this);
+}
+
+/// The call returns only once the run has executed it.
+int Call::run_within_try() {
+  const int results = function().body(*this);
+  if (continuation_ || script_.batch().operations.empty()) return results;
+  require_pausable();
+  script_.results_held = results;
+  return after_batch([](Call& call) { return call.script().results_held; });
 }
 
 int Call::invoke(auto body) {
@@ -40,6 +51,7 @@ int Call::enter(lua_State* state) {
 }
 
 int Call::resume(lua_State* state, int /*status*/, lua_KContext continuation) {
+  if (const Failure failure = Script::of(state).failure) return raise_failure(state, failure);
   return Call(state).invoke(std::bit_cast<Continuation>(continuation));
 }
 

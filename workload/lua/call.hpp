@@ -95,6 +95,7 @@ class Call {
   int invoke(auto body);
   static int run_function(Call& call);
   int run_with_full_batch();
+  int run_within_try();
   void note_error(const char* cause) const;
 
   Comm& find_comm(const Argument& handle) const;

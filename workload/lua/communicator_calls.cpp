@@ -15,22 +15,6 @@ namespace {
 
 constexpr int undefined_color = -1;
 
-int created_communicator(Call& call) {
-  Script& script = call.script();
-  if (script.created == CommId::none) {
-    script.comms.pop_back();
-    lua_pushboolean(call.state(), 0);
-    return 1;
-  }
-  const Communicator& made = call.interpreter().communicator(script.created);
-  Comm& comm = script.comms.back();
-  comm.id = made.id();
-  comm.rank = made.from_world(script.world.rank);
-  comm.size = made.size();
-  Handle::make(Handle::Kind::communicator, script.comms.size()).push(call.state());
-  return 1;
-}
-
 int comm_split_call(Call& call) {
   const Comm& parent = call.take_comm();
   const int color = call.take("the color").integer(undefined_color);
@@ -95,6 +79,22 @@ int dist_graph_neighbors_call(Call& call) {
 }
 
 }  // namespace
+
+int created_communicator(Call& call) {
+  Script& script = call.script();
+  if (script.created == CommId::none) {
+    script.comms.pop_back();
+    lua_pushboolean(call.state(), 0);
+    return 1;
+  }
+  const Communicator& made = call.interpreter().communicator(script.created);
+  Comm& comm = script.comms.back();
+  comm.id = made.id();
+  comm.rank = made.from_world(script.world.rank);
+  comm.size = made.size();
+  Handle::make(Handle::Kind::communicator, script.comms.size()).push(call.state());
+  return 1;
+}
 
 int create_communicator(Call& call, const Comm& parent, Membership membership, Comm model) {
   call.require_main_thread();

@@ -19,6 +19,7 @@ void define_communicator_calls(Interpreter& interpreter);
 void define_cartesian_calls(Interpreter& interpreter);
 void define_window_calls(Interpreter& interpreter);
 void define_planning_calls(Interpreter& interpreter);
+void define_recovery_calls(Interpreter& interpreter);
 
 inline constexpr std::array all_forms{Form::blocking, Form::nonblocking, Form::persistent};
 
@@ -54,5 +55,10 @@ std::uint16_t read_stride(const Argument& stride, const Argument& contiguous);
 /// Ends the batch with the making of a communicator, and returns it to the script with the topology
 /// of `model`, or COMM_NULL.
 int create_communicator(Call& call, const Comm& parent, Membership membership, Comm model = {});
+/// Returns the one that the last batch made, of which the script's last communicator is the model.
+int created_communicator(Call& call);
+
+/// Raises the Lua error that `try` catches.
+int raise_failure(lua_State* state, Failure failure);
 
 }  // namespace tryst::lua

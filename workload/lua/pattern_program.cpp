@@ -47,6 +47,12 @@ void PatternProgram::next(Rank rank, Batch& batch) {
   if (batch.is_last) end(std::move(script));
 }
 
+void PatternProgram::drop(Rank rank) {
+  if (!scripts_[rank]) return;
+  std::exchange(scripts_[rank], nullptr)->retire();
+  count_end();
+}
+
 std::vector<std::string> PatternProgram::warnings() const {
   std::vector<std::string> warnings;
   for (const auto& [name, line] : sandbox_.interpreter().unset_globals) {
@@ -71,6 +77,7 @@ void PatternProgram::define_calls(Interpreter& interpreter) {
   define_communicator_calls(interpreter);
   define_cartesian_calls(interpreter);
   define_window_calls(interpreter);
+  define_recovery_calls(interpreter);
 }
 
 std::unique_ptr<Script> PatternProgram::begin(Rank rank) {
@@ -96,6 +103,10 @@ void PatternProgram::end(std::unique_ptr<Script> script) {
   } else {
     script->retire();
   }
+  count_end();
+}
+
+void PatternProgram::count_end() {
   if (++ranks_ended_ == scripts_.size()) parameters_.check_all_used(file_);
 }
 

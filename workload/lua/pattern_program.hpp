@@ -18,12 +18,14 @@ class PatternProgram final : public Program {
   PatternProgram(const PatternSource& source, Parameters parameters, const RunContext& context);
 
   void next(Rank rank, Batch& batch) override;
+  void drop(Rank rank) override;
   std::vector<std::string> warnings() const override;
 
  private:
   void define_calls(Interpreter& interpreter);
   std::unique_ptr<Script> begin(Rank rank);
   void end(std::unique_ptr<Script> script);
+  void count_end();
 
   std::string file_;
   std::string text_;

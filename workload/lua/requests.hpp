@@ -59,6 +59,10 @@ class Requests {
     entries_[slot].is_active = false;
     if (!entries_[slot].is_persistent) free(slot);
   }
+  /// A call that failed has ended it, which the script may have taken for granted already.
+  void give_up(RequestSlot slot) {
+    if (entries_[slot].is_active) complete(slot);
+  }
   void free(RequestSlot slot) {
     abandon(slot);
     free_.push_back(slot);

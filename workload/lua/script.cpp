@@ -26,8 +26,9 @@ int Script::run(Batch& batch, std::int64_t most) {
   batch.requests.clear();
   batch.statuses.clear();
   batch.created = CommId::none;
+  batch.failure = {};
   batch_ = &batch;
-  room_ = most;
+  room_ = is_within_try() ? 0 : most;
 
   interpreter_.restart_steps();
   const int arguments = lua_status(coroutine_) == LUA_YIELD ? 0 : lua_gettop(coroutine_) - 1;
@@ -35,6 +36,7 @@ int Script::run(Batch& batch, std::int64_t most) {
   const int status = lua_resume(coroutine_, nullptr, arguments, &results);
   batch.is_last = status == LUA_OK;
   batch.ignores_statuses = expected_.empty();
+  batch.returns_failures = is_within_try();
   if (batch.is_last) release_values();
   return status;
 }
@@ -76,11 +78,15 @@ void Script::expect_answers(std::size_t count, std::span<Status> statuses) {
 
 void Script::take_answers(const Batch& batch) {
   created = batch.created;
+  failure = batch.failure;
+  if (failure) {
+    for (const RequestSlot slot : batch.requests) requests.give_up(slot);
+  }
   answers_due_ = 0;
   for (const Expected& expected : expected_) {
     std::size_t answer = expected.first_answer;
     for (Status& status : expected.statuses) {
-      if (!status.complete) status = batch.statuses.at(answer++);
+      if (!status.complete && !failure) status = batch.statuses.at(answer++);
     }
     Interpreter::drop(interpreter_.state(), expected.owner);
   }

@@ -75,6 +75,14 @@ class Script {
   Batch& batch() const { return *batch_; }
   bool is_batch_full() const { return room_ <= 0; }
 
+  /// Within `try` the batch always counts as full, since each call must hear how it went.
+  void enter_try() {
+    ++tries_;
+    room_ = 0;
+  }
+  void leave_try() { --tries_; }
+  bool is_within_try() const { return tries_ > 0; }
+
   template <class Op>
   void add(Op&& operation, std::uint32_t line) {
     batch_->operations.emplace_back(std::forward<Op>(operation), line);
@@ -95,6 +103,9 @@ class Script {
   std::size_t plans_taken = 0;
   /// The communicator that the last batch made.
   CommId created = CommId::none;
+  /// Of the last batch's call, and how many results it has on the stack if it has succeeded.
+  Failure failure;
+  int results_held = 0;
   /// By the index in their handles, in which the world is 0 and these count from 1.
   std::vector<Comm> comms;
   std::vector<Window> windows;
@@ -115,6 +126,7 @@ class Script {
   std::int64_t room_ = 1;
   std::size_t answers_due_ = 0;
   std::vector<Expected> expected_;
+  int tries_ = 0;
   Reference anchor_;
   std::optional<Reference> globals_;
 };

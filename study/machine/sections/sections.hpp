@@ -16,5 +16,6 @@ void declare_mpi(ParameterTable& table, Machine& machine);
 void declare_shared_memory(ParameterTable& table, SharedMemoryConfig& memory);
 void declare_collectives(ParameterTable& table, CollectiveConfig& collectives);
 void declare_noise(ParameterTable& table, NoiseConfig& noise);
+void declare_failures(ParameterTable& table, FailureConfig& failures);
 
 }  // namespace tryst

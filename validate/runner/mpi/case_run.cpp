@@ -69,8 +69,10 @@ std::vector<Match> CaseRun::warm_up() {
 std::optional<Time> CaseRun::run() {
   contexts_.rewind();
   if (recording_.empty()) restart_program();
+  if (process_.noise) process_.noise->prepare();
 
   start_ = process_.clock.start_together();
+  if (process_.noise) process_.noise->start();
   bool is_spoilt = false;
   if (recording_.empty()) {
     interpret([] {});
@@ -78,6 +80,7 @@ std::optional<Time> CaseRun::run() {
     is_spoilt = !replay();
   }
   const Time elapsed = now() - start_;
+  if (process_.noise) process_.noise->stop();
 
   executor_.tidy_up();
   const Time slowest = greatest(is_spoilt ? Time::max() : elapsed);

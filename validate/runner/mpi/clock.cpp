@@ -5,8 +5,21 @@
 #include <thread>
 
 #include "runner/mpi/api.hpp"
+#include "runner/noise.hpp"
 
 namespace tryst {
+namespace {
+
+/// A clock that stands still during injected noise.
+Time undisturbed_now() {
+  for (;;) {
+    const Time taken = NoiseInjector::taken();
+    const Time time = now();
+    if (NoiseInjector::taken() == taken) return time - taken;
+  }
+}
+
+}  // namespace
 
 Time now() {
   static const double origin = MPI_Wtime();
@@ -16,13 +29,13 @@ Time now() {
 void Cpu::compute(Time duration) const {
   // A longer step of the clock than any interrupt causes means that the thread was not running.
   constexpr Time descheduled = 100_us;
-  Time last = now();
   if (is_shared_) {
-    idle_until(last + duration);
+    idle_until(now() + duration);
     return;
   }
+  Time last = undisturbed_now();
   while (duration > Time()) {
-    const Time step = now() - last;
+    const Time step = undisturbed_now() - last;
     last += step;
     if (step < descheduled) duration -= step;
   }

@@ -52,6 +52,8 @@ void Executor::perform(const op::Fork& fork) {
 
 void Executor::perform(const op::EndThread& /*end*/) { next_ = bound_->batch.operations.size(); }
 
+void Executor::perform(const op::Recovery& recovery) { refuse_for_real_mpi(recovery); }
+
 void Executor::perform(const op::Compute& compute) {
   if (compute.helper_among > 1) {
     // This thread is the helper. The others only take time, so they need not exist.

@@ -51,6 +51,17 @@ void run_round(std::deque<CaseRun>& runs, const Sampling& sampling, int round,
   for (const record::Turn& turn : turns) print_record(turn);
 }
 
+void print_detours(const Process& process) {
+  const DetourProbe& probe = *process.plan.detour_probe;
+  process.clock.start_together();
+  Time offset;
+  for (const std::vector<Detour>& detours : gather_all<Detour>(measure_detours(probe))) {
+    for (const Detour& detour : detours)
+      print_record(Detour{offset + detour.start, detour.duration});
+    offset += probe.span;
+  }
+}
+
 }  // namespace
 
 void print_record(const Record& record) {
@@ -66,6 +77,7 @@ void run_plan(Plan plan) {
 
   Process process(std::move(plan), sites);
   process.clock.synchronise();
+  if (process.plan.detour_probe) print_detours(process);
   std::deque<CaseRun> runs;
   for (const Case& item : process.plan.cases) {
     const std::vector<Match> matches = runs.emplace_back(process, item).warm_up();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "runner/buffers.hpp"
@@ -19,7 +20,11 @@ struct Process {
         localities(localities_of(sites)),
         planner(plan.collectives, localities),
         cpu(std::ranges::any_of(sites, &Site::is_oversubscribed)),
-        clock(cpu) {}
+        clock(cpu) {
+    if (plan.injected_noise) {
+      noise.emplace(*plan.injected_noise, localities[rank].node, localities[rank].slot, plan.seed);
+    }
+  }
 
   Rank rank = rank_in(MPI_COMM_WORLD);
   Plan plan;
@@ -29,6 +34,7 @@ struct Process {
   CommonClock clock;
   Buffers buffers;
   Datatypes datatypes;
+  std::optional<NoiseInjector> noise;
 };
 
 }  // namespace tryst

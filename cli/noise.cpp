@@ -1,0 +1,44 @@
+#include "cli/commands.hpp"
+#include "cli/common_options.hpp"
+#include "cli/launch_options.hpp"
+#include "cli/output.hpp"
+#include "report/noise_report.hpp"
+#include "validate/real_noise.hpp"
+
+namespace tryst::cli {
+namespace {
+
+struct MeasureNoise {
+  NoiseRequest request;
+  bool json = false;
+
+  void declare(Syntax& syntax) {
+    syntax.option("-o,--output", "FILE", request.output, "The trace of detours to write")
+        .required();
+    syntax.option("--span", "TIME", request.probe.span,
+                  "How long each rank watches (default: 10s)");
+    syntax.option("--threshold", "TIME", request.probe.threshold,
+                  "A longer interruption is a detour (default: 1us)");
+    syntax.option("-n,--ranks", "RANKS", request.ranks, "The cores to watch at once (default: 1)");
+    syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: the launcher's)");
+    add_launcher_options(syntax, request.launcher);
+    add_json_flag(syntax, json);
+  }
+
+  ExitStatus run() const {
+    const auto [trace, warnings] = measure_noise(request);
+    print(json ? noise_json(trace, request.output) : noise_text(trace, request.output));
+    print_warnings(warnings);
+    return ExitStatus::done;
+  }
+};
+
+}  // namespace
+
+void add_noise(Syntax& tryst) {
+  tryst.command<MeasureNoise>(
+      "noise", "Measure the operating system's noise, and write its trace",
+      "tryst noise -o node.detours -n 128 --ppn 128 --launcher 'srun -n {n}'");
+}
+
+}  // namespace tryst::cli
