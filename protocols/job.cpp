@@ -36,6 +36,7 @@ Job::Job(const Workload& workload, std::span<const Locality> localities,
         return Engine{workload, localities, config, planner, network, events, std::move(options)};
       })) {
   Engine& engine = parts_->engine;
+  if (engine.options.observer) engine.observers.push_back(engine.options.observer);
   if (engine.options.explain) {
     engine.observers.push_back(
         &parts_->paths.emplace(engine.ranks(), engine.workload.lines_repeat));

@@ -14,6 +14,8 @@
 
 namespace tryst {
 
+class Observer;
+
 struct JobOptions {
   std::uint64_t seed = 0;
   Limits limits;
@@ -25,6 +27,8 @@ struct JobOptions {
   std::function<void(Rank rank, const Operation& operation, Time time)> on_return;
   /// Answers a script's `hops`.
   std::function<int(Rank, Rank)> hops;
+  /// If set, it watches the job.
+  Observer* observer = nullptr;
 };
 
 /// One MPI job on a simulated machine. Its ranks start at the event queue's present time:

@@ -31,7 +31,7 @@ std::string link_loads_text(const Scenario& scenario, const LinkLoads& loads) {
         {link_class_name(kind), with_commas(links), to_string(total / links), to_string(most)});
   }
   std::vector<TextRow> links{{"Link", "Bytes", "Rate", "Busy for"}};
-  for (const auto& [name, bytes, bandwidth] : loads.busiest) {
+  for (const auto& [name, bytes, bandwidth, id] : loads.busiest) {
     links.push_back({name, to_string(bytes), to_string(bandwidth), to_string(bytes / bandwidth)});
   }
   return heading + in_columns(classes, "lrrr") + "\n" + in_columns(links, "lrrr");
@@ -46,7 +46,7 @@ std::string link_loads_json(const Scenario& scenario, const LinkLoads& loads) {
                        {"max_bytes", most.count()}});
   }
   Json links = Json::array();
-  for (const auto& [name, bytes, bandwidth] : loads.busiest) {
+  for (const auto& [name, bytes, bandwidth, id] : loads.busiest) {
     links.push_back(
         {{"name", name}, {"bytes", bytes.count()}, {"busy_s", (bytes / bandwidth).seconds()}});
   }

@@ -13,7 +13,6 @@ namespace tryst {
 namespace {
 
 constexpr std::uint64_t events_between_reports = 4096;
-constexpr std::size_t links_reported = 5;
 
 void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
   list.insert(list.end(), more.begin(), more.end());
@@ -82,7 +81,7 @@ RunResult simulate(const Workload& workload, const Machine& machine, const Topol
     }
   } while (job.retry_polls());
 
-  RunResult result{job.finish(), network->busiest_links(links_reported), planner.choices()};
+  RunResult result{job.finish(), network->busiest_links(options.links_reported), planner.choices()};
   append(result.job.warnings, workload.warnings);
   append(result.job.warnings, unread_settings(machine));
   append(result.job.warnings,

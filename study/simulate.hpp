@@ -25,6 +25,8 @@ struct RunOptions {
   JobOptions job;
   /// If set, called many times a second.
   std::function<void(const RunProgress&)> on_progress;
+  /// How many of the busiest links the result lists.
+  std::size_t links_reported = 5;
 };
 
 struct RunResult {

@@ -108,6 +108,7 @@ bool Interpreter::step(Strand& strand, Process& process) {
   }
 
   strand.blame(Reason::late_sender);
+  engine_.notify(&Observer::returned, strand, operation);
   strand.phase = 0;
   ++strand.next_operation;
   // What it leaves unread is for the rank's other threads.
@@ -190,6 +191,7 @@ void Interpreter::report_deadlock(std::string_view cause) const {
     if (operations.empty()) return nullptr;
     return &operations[std::min<std::size_t>(strand.next_operation, operations.size() - 1)];
   };
+  engine_.notify(&Observer::deadlocked, engine_, operation_of);
   throw DeadlockError(fmt::format("{}\n{}", cause, describe_deadlock(engine_, operation_of)));
 }
 

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <functional>
+
 #include "protocols/core/agent.hpp"
 #include "protocols/core/message.hpp"
 
 namespace tryst {
+
+struct Operation;
+struct Request;
+struct Strand;
+
+/// Gives the call that a strand is in, if any.
+using OperationOf = std::function<const Operation*(const Strand&)>;
 
 /// Watches a job, and has no effect on it. Agents' clocks may be ahead of the event queue.
 class Observer {
@@ -23,8 +32,12 @@ class Observer {
   virtual void entered_network(const Message& /*message*/, Time /*now*/) {}
   virtual void left_network(const Message& /*message*/, Time /*now*/, Time /*contention*/) {}
   virtual void picked_up(const Agent& /*agent*/, const Message& /*message*/) {}
+  virtual void matched(const Request& /*receive*/, const Message& /*message*/) {}
 
+  /// The call is over, and all its waiting has a reason.
+  virtual void returned(const Agent& /*strand*/, const Operation& /*call*/) {}
   virtual void finished(const Agent& /*rank*/) {}
+  virtual void deadlocked(const Engine& /*engine*/, const OperationOf& /*operation_of*/) {}
 };
 
 }  // namespace tryst

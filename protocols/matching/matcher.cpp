@@ -79,6 +79,7 @@ void Matcher::bind(Request& receive, Message& message) {
   if (engine_.config.nic.matching != NicMatching::software && !message.is_within_node) {
     engine_.tally.count_offload(receive.miss, engine_.workload.lines_repeat ? receive.line : 0);
   }
+  engine_.notify(&Observer::matched, receive, message);
   message.receive = receive.id;
   message.delays.both_called = std::max(message.delays.both_called, receive.posted_at);
   receive.envelope = message.envelope;

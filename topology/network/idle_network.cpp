@@ -108,7 +108,7 @@ std::vector<LinkLoad> IdleNetwork::busiest(std::span<const LinkBytes> carried,
 
   std::vector<LinkLoad> loads;
   for (const auto& [seconds, bytes, link] : std::span(keys.begin(), last)) {
-    loads.push_back({topology_->link_name(link), 0_B - bytes, bandwidth(link)});
+    loads.push_back({topology_->link_name(link), 0_B - bytes, bandwidth(link), link});
   }
   return loads;
 }

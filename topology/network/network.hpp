@@ -6,6 +6,7 @@
 
 #include "sim/event_queue.hpp"
 #include "sim/units.hpp"
+#include "topology/ids.hpp"
 
 namespace tryst {
 
@@ -53,6 +54,7 @@ struct LinkLoad {
   std::string name;
   Bytes bytes;
   Rate bandwidth;
+  LinkId id = 0;
 };
 
 /// A model of how long transfers take. Several jobs may share one.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -22,9 +23,13 @@ struct Demand {
 /// routing split each demand over many routes. A demand within a node uses no link.
 class SteadyState {
  public:
+  /// Is told of each part of a demand, by the demand's position, and of the route that it takes.
+  using RouteWatcher = std::function<void(std::size_t demand, const Route& route, Bytes bytes)>;
+
   /// The topology must outlive it.
   SteadyState(const Topology& topology, const NetworkConfig& config,
-              std::span<const Demand> demands, std::uint64_t seed);
+              std::span<const Demand> demands, std::uint64_t seed,
+              const RouteWatcher& on_route = {});
 
   /// The links that carry anything, in order of id.
   std::span<const LinkBytes> loads() const { return loads_; }
