@@ -20,4 +20,8 @@ void check_output_path(const std::filesystem::path& path, const std::vector<std:
   }
 }
 
+bool is_same_path(const std::filesystem::path& a, const std::filesystem::path& b) {
+  return weakly_canonical(absolute(a)) == weakly_canonical(absolute(b));
+}
+
 }  // namespace tryst

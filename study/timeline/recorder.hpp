@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "protocols/core/observer.hpp"
+#include "study/timeline/activity.hpp"
+#include "study/timeline/path_tracer.hpp"
+#include "study/timeline/timeline.hpp"
+
+namespace tryst {
+
+/// Writes down what a job does, in bounded memory.
+class TimelineRecorder final : public Observer {
+ public:
+  /// `blank` names the ranks and the window to keep. `activity`, if any, is told of all of them.
+  TimelineRecorder(Rank ranks, Timeline blank, std::size_t most_events, Activity* activity);
+
+  Timeline finish() &&;
+
+  void spent(const Agent& agent, Reason reason, Time duration) override;
+  void follows(const Agent& later, const Agent& earlier) override;
+  void passed_on(const Agent& agent, const Message& message) override;
+  void entered_network(const Message& message, Time now) override;
+  void left_network(const Message& message, Time now, Time contention) override;
+  void picked_up(const Agent& agent, const Message& message) override;
+  void matched(const Request& receive, const Message& message) override;
+  void returned(const Agent& strand, const Operation& call) override;
+  void finished(const Agent& rank) override;
+  void deadlocked(const Engine& engine, const OperationOf& operation_of) override;
+
+ private:
+  /// How far an actor's time has been written down.
+  struct Account {
+    Time clock;
+    TimeByReason spent;
+    /// Stretches of waiting that have no reason yet, oldest first.
+    std::vector<TimeWindow> idle;
+    Time call_start;
+    std::uint64_t call_order = 0;
+  };
+
+  Account& account_of(const Agent& agent);
+  /// Writes down the waiting before `until` that the agent has found reasons for.
+  void settle(const Agent& agent, Time until);
+  void close_call(const Agent& strand, const Operation& call, bool is_stuck);
+  /// A flight is open, and may change, until its message's id is used again.
+  Timeline::Flight* open_flight(const Message& message);
+
+  void keep(const Timeline::Span& span);
+  void keep(const Timeline::Stay& stay);
+  void keep(const Timeline::Flight& flight);
+  bool wants(Rank rank, Time start, Time end);
+
+  Timeline timeline_;
+  std::size_t most_events_;
+  Activity* activity_;
+  PathTracer paths_;
+  std::vector<Account> main_accounts_;
+  std::map<Actor, Account> other_accounts_;
+  std::vector<std::optional<Timeline::Flight>> open_flights_;
+  std::unordered_map<std::string, std::uint32_t> text_positions_;
+  std::uint64_t order_ = 0;
+  bool is_deadlocked_ = false;
+};
+
+}  // namespace tryst
