@@ -84,7 +84,8 @@ class Calibrator {
 
     std::vector<double> sizes;
     for (std::size_t i = 0; i < observations.size(); ++i) {
-      way.cases.push_back({observations[i].probe.item.name, observations[i].time, fit.errors[i]});
+      const Observation& seen = observations[i];
+      way.cases.push_back({seen.probe.item.name, seen.time, fit.errors[i], seen.low, seen.high});
       sizes.push_back(std::abs(fit.errors[i]));
     }
     way.median_error = quantile(sizes, 0.5);
@@ -117,7 +118,8 @@ class Calibrator {
     std::vector<Observation> observations;
     for (const Probe& probe : probes) {
       const CaseResult& result = measurement.results.cases[observations.size() + 1];
-      observations.push_back({probe, placement, timing_of(result, mode.rounds).median});
+      const Timing timing = timing_of(result, mode.rounds);
+      observations.push_back({probe, placement, timing.median, false, timing.low, timing.high});
     }
     return observations;
   }

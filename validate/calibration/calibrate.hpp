@@ -26,6 +26,9 @@ struct FittedCase {
   Time measured;
   /// The fitted machine's, as a signed fraction.
   double error = 0;
+  /// The 10th and the 90th percentile of the measurement.
+  Time low;
+  Time high;
 };
 
 /// What was found for two ranks in one node, or in two.

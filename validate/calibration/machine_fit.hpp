@@ -17,6 +17,9 @@ struct Observation {
   Time time;
   /// `time` is the mean of the ranks' times, and not the slowest rank's.
   bool is_mean_of_ranks = false;
+  /// The 10th and the 90th percentile of the samples, where they are known.
+  Time low = time;
+  Time high = time;
 };
 
 Time observed_time(const JobResult& job, bool is_mean_of_ranks);

@@ -48,7 +48,8 @@ void note_errors(Calibration& calibration, const std::vector<MeasuredCase>& case
   for (const CasePrediction& prediction : predict(cases, calibration.machine)) {
     const MeasuredCase& measured = cases[sizes.size()];
     const double error = relative_error(prediction, measured);
-    way.cases.push_back({measured.name(), measured.timing().median, error});
+    const Timing timing = measured.timing();
+    way.cases.push_back({measured.name(), timing.median, error, timing.low, timing.high});
     sizes.push_back(std::abs(error));
   }
   way.median_error = quantile(sizes, 0.5);
