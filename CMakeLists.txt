@@ -24,6 +24,7 @@ endif()
 
 include(cmake/Layer.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Page.cmake)
 
 if(TRYST_RUNNER_ONLY)
   foreach(folder sim workload collectives traces validate/runner)

@@ -5,6 +5,8 @@
 #include "cli/launch_options.hpp"
 #include "cli/output.hpp"
 #include "report/calibration_report.hpp"
+#include "report/html/study_pages.hpp"
+#include "sim/files.hpp"
 #include "validate/measurements/calibrate_from.hpp"
 
 namespace tryst::cli {
@@ -17,6 +19,7 @@ struct Calibrate {
   CalibrationOptions options;
   std::vector<std::string> files;
   bool shows_cases = false;
+  std::string page;
   bool json = false;
 
   void declare(Syntax& syntax) {
@@ -31,6 +34,7 @@ struct Calibrate {
                 "Fit saved samples, OSU or IMB output, a CSV table or a batch job's output");
     add_launch_options(syntax, launcher, options.sampling);
     syntax.flag("--cases", shows_cases, "Also show each case, and how well it was fitted");
+    add_file_option(syntax, "--html", page, "Write a page of the cases and their fit");
     add_json_flag(syntax, json);
   }
 
@@ -42,9 +46,13 @@ struct Calibrate {
   }
 
   ExitStatus run() const {
+    std::vector<std::string> other_files = files;
+    other_files.insert(other_files.end(), {base.name, output});
+    check_page_file(page, other_files);
     const Calibration calibration = obtain();
     print(json ? calibration_json(calibration, output)
                : calibration_text(calibration, output, shows_cases));
+    if (!page.empty()) write_atomically(page, calibration_page(calibration, output));
     print_warnings(calibration.warnings);
     return ExitStatus::done;
   }

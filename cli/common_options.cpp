@@ -67,6 +67,13 @@ void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
       [&request](const auto& name, const auto& text) { set_limit(request.limits, name, text); });
 }
 
+void add_file_option(Syntax& syntax, std::string name, std::string& file, std::string help) {
+  syntax.each(std::move(name), "FILE", std::move(help), [&file](const std::string& text) {
+    if (text.empty()) throw InputError("it is empty");
+    file = text;
+  });
+}
+
 void add_json_flag(Syntax& syntax, bool& json) { syntax.flag("--json", json, "Print JSON"); }
 
 }  // namespace tryst::cli

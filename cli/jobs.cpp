@@ -1,6 +1,3 @@
-#include <iomanip>
-#include <sstream>
-
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
@@ -13,17 +10,10 @@ namespace {
 
 /// One JOB argument, which has the form of a command line.
 ScenarioRequest parse_job(const std::string& text, ScenarioRequest request) {
-  std::vector<std::string> words{"JOB"};
-  std::istringstream stream(text);
-  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
-  std::vector<char*> arguments;
-  arguments.reserve(words.size());
-  for (std::string& word : words) arguments.push_back(word.data());
-
   Syntax syntax("JOB", "One job of `tryst jobs`.", "halo -n 512 --allocation scattered");
   add_workload_argument(syntax, request).required();
   add_job_options(syntax, request);
-  located({fmt::format("\"{}\"", text)}, [&] { syntax.read(arguments); });
+  located({fmt::format("\"{}\"", text)}, [&] { syntax.read(text); });
   return request;
 }
 

@@ -1,17 +1,19 @@
+#include <cstdio>
+
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
 #include "cli/output.hpp"
+#include "report/pictures/pictures.hpp"
 #include "report/run_report.hpp"
 #include "sim/text.hpp"
 
 namespace tryst::cli {
 namespace {
 
-RunResult simulate_with_progress(const Scenario& scenario, RunOptions options) {
+RunOptions with_progress(RunOptions options, const Scenario& scenario, ProgressLine& line) {
   options.job.explain |= is_quick_to_explain(scenario);
-  ProgressLine line;
   options.on_progress = [&line](const RunProgress& progress) {
     line.update([&] {
       return fmt::format("{} simulated, {} events, {} of {} finished",
@@ -20,13 +22,41 @@ RunResult simulate_with_progress(const Scenario& scenario, RunOptions options) {
                          with_commas(progress.ranks_finished), counted(progress.ranks, "rank"));
     });
   };
-  return simulate(scenario, options);
+  return options;
+}
+
+/// `request` with the options in `text` on top of its own.
+ScenarioRequest changed_by(const std::string& text, ScenarioRequest request) {
+  Syntax syntax("--versus", "The second run of `tryst run`.", "--map random");
+  add_workload_argument(syntax, request);
+  add_scenario_options(syntax, request);
+  syntax.read(text);
+  return request;
+}
+
+void add_picture_options(Syntax& syntax, PictureRequest& pictures) {
+  syntax.flag("--diagram", pictures.diagram, "Also print a message sequence chart");
+  add_file_option(syntax, "--svg", pictures.svg, "Save that chart as a picture");
+  add_file_option(syntax, "--perfetto", pictures.perfetto, "Write a trace for ui.perfetto.dev");
+  add_file_option(syntax, "--html", pictures.html,
+                  "Write a page with the timeline, the queues, the traffic and the links");
+  syntax.each("--show-ranks", "RANKS", "The ranks that pictures show in detail, as in 0-3,8",
+              [&pictures](const std::string& text) { pictures.ranks = parse_ranks(text); });
+  syntax.each("--window", "FROM..TO", "The time that they show, as in 10us..2ms",
+              [&pictures](const std::string& text) { pictures.window = parse_window(text); });
+  syntax.each("--versus", "'OPTIONS'",
+              "Compare with the same run under other options, as in '--map random'",
+              [&pictures](const std::string& text) {
+                if (trim(text).empty()) throw InputError("it is empty");
+                pictures.versus += (pictures.versus.empty() ? "" : " ") + text;
+              });
 }
 
 struct Run {
   ScenarioRequest request;
   RunOptions options;
   RunDetails details;
+  PictureRequest pictures;
   bool json = false;
 
   void declare(Syntax& syntax) {
@@ -37,15 +67,38 @@ struct Run {
                 "Also show each collective's algorithm, and why");
     syntax.flag("--explain", options.job.explain,
                 "Find the critical path and the overlap, even above 512 ranks");
+    add_picture_options(syntax, pictures);
     add_json_flag(syntax, json);
   }
 
   ExitStatus run() const {
-    const Scenario scenario = prepare(request);
-    const RunResult result = simulate_with_progress(scenario, options);
-    print(json ? run_json(scenario, result, details) : run_text(scenario, result, details));
-    print_warnings(result.job.warnings);
+    const std::vector<RecordedRun> runs = simulate_all();
+    print_warnings(write_pictures(pictures, runs));
+    if (pictures.diagram && json) std::fputs(diagrams_text(pictures, runs).c_str(), stderr);
+    if (pictures.diagram && !json) print(diagrams_text(pictures, runs));
+    print(json ? runs_json(runs, details) : runs_text(pictures, runs, details));
+    for (const RecordedRun& each : runs) {
+      if (each.result) print_warnings(each.result->job.warnings);
+    }
+    throw_if_deadlocked(pictures, runs);
     return ExitStatus::done;
+  }
+
+  std::vector<RecordedRun> simulate_all() const {
+    std::vector<Scenario> scenarios;
+    scenarios.push_back(prepare(request));
+    if (!pictures.versus.empty()) {
+      scenarios.push_back(
+          located({"--versus"}, [&] { return prepare(changed_by(pictures.versus, request)); }));
+    }
+    const auto recording = plan_recording(pictures, scenarios);
+    std::vector<RecordedRun> runs;
+    for (Scenario& scenario : scenarios) {
+      ProgressLine line;
+      const RunOptions watched = with_progress(options, scenario, line);
+      runs.push_back(record_run(std::move(scenario), recording, watched));
+    }
+    return runs;
   }
 };
 

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/common_options.hpp"
 #include "cli/output.hpp"
+#include "report/html/study_pages.hpp"
 #include "report/sweep_report.hpp"
 #include "sim/files.hpp"
 #include "study/output_path.hpp"
@@ -27,6 +28,7 @@ Sweep sweep_with_progress(const SweepRequest& request) {
 struct SweepCommand {
   SweepRequest request;
   std::string csv_file;
+  std::string page;
   bool json = false;
 
   void declare(Syntax& syntax) {
@@ -39,6 +41,7 @@ struct SweepCommand {
     syntax.option("--seeds", "N", request.seeds, "Run each point with N seeds, for an interval");
     add_scenario_options(syntax, request.scenario);
     syntax.option("--csv", "FILE", csv_file, "Write a row for each run");
+    add_file_option(syntax, "--html", page, "Write a page of plots");
     add_json_flag(syntax, json);
     syntax.option("-j,--threads", "N", request.threads, "Runs at once (default: one on each core)");
     syntax.option("--journal", "FOLDER", request.journal,
@@ -62,6 +65,7 @@ struct SweepCommand {
     if (!csv_file.empty()) {
       check_output_path(csv_file, {base.workload, base.machine.name, base.mapping}, "--csv");
     }
+    check_page_file(page, {base.workload, base.machine.name, base.mapping, csv_file});
     const Sweep sweep = sweep_with_progress(request);
     if (!sweep.runs.empty()) report(sweep);
     sweep.discard_journal();
@@ -73,6 +77,7 @@ struct SweepCommand {
 
   void report(const Sweep& sweep) const {
     if (!csv_file.empty()) write_atomically(csv_file, sweep_csv(sweep));
+    if (!page.empty()) write_atomically(page, sweep_page(sweep));
     print(json ? sweep_json(sweep) : sweep_text(sweep));
   }
 };

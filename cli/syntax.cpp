@@ -1,7 +1,9 @@
 #include "cli/syntax.hpp"
 
 #include <algorithm>
+#include <iomanip>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include <CLI/App.hpp>
@@ -150,7 +152,14 @@ ExitStatus Syntax::run(std::span<char*> arguments, const std::string& version) {
   return Parser(*this, version).run(arguments);
 }
 
-void Syntax::read(std::span<char*> arguments) {
+void Syntax::read(const std::string& line) {
+  std::vector<std::string> words{name_};
+  std::istringstream stream(line);
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
+  std::vector<char*> arguments;
+  arguments.reserve(words.size());
+  for (std::string& word : words) arguments.push_back(word.data());
+
   action_ = [] { return ExitStatus::done; };
   run(arguments, "");
 }

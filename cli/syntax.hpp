@@ -82,8 +82,8 @@ class Syntax {
 
   /// Runs the command that the arguments name, or prints help. Throws InputError.
   ExitStatus run(std::span<char*> arguments, const std::string& version);
-  /// Only reads the options, for a syntax with no commands.
-  void read(std::span<char*> arguments);
+  /// Only reads the options, for a syntax with no commands. Double quotes keep a word together.
+  void read(const std::string& line);
 
   const std::string& name() const { return name_; }
   const std::vector<Option>& options() const { return options_; }

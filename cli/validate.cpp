@@ -5,7 +5,9 @@
 #include "cli/launch_options.hpp"
 #include "cli/output.hpp"
 #include "report/columns.hpp"
+#include "report/html/study_pages.hpp"
 #include "report/validation_report.hpp"
+#include "sim/files.hpp"
 #include "sim/text.hpp"
 #include "validate/measurements/compare.hpp"
 #include "validate/simgrid/simgrid_rig.hpp"
@@ -30,6 +32,7 @@ struct Validate {
   bool is_on_simgrid = false;
   SimGridSettings simgrid;
   std::optional<double> max_error;
+  std::string page;
   bool json = false;
 
   void declare(Syntax& syntax) {
@@ -67,6 +70,7 @@ struct Validate {
                 [this](const std::string& text) {
                   max_error = request.tolerated_error = parse_error_bound(text);
                 });
+    add_file_option(syntax, "--html", page, "Write a page of measured against predicted");
     add_json_flag(syntax, json);
   }
 
@@ -87,6 +91,10 @@ struct Validate {
   }
 
   ExitStatus run() const {
+    std::vector<std::string> inputs = files;
+    inputs.insert(inputs.end(),
+                  {request.workload, request.machine.name, request.mapping.value_or("")});
+    check_page_file(page, inputs);
     Validation validation = compare();
     print(json ? validation_json(validation) : validation_text(validation));
     const bool is_too_far = max_error && validation.max_error > *max_error;
@@ -95,6 +103,7 @@ struct Validate {
                                                 percent(validation.max_error),
                                                 percent(*max_error)));
     }
+    if (!page.empty()) write_atomically(page, validation_page(validation));
     print_warnings(validation.warnings);
     return is_too_far ? ExitStatus::above_max_error : ExitStatus::done;
   }

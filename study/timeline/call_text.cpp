@@ -13,7 +13,7 @@ namespace {
 
 using CallText = std::optional<std::string>;
 
-std::string name_in_form(std::string_view name, Form form) {
+std::string formed_name(std::string_view name, Form form) {
   return fmt::format("{}{}{}", form == Form::nonblocking ? "i" : "", name,
                      form == Form::persistent ? "_init" : "");
 }
@@ -28,12 +28,12 @@ std::string peer_and_tag(const op::PointToPoint& call) {
 
 CallText own_text(const op::Send& call) {
   constexpr std::array names{"send", "ssend", "bsend", "rsend"};
-  return fmt::format("{}(to {}, {})", name_in_form(names[static_cast<int>(call.mode)], call.form),
+  return fmt::format("{}(to {}, {})", formed_name(names[static_cast<int>(call.mode)], call.form),
                      peer_and_tag(call), to_string(call.bytes));
 }
 
 CallText own_text(const op::Recv& call) {
-  return fmt::format("{}(from {})", name_in_form("recv", call.form), peer_and_tag(call));
+  return fmt::format("{}(from {})", formed_name("recv", call.form), peer_and_tag(call));
 }
 
 CallText own_text(const op::Access& call) {

@@ -1,0 +1,170 @@
+import { seconds, signedPercent } from "../common/format.js";
+import { addTips, drawAxis, drawAxisTitle, logTicks, plot } from "../common/plot.js";
+
+/**
+ * Times are in seconds. `low` and `high` bound the measurement's noise.
+ * @typedef {object} Case
+ * @property {string} name
+ * @property {number} measured
+ * @property {number} low
+ * @property {number} high
+ * @property {number} predicted
+ * @property {number} error
+ */
+
+/** @param {Case} item */
+export function isWithinNoise({ low, high, predicted }) {
+  return predicted >= low && predicted <= high;
+}
+
+/**
+ * Gives the marks tips, and lights up a case in both plots at once.
+ * @param {any} marks
+ */
+function link(marks) {
+  marks
+    .attr("class", (/** @type {Case} */ c) => (isWithinNoise(c) ? "case" : "case beyond"))
+    .on("mouseenter", (/** @type {Case} */ item) =>
+      d3.selectAll(".case").classed("lit", (/** @type {Case} */ other) => other === item),
+    )
+    .on("mouseleave", () => d3.selectAll(".case").classed("lit", false));
+  addTips(marks, (/** @type {Case} */ item) => ({
+    title: item.name,
+    facts: [
+      ["Measured", seconds(item.measured)],
+      [
+        "Noise",
+        item.high > item.low ? `${seconds(item.low)} to ${seconds(item.high)}` : "not known",
+      ],
+      ["Predicted", seconds(item.predicted)],
+      ["Error", signedPercent(item.error)],
+    ],
+  }));
+}
+
+/**
+ * Predicted against measured, on logarithmic axes.
+ * @param {HTMLElement} parent
+ * @param {Case[]} cases
+ */
+export function showScatter(parent, cases) {
+  const times = cases.flatMap((c) => [c.low, c.high, c.measured, c.predicted]).filter((t) => t > 0);
+  const domain = times.length > 0 ? [d3.min(times) / 1.5, d3.max(times) * 1.5] : [1e-9, 1e-6];
+  plot(parent, "Predicted against measured time", (svg, width) => {
+    const [left, top] = [72, 10];
+    const side = Math.min(width - left - 24, 520);
+    const x = d3.scaleLog(domain, [left, left + side]).clamp(true);
+    const y = d3.scaleLog(domain, [top + side, top]).clamp(true);
+    const ticks = logTicks(x);
+    drawAxis(svg, d3.axisBottom(x).tickValues(ticks).tickFormat(seconds), [0, top + side], side);
+    drawAxis(svg, d3.axisLeft(y).tickValues(ticks).tickFormat(seconds), [left, 0], side);
+    drawAxisTitle(svg, "measured", left + side / 2, top + side + 40);
+    drawAxisTitle(svg, "predicted", 12, top + side / 2, -90);
+
+    const [least, most] = domain;
+    const band = [
+      [least, least],
+      [least, 1.1 * least],
+      [most / 1.1, most],
+      [most, most],
+      [most, 0.9 * most],
+      [least / 0.9, least],
+    ];
+    svg
+      .append("polygon")
+      .attr("class", "band")
+      .attr(
+        "points",
+        band.map(([a, b]) => [x(a), y(b)]),
+      );
+    svg
+      .append("path")
+      .attr("class", "exact")
+      .attr("d", `M${left},${top + side}l${side},${-side}`);
+
+    const marks = svg.append("g").selectAll("g").data(cases).join("g").call(link);
+    /** @type {(scale: any, time: number) => number} */
+    const at = (scale, time) => scale(Math.max(least, time));
+    marks
+      .append("path")
+      .attr("class", "whisker")
+      .attr(
+        "d",
+        (/** @type {Case} */ c) => `M${at(x, c.low)},${at(y, c.predicted)}H${at(x, c.high)}`,
+      );
+    marks
+      .append("circle")
+      .attr("r", 4)
+      .attr("cx", (/** @type {Case} */ c) => at(x, c.measured))
+      .attr("cy", (/** @type {Case} */ c) => at(y, c.predicted));
+    return top + side + 50;
+  });
+}
+
+/**
+ * A row for each case: its error as a dot, over a bar for the noise of its measurement.
+ * @param {HTMLElement} parent
+ * @param {Case[]} cases
+ */
+export function showErrors(parent, cases) {
+  /** @type {(item: Case, time: number) => number} */
+  const relative = ({ measured }, time) => (measured > 0 ? time / measured - 1 : 0);
+  const reach =
+    1.1 *
+    Math.max(
+      0.12,
+      d3.max(cases, (/** @type {Case} */ c) => Math.abs(c.error)),
+    );
+  plot(parent, "The error of each case, and its noise", (svg, width) => {
+    const [pitch, top, left, right] = [20, 26, Math.round(0.42 * width), width - 62];
+    const height = cases.length * pitch;
+    const x = d3.scaleLinear([-Math.min(1, reach), reach], [left, right]).clamp(true);
+    drawAxis(svg, d3.axisTop(x).ticks((right - left) / 60, "+%"), [0, top], height);
+    svg
+      .append("path")
+      .attr("class", "exact")
+      .attr("d", `M${x(0)},${top}v${height}`);
+
+    const rows = svg
+      .append("g")
+      .selectAll("g")
+      .data(cases)
+      .join("g")
+      .call(link)
+      .attr(
+        "transform",
+        (/** @type {Case} */ _, /** @type {number} */ i) =>
+          `translate(0,${top + (i + 0.5) * pitch})`,
+      );
+    rows
+      .append("rect")
+      .attr("class", "row")
+      .attr("y", -pitch / 2)
+      .attr("width", width)
+      .attr("height", pitch);
+    const letters = Math.floor((left - 12) / 6.4);
+    rows
+      .append("text")
+      .attr("x", 4)
+      .text((/** @type {Case} */ { name }) =>
+        name.length > letters ? `${name.slice(0, letters - 1)}…` : name,
+      );
+    rows
+      .append("path")
+      .attr("class", "noise")
+      .attr(
+        "d",
+        (/** @type {Case} */ c) => `M${x(relative(c, c.low))},0H${x(relative(c, c.high))}`,
+      );
+    rows
+      .append("circle")
+      .attr("r", 4)
+      .attr("cx", (/** @type {Case} */ c) => x(c.error));
+    rows
+      .append("text")
+      .attr("x", width - 4)
+      .attr("text-anchor", "end")
+      .text((/** @type {Case} */ c) => signedPercent(c.error));
+    return top + height + 4;
+  });
+}

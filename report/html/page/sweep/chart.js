@@ -1,0 +1,199 @@
+import { count, seconds } from "../common/format.js";
+import { addTips, drawAxis, drawAxisTitle, logTicks, plot } from "../common/plot.js";
+import { describe } from "./points.js";
+
+/** @typedef {import("./points.js").Axis} Axis */
+/** @typedef {import("./points.js").Point} Point */
+/** @typedef {{ name: string, colour: string, points: Point[] }} Series */
+
+/**
+ * What the charts of a page have in common.
+ * @typedef {object} Frame
+ * @property {Axis} across
+ * @property {Axis[]} axes all that a tip names
+ * @property {[number, number]} times the least and the most
+ * @property {boolean} isLogarithmic
+ */
+
+/**
+ * The scale of an axis's values, by their text. Numbers that grow by factors get a logarithmic one.
+ * @param {Axis} axis
+ * @param {[number, number]} range
+ * @returns {(value: string) => number}
+ */
+function scaleAcross({ values, numbers }, [left, right]) {
+  if (!numbers || numbers.length < 2) return d3.scalePoint(values, [left, right]).padding(0.5);
+  const [least, most] = d3.extent(numbers);
+  const growsByFactors = least > 0 && d3.median(numbers) < least + (most - least) * 0.4;
+  const scale = (growsByFactors ? d3.scaleLog : d3.scaleLinear)(
+    [least, most],
+    [left + 16, right - 16],
+  );
+  const positions = new Map(values.map((value, i) => [value, scale(numbers[i])]));
+  return (value) => positions.get(value);
+}
+
+/**
+ * Labels as many values as have room, or slants them all if they are names.
+ * @param {any} svg
+ * @param {Axis} axis
+ * @param {(value: string) => number} x
+ * @param {number} y
+ * @param {number} width
+ */
+function drawValues(svg, axis, x, y, width) {
+  const room = 6.5 * d3.max(axis.values, (/** @type {string} */ value) => value.length) + 10;
+  const isSlanted = !axis.numbers && room * axis.values.length > width;
+  let free = -Infinity;
+  const labelled = [...axis.values]
+    .sort((a, b) => x(a) - x(b))
+    .filter((value) => {
+      if (x(value) < free) return false;
+      free = x(value) + (isSlanted ? 14 : room);
+      return true;
+    });
+  svg
+    .append("g")
+    .attr("class", "axis")
+    .selectAll("text")
+    .data(labelled)
+    .join("text")
+    .text(String)
+    .attr("text-anchor", isSlanted ? "end" : "middle")
+    .attr(
+      "transform",
+      (/** @type {string} */ value) =>
+        `translate(${x(value)},${y + 17}) rotate(${isSlanted ? -30 : 0})`,
+    );
+  return isSlanted ? 24 + Math.min(110, room / 2) : 24;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Point} point
+ * @returns {import("../common/tooltip.js").Tip}
+ */
+function describePoint({ axes }, { settings, time, low, high, times, failures }) {
+  /** @type {[string, string][]} */
+  const facts = [];
+  if (time !== undefined) facts.push([times.length > 1 ? "Mean time" : "Time", seconds(time)]);
+  if (low !== undefined) {
+    facts.push(
+      ["95% interval", `${seconds(low)} to ${seconds(Number(high))}`],
+      ["Seeds", count(times.length)],
+    );
+  }
+  if (failures.length > 0) facts.push([`${count(failures.length)} did not finish`, failures[0]]);
+  return { title: describe(axes, settings), facts };
+}
+
+/**
+ * @param {any} group
+ * @param {Frame} frame
+ * @param {Point[]} points
+ * @param {(point: Point) => number} x
+ * @param {(time: number | undefined) => number} y
+ */
+function drawSeries(group, frame, points, x, y) {
+  const inOrder = [...points].sort((a, b) => x(a) - x(b));
+  /** @type {(point: Point) => boolean} */
+  const hasTime = (point) => point.time !== undefined;
+  if (frame.across.numbers) {
+    group
+      .append("path")
+      .attr("class", "interval")
+      .attr(
+        "d",
+        d3
+          .area()
+          .x(x)
+          .y0((/** @type {Point} */ p) => y(p.low))
+          .y1((/** @type {Point} */ p) => y(p.high))
+          .defined((/** @type {Point} */ p) => p.low !== undefined)(inOrder),
+      );
+    group
+      .append("path")
+      .attr("class", "curve")
+      .attr(
+        "d",
+        d3
+          .line()
+          .x(x)
+          .y((/** @type {Point} */ p) => y(p.time))
+          .defined(hasTime)(inOrder),
+      );
+  }
+  const marks = group
+    .selectAll("g")
+    .data(points)
+    .join("g")
+    .attr("class", "point")
+    .attr("transform", (/** @type {Point} */ p) => `translate(${x(p)},0)`);
+  addTips(marks, (/** @type {Point} */ point) => describePoint(frame, point));
+  marks
+    .filter((/** @type {Point} */ p) => p.low !== undefined)
+    .append("path")
+    .attr("class", "error-bar")
+    .attr("d", (/** @type {Point} */ p) => `M-4,${y(p.low)}h8m-4,0V${y(p.high)}m-4,0h8`);
+  marks
+    .filter(hasTime)
+    .append("circle")
+    .attr("r", 4)
+    .attr("cy", (/** @type {Point} */ p) => y(p.time));
+  marks
+    .filter((/** @type {Point} */ p) => p.failures.length > 0)
+    .append("text")
+    .attr("class", "failure")
+    .attr("y", 10)
+    .text("✕");
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Frame} frame
+ * @param {Series[]} series
+ */
+export function showChart(parent, frame, series) {
+  const {
+    across,
+    times: [least, most],
+    isLogarithmic,
+  } = frame;
+  plot(parent, `Time against ${across.key}`, (svg, width) => {
+    const [left, right, top] = [76, width - 12, 22];
+    const bottom = top + Math.min(400, 0.55 * width);
+    const y = (
+      isLogarithmic
+        ? d3.scaleLog([least / 1.2, most * 1.2], [bottom, top])
+        : d3.scaleLinear([0, most || 1e-6], [bottom, top]).nice()
+    ).clamp(true);
+    drawAxis(
+      svg,
+      d3
+        .axisLeft(y)
+        .tickValues(isLogarithmic ? logTicks(y) : y.ticks(6))
+        .tickFormat(seconds),
+      [left, 0],
+      right - left,
+    );
+    drawAxisTitle(svg, "time", 12, (top + bottom) / 2, -90);
+    const x = scaleAcross(across, [left, right]);
+    const height = bottom + drawValues(svg, across, x, bottom, right - left) + 24;
+    drawAxisTitle(svg, across.key, (left + right) / 2, height - 8);
+
+    // Names have no order to draw a line in, so their series stand apart.
+    const dodge = across.numbers
+      ? 0
+      : Math.min(14, (right - left) / across.values.length / (series.length + 1));
+    series.forEach(({ colour, points }, i) =>
+      drawSeries(
+        svg.append("g").style("color", colour),
+        frame,
+        points,
+        (point) => x(point.settings[across.key]) + dodge * (i - (series.length - 1) / 2),
+        (time) => y(Math.max(y.domain()[0], Number(time))),
+      ),
+    );
+    return height;
+  });
+}
