@@ -19,7 +19,8 @@ struct Advise {
   void declare(Syntax& syntax) {
     add_workload_argument(syntax, request.scenario).required();
     add_scenario_options(syntax, request.scenario);
-    syntax.option("--seeds", "N", request.seeds, "Compare the mean times of N seeds (default: 1)");
+    syntax.option("--seeds", "N", request.seeds,
+                  "Compare the mean times of N seeds (default: 8 if the seed matters)");
     syntax.each("--skip", "TOPIC,...", "Leave out some remedies, such as algorithm or mapping",
                 [this](const std::string& text) {
                   for (const std::string_view name : split_words(text, ", ")) {

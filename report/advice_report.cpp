@@ -1,6 +1,8 @@
 #include "report/advice_report.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -21,7 +23,7 @@ bool is_stack_assumed(const Advice& advice) {
 
 /// The figure that shows a remedy at work, as a sentence, if there is one.
 std::string evidence_for(Topic topic, const Effect& before, const Effect& after) {
-  if (topic == Topic::mapping) {
+  if (topic == Topic::mapping && after.hop_bytes != before.hop_bytes) {
     return fmt::format("Hop-bytes go from {} to {}.", to_string(before.hop_bytes),
                        to_string(after.hop_bytes));
   }
@@ -51,8 +53,8 @@ std::string reason_for(const TriedRemedy& tried, const Effect& before) {
 }
 
 std::string change_in_time(const Advice& advice, Time after) {
-  if (after == advice.before.time) return "no change";
   const double gain = advice.gain(after);
+  if (std::abs(gain) < 0.0005) return "no change";
   return fmt::format("{} {} time", percent(std::abs(gain)), gain > 0 ? "less" : "more");
 }
 
@@ -82,7 +84,7 @@ std::string suggestion_text(const Advice& advice, std::size_t index) {
   return text;
 }
 
-std::string verdict_text(const Advice& advice) {
+std::string together_text(const Advice& advice) {
   if (advice.suggestions.empty()) {
     return fmt::format("\nNothing that a job script can change saves {:g}% of the time.\n",
                        100 * advice.least_gain);
@@ -144,14 +146,16 @@ std::string advice_text(const Advice& advice) {
   const TimeSplit split = split_of(advice.before.reasons);
   const double total = split.total().seconds();
   std::string text = fmt::format(
-      "{}: {} on {} of {}, with {}{}\nIt takes {}: {} compute, {} in MPI and {} waiting.\n",
+      "{}: {} on {} of {}, with {}{}\nIt takes {}{}: {} compute, {} in MPI and {} waiting.\n",
       scenario.request.workload, counted(std::ssize(scenario.placement), "rank"),
       counted(nodes_used(scenario.placement), "node"), scenario.machine.name,
       label_of(advice.stack), is_stack_assumed(advice) ? " (assumed; see mpi.library)" : "",
-      to_string(advice.before.time), percent(split.compute.seconds(), total),
-      percent(split.mpi.seconds(), total), percent(split.waiting.seconds(), total));
+      to_string(advice.before.time),
+      advice.seeds > 1 ? fmt::format(" in the mean of {} seeds", advice.seeds) : "",
+      percent(split.compute.seconds(), total), percent(split.mpi.seconds(), total),
+      percent(split.waiting.seconds(), total));
   for (std::size_t i = 0; i < advice.suggestions.size(); ++i) text += suggestion_text(advice, i);
-  return text + verdict_text(advice) + remedies_table(advice, "No help", advice.fruitless) +
+  return text + together_text(advice) + remedies_table(advice, "No help", advice.fruitless) +
          lacking_text(advice) + remedies_table(advice, "Beyond the job script", advice.outlook);
 }
 
@@ -165,6 +169,7 @@ std::string advice_json(const Advice& advice) {
       {"machine", advice.scenario.machine.name},
       {"library", mpi_stack_names[static_cast<std::size_t>(advice.stack)]},
       {"library_is_assumed", is_stack_assumed(advice)},
+      {"seeds", advice.seeds},
       {"time_s", advice.before.time.seconds()},
       {"suggestions", remedies_json(advice, advice.suggestions, true)},
       {"together",

@@ -43,7 +43,7 @@ std::string score_text(const Diagnosis& diagnosis) {
                  "lr"));
 }
 
-std::string ranking_text(const Diagnosis& diagnosis) {
+std::string ranked_mappings_text(const Diagnosis& diagnosis) {
   constexpr std::size_t most_rows = 20;
   if (diagnosis.ranking.empty()) return "";
   std::vector<TextRow> rows{{"Mapping", "Predicted", "Simulated"}};
@@ -116,7 +116,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
       to_string(fastest.time), to_string(slowest.time));
   if (!diagnosis.learning) return head + "\nThe mappings differ too little to learn from.\n";
   return head + findings_text(*diagnosis.learning) + score_text(diagnosis) +
-         ranking_text(diagnosis);
+         ranked_mappings_text(diagnosis);
 }
 
 std::string diagnosis_json(const Diagnosis& diagnosis) {

@@ -7,9 +7,9 @@ from frame import ROOT, Bench, Failure, Word, case
 
 
 def compare_threads(bench: Bench, label: str, *arguments: Word) -> None:
-    command = [bench.tryst_path, "sweep", *arguments, "--json", "--threads"]
-    one = bench.measure(f"{label}, 1 thread", [*command, 1])
-    two = bench.measure(f"{label}, 2 threads", [*command, 2])
+    command: list[Word] = [bench.tryst_path, "sweep", *arguments, "--json", "--threads"]
+    one = bench.measure(f"{label}, 1 thread", [*command, "1"])
+    two = bench.measure(f"{label}, 2 threads", [*command, "2"])
     if one.output != two.output:
         raise Failure("the number of threads changed the results")
     bench.compare(f"{label}, 2 threads against 1", two, [one], target=1.8)
@@ -26,8 +26,8 @@ def sweep_threads(bench: Bench) -> None:
 def measured_s(bench: Bench, job: list[Word], testbed: list[Word], script: list[str]) -> float:
     """On real Open MPI, after the lines of a job script."""
     launcher = "; ".join([*script, shlex.join(map(str, testbed))])
-    command = [bench.tryst_path, "validate", *job, "--mpi", "openmpi", "--launcher", launcher,
-               "--library-collectives", "--budget", "3s", "--json"]
+    command: list[Word] = [bench.tryst_path, "validate", *job, "--mpi", "openmpi", "--launcher",
+                           launcher, "--library-collectives", "--budget", "3s", "--json"]
     label = "real, as advised" if script else "real, as given"
     return float(json.loads(bench.measure(label, command).output)["cases"][0]["measured_s"])
 
@@ -36,7 +36,9 @@ def follow_advice(bench: Bench, hosts: int, workload: list[Word]) -> None:
     testbed = bench.tryst_path.with_name("tryst-testbed")
     machine = bench.measure("the machine file", [testbed, "machine", "star", hosts]).output
     job: list[Word] = [*workload, "-n", hosts, "-m", bench.write("advised.toml", machine)]
-    command = [bench.tryst_path, "advise", *job, "--json"]
+    # Ranks in exact step would hide the races in which long messages take turns.
+    command: list[Word] = [bench.tryst_path, "advise", *job, "--json",
+                           "--set", "mpi.wakeup_jitter=120us"]
     advice = json.loads(bench.measure(f"advice on {workload[0]}", command).output)
     run: list[Word] = [testbed, "run", "star", hosts]
     before = measured_s(bench, job, run, [])
@@ -70,7 +72,7 @@ DIAGNOSED = {
 @case("diagnosis", "how well tryst diagnose orders mappings that it has not seen")
 def diagnosis(bench: Bench) -> None:
     for label, options in DIAGNOSED.items():
-        command = [bench.tryst_path, "diagnose", *options.split(), "--json"]
+        command: list[Word] = [bench.tryst_path, "diagnose", *options.split(), "--json"]
         result = json.loads(bench.measure(label, command).output)
         score = result["held_out"]
         bench.notes.append(

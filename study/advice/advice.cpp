@@ -51,6 +51,15 @@ Baseline baseline_of(const Scenario& scenario, const ProgressText& on_progress) 
   return baseline;
 }
 
+/// Where another seed changes the time by much, one run could make luck look like a gain.
+std::int64_t seeds_needed(const Baseline& baseline, double least_gain) {
+  constexpr std::int64_t several = 8;
+  Scenario other = baseline.scenario;
+  ++other.request.seed;
+  const auto [less, more] = std::minmax({simulate(other).job.time, baseline.result.job.time});
+  return less.scaled(1 + least_gain / 2) < more ? several : 1;
+}
+
 Remedies remedies_for(const Baseline& baseline, const std::vector<Topic>& skipped) {
   Remedies remedies;
   const auto is_skipped = [&](Topic topic) { return std::ranges::count(skipped, topic) > 0; };
@@ -165,7 +174,7 @@ double Advice::gain(Time after) const {
 
 Advice advise(const AdviceRequest& request, const ProgressText& on_progress) {
   constexpr std::int64_t most_seeds = 1000;
-  if (request.seeds < 1 || request.seeds > most_seeds) {
+  if (request.seeds.value_or(1) < 1 || request.seeds > most_seeds) {
     throw InputError({"--seeds"}, fmt::format("it must be from 1 to {}", most_seeds));
   }
   Advice advice{.least_gain = request.least_gain};
@@ -175,7 +184,8 @@ Advice advise(const AdviceRequest& request, const ProgressText& on_progress) {
   std::ranges::copy(baseline.result.job.warnings, back_inserter(advice.warnings));
   advice.stack = baseline.stack;
 
-  const RemedyTrials trials(baseline, request.seeds);
+  advice.seeds = request.seeds ? *request.seeds : seeds_needed(baseline, request.least_gain);
+  const RemedyTrials trials(baseline, advice.seeds);
   advice.before = trials.before();
   on_progress("looking for remedies");
   const Remedies remedies = remedies_for(baseline, request.skipped);

@@ -12,8 +12,9 @@ namespace tryst {
 
 struct AdviceRequest {
   ScenarioRequest scenario;
-  /// Each time is the mean over so many seeds, with the placement of the first.
-  std::int64_t seeds = 1;
+  /// Each time is the mean over so many seeds, with the placement of the first. Unless given,
+  /// there are several only if the seed matters.
+  std::optional<std::int64_t> seeds;
   /// A remedy that saves a smaller fraction of the time is not suggested.
   double least_gain = 0.02;
   std::vector<Topic> skipped;
@@ -42,6 +43,7 @@ struct Advice {
   Scenario scenario;
   MpiStack stack = MpiStack::unspecified;
   double least_gain = 0;
+  std::int64_t seeds = 1;
   Effect before;
 
   /// Of remedies that exclude each other, only the best is in one of these two. Fastest first.

@@ -8,6 +8,7 @@
 #include "study/advice/remedy.hpp"
 #include "study/advice/stack.hpp"
 #include "study/mapping/remap.hpp"
+#include "study/mapping/traffic_workload.hpp"
 
 namespace tryst {
 namespace {
@@ -44,6 +45,7 @@ class MappingOffers {
         ranks_(static_cast<Rank>(scenario_.placement.size())),
         per_node_(scenario_.request.ranks_per_node),
         allocation_(nodes_to_search(scenario_)),
+        traffic_(traffic_of(scenario_)),
         seen_{scenario_.placement} {}
 
   void offer_launchers_own() {
@@ -78,6 +80,12 @@ class MappingOffers {
     if (std::ranges::count(seen_, placement) > 0) return;
     seen_.push_back(placement);
     remedy.topic = Topic::mapping;
+    const Bytes before = bytes_between_nodes(traffic_, scenario_.placement);
+    const Bytes after = bytes_between_nodes(traffic_, placement);
+    if (after != before) {
+      remedy.mechanism = fmt::format("Traffic between nodes goes from {} to {}.", to_string(before),
+                                     to_string(after));
+    }
     remedy.apply = [placement](Scenario& scenario) { scenario.placement = placement; };
     remedies_.offered.push_back(std::move(remedy));
   }
@@ -121,6 +129,7 @@ class MappingOffers {
   Rank ranks_;
   std::int32_t per_node_;
   Allocation allocation_;
+  TrafficMatrix traffic_;
   std::vector<Placement> seen_;
 };
 

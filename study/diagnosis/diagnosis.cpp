@@ -52,7 +52,8 @@ class Diagnoser {
     diagnosis_.held_out = all.size() - training.size();
     diagnosis_.score = score_of(model, all.last(diagnosis_.held_out));
     for (const auto& sample : all) diagnosis_.predicted.push_back(model.predict(sample.features));
-    rank_candidates(model, training);
+    // Once it has its score, the model may learn from the held-out mappings too.
+    rank_candidates(TimeModel(all, learning.settings), all);
   }
 
  private:

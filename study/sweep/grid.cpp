@@ -48,6 +48,8 @@ std::string canonical_key(std::string_view key) {
   }
   const auto* const other = std::ranges::find(job_key_table, key, &JobKey::other_name);
   if (other != job_key_table.end()) return std::string(other->name);
+  if (std::ranges::count(known_variable_names(), key) > 0)
+    return fmt::format("{}{}", variable_prefix, key);
   if (is_machine_key(key)) {
     Machine blank;
     parameters_of(blank).at(key);

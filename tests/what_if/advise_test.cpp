@@ -120,6 +120,12 @@ TEST_F(AdviseCommand, ALimitThatDeadlocksIsNoAdvice) {
   EXPECT_EQ(shell("tryst advise unsafe.lua -m m.toml -n 2 --set mpi.eager_limit=8").status, 3);
 }
 
+TEST_F(AdviseCommand, ComparesMeansWhereTheSeedMatters) {
+  folder.write("chance.lua", "compute(math.random())");
+  EXPECT_NEAR(json_of("tryst advise chance.lua -n 1")["time_s"],
+              json_of("tryst sweep chance.lua -n 1 --seeds 8")["over_seeds"][0]["mean_s"], 1e-9);
+}
+
 TEST_F(AdviseCommand, SaysWhenNothingHelpsAndWhatHardwareWould) {
   folder.write("one.lua", "if rank == 0 then send(1, 1000) else recv(0, 1000) end");
   const std::string command = "tryst advise one.lua -m m.toml -n 2";

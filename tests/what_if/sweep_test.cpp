@@ -40,7 +40,7 @@ TEST_F(SweepCommand, TimesAreThoseWorkedByHand) {
 TEST_F(SweepCommand, EachRunEqualsASingleRun) {
   const auto json = json_of(
       "tryst sweep allreduce -m mahti -n 8 -j 3 --vary ppn=1,4 --with size=64,64KiB --map random "
-      "--vary env.UCX_RNDV_THRESH=1k,1m --with mpi.wakeup_jitter=1us,2us --vary seed=3,9");
+      "--vary UCX_RNDV_THRESH=1k,1m --with mpi.wakeup_jitter=1us,2us --vary seed=3,9");
   ASSERT_EQ(json["runs"].size(), 8);
   for (nlohmann::json run : json["runs"]) {
     const std::map<std::string, std::string> set = run["settings"];
