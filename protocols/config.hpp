@@ -27,8 +27,12 @@ struct MpiConfig {
   Time poll_cost;
   Time wakeup_jitter;
   Rate copy_bandwidth;
+  Rate eager_copy_bandwidth;
   Rate pack_bandwidth;
   Rate reduce_bandwidth;
+  Time reduce_setup;
+  Bytes cache_size = Bytes::max();
+  Rate cache_miss_bandwidth;
 
   Bytes eager_limit = Bytes::max();
   Bytes eager_buffer = Bytes::max();
@@ -65,6 +69,8 @@ struct NicConfig {
   std::int64_t list_size = unlimited_count;
   Time match_cost;
   RmaProgress rma = RmaProgress::nic;
+  Bytes inline_limit = Bytes::max();
+  Time fetch_latency;
 
   Bytes offload_threshold;
   Bytes force_threshold = Bytes::max();
@@ -83,6 +89,9 @@ struct SharedMemoryConfig {
   std::optional<Time> send_overhead;
   std::optional<Time> recv_overhead;
   std::optional<Bytes> eager_limit;
+  Time send_tail;
+  Bytes inline_limit = Bytes::max();
+  Time fetch_cost;
   CopyMethod copy = CopyMethod::single_copy;
   Rate copy_bandwidth;
   Rate single_copy_bandwidth;

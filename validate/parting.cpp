@@ -9,7 +9,7 @@ std::optional<Parting> parting_of_rank(Rank rank, const std::vector<Return>& rea
                                        const std::vector<Return>& simulated, Time whole_error) {
   const auto agree = [&](const Return& a, const Return& b) {
     const Time apart = std::max(a.time, b.time) - std::min(a.time, b.time);
-    return a.line == b.line && apart <= std::max(a.time, whole_error) / 10;
+    return a.line == b.line && apart <= std::max(a.time / 10, whole_error / 4);
   };
   const auto [measured, predicted] = std::ranges::mismatch(real, simulated, agree);
   if (measured == real.end() || predicted == simulated.end()) return std::nullopt;

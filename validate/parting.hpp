@@ -21,7 +21,7 @@ struct Parting {
   bool took_other_course = false;
 };
 
-/// The earliest return that is off by a tenth, both of its own time and of `whole_error`.
+/// The earliest return that is off by a tenth of its own time and a quarter of `whole_error`.
 std::optional<Parting> first_parting(const CaseResult& real, const CaseResult& simulated,
                                      Time whole_error);
 

@@ -75,7 +75,7 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
     for (const MatchLog& log : logs) result.matches.push_back(log.matches());
     result.samples.push_back({.time = job.time});
     const Workload plain = load_case(item);
-    for (int sample = 1; sample < samples_for(job); ++sample) {
+    for (int sample = 1; sample < seeds_for(machine, job, seeds_); ++sample) {
       result.samples.push_back({sample, run(plain, sample, {}).time});
     }
     if (plan.wants_returns)
@@ -84,14 +84,14 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
   return measurement;
 }
 
-int SimulatedRig::samples_for(const JobResult& job) const {
+int seeds_for(const Machine& machine, const JobResult& job, int most) {
   constexpr std::int64_t affordable_messages = 2'000'000;
-  if (machine_.protocols.mpi.wakeup_jitter == Time() &&
-      machine_.protocols.noise.kind == NoiseKind::none)
+  if (machine.protocols.mpi.wakeup_jitter == Time() &&
+      machine.protocols.noise.kind == NoiseKind::none)
     return 1;
   const std::int64_t affordable =
       std::max<std::int64_t>(5, affordable_messages / (job.messages + 1));
-  return static_cast<int>(std::min<std::int64_t>(seeds_, affordable));
+  return static_cast<int>(std::min<std::int64_t>(most, affordable));
 }
 
 }  // namespace tryst

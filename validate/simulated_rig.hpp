@@ -8,13 +8,18 @@
 
 namespace tryst {
 
+inline constexpr int default_seeds = 51;
+
+/// How many seeds a case gets, of which `job` was the first: on a machine with jitter or noise
+/// `most`, or fewer if it is large, and otherwise one.
+int seeds_for(const Machine& machine, const JobResult& job, int most);
+
 /// The simulator, asked in the way that real MPI is. Every rank has a core, however many the
 /// machine file gives a node.
 class SimulatedRig final : public Rig {
  public:
-  /// On a machine with jitter or noise, a case gets a sample for each of `seeds`, or for fewer if
-  /// it is large. Otherwise it gets one.
-  explicit SimulatedRig(Machine machine, int seeds = 51)
+  /// A case gets a sample for each of its seeds.
+  explicit SimulatedRig(Machine machine, int seeds = default_seeds)
       : machine_(std::move(machine)), seeds_(seeds) {}
 
   Measurement measure(const Plan& plan, const WantedPlacement& wanted) override;
@@ -24,8 +29,6 @@ class SimulatedRig final : public Rig {
   bool has_seen_threads() const { return has_seen_threads_; }
 
  private:
-  int samples_for(const JobResult& job) const;
-
   Machine machine_;
   int seeds_;
   bool has_seen_threads_ = false;

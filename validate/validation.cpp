@@ -9,6 +9,7 @@
 
 #include "study/machine/checks.hpp"
 #include "validate/calibration/fitted_cases.hpp"
+#include "validate/calibration/unknowns.hpp"
 #include "validate/real_noise.hpp"
 #include "validate/real_rig.hpp"
 #include "validate/simulated_rig.hpp"
@@ -84,8 +85,7 @@ Time patient_timeout(const Measurement& prediction, const Sampling& sampling) {
 bool missed_calibrated_mode(const Machine& machine, const Measurement& real,
                             const Measurement& prediction) {
   const bool is_within_node = real.placement[0].node == real.placement[1].node;
-  const Provenance latency =
-      machine.provenance_of(is_within_node ? "shared_memory.latency" : "network.latency");
+  const Provenance latency = machine.provenance_of(latency_key(is_within_node));
   const Time expected = timing_of(prediction.results.cases[0]).median;
   return latency.origin == Origin::measured && latency.source == real.results.library &&
          !is_oversubscribed(real.results) &&

@@ -1,14 +1,15 @@
-"""Accuracy on published measurements that the fit never saw; see docs/measurements.md."""
+"""Accuracy on published measurements that the fit never saw; see docs/accuracy.md."""
 
 import csv
+import functools
 import json
 import os
 import re
-import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from accuracy_page import median_and_worst, publish, verdict
 from frame import Bench, Failure, Word, case
 
 Row = dict[str, str]
@@ -17,7 +18,18 @@ Json = dict[str, Any]
 # PICO's names for algorithms, where Tryst's differ, without the word for whose code ran.
 PICO_NAMES = {"k_bruck": "bruck", "brucks": "bruck",
               "neighbor": "neighbor_exchange", "ring_segmented": "segmented_ring",
-              "basic_linear": "linear"}
+              "basic_linear": "linear", "binary": "binary_tree", "in_order": "in_order_binary",
+              "split_binary": "split_binary_tree", "modified_bruck": "bruck"}
+# The library's own choice, or none that Tryst has.
+PICO_ABSENT = {"default", "non_blocking", "sparbit", "allgather_reduce", "nonoverlapping", "rdbc",
+               "non_overlapping", "trix3", "trix6", "trinaryx3", "trinaryx6", "bintree3d",
+               "bintree6d", "blacc3d", "blacc6d", "crp", "doublespread", "simple", "use_bcast",
+               "recursive_distance_doubling"}
+# Only the distances matter to the latency model. All costs are fitted.
+FABRICS = {"lumi": "kind=dragonfly groups=24 routers_per_group=32 nodes_per_router=4 "
+                   "links_per_group_pair=20",
+           "leonardo": "kind=dragonfly_plus groups=20 routers_per_group=18 spines_per_group=18 "
+                       "nodes_per_router=10 links_per_group_pair=18"}
 WHOLE_VECTOR = {"allreduce", "bcast", "reduce"}
 
 
@@ -37,9 +49,9 @@ def run_json(bench: Bench, label: str, *arguments: Word) -> Any:
 def fit(bench: Bench, name: str, *arguments: Word) -> Path:
     machine = bench.folder / f"{name}.toml"
     fitted = run_json(bench, f"fit {name}", "calibrate", "-o", machine, *arguments)
-    for way in fitted["within_node"], fitted["between_nodes"]:
-        if way:
-            note_errors(bench, f"{name}, fitted", way["cases"])
+    for way in filter(None, (fitted["within_node"], fitted["between_nodes"])):
+        errors = [item["error"] for item in way["cases"]]
+        bench.notes.append(f"{name} is fitted to {median_and_worst(errors)}")
     return machine
 
 
@@ -47,121 +59,155 @@ def predict(bench: Bench, label: str, machine: Path, *arguments: Word) -> list[J
     return list(run_json(bench, label, "validate", "-m", machine, *arguments)["cases"])
 
 
-def note_errors(bench: Bench, label: str, cases: Sequence[Json],
-                target: float | None = None) -> None:
-    errors = [abs(item["error"]) for item in cases]
-    median = statistics.median(errors)
-    note = f"{label}: {len(errors)} cases, median {median:.1%}, worst {max(errors):.0%}"
-    if target:
-        note += f" (target {target:.0%}: {'met' if median <= target else 'missed'})"
-    bench.notes.append(note)
+def scored(label: str, cases: Sequence[Json], target: float | None = None) -> list[str]:
+    errors = [item["error"] for item in cases]
+    return [label, str(len(cases)), median_and_worst(errors),
+            verdict(errors, target) if target else ""]
+
+
+def publish_scores(bench: Bench, name: str, rows: Sequence[Sequence[str]]) -> None:
+    publish(bench, name, ["Predicted", "Cases", "Error", "Target"], rows)
 
 
 def size_of(item: Json) -> int:
     return int(re.findall(r"size=(\d+)", item["name"])[0])
 
 
-def fit_csd3(bench: Bench, fabric: str) -> tuple[Path, Path]:
-    folder = data_set("stackhpc-osu") / f"csd3/cclake-{fabric}-gcc9-ompi3-ucx"
-    return folder, fit(bench, f"csd3-{fabric}", "--set", "collectives.selection=openmpi",
-                       "--from", folder / "Osu_latency.out", folder / "Osu_bw.out")
+def csd3_scores(bench: Bench, fabric: str) -> list[list[str]]:
+    folder = data_set("stackhpc-osu") / f"csd3/cclake-{fabric.lower()}-gcc9-ompi3-ucx"
+    machine = fit(bench, f"csd3-{fabric}", "--set", "collectives.selection=openmpi",
+                  "--from", folder / "Osu_latency.out", folder / "Osu_bw.out")
+
+    def table(*names: str, options: Sequence[Word] = ()) -> list[Json]:
+        files = [folder / f"{name}.out" for name in names]
+        return predict(bench, Path(names[0]).name, machine, *options, "--from", *files)
+
+    few = table("Osu_mbw_mr__2", "Osu_mbw_mr__4", "Osu_mbw_mr__8")
+    intel = f"../cclake-{fabric.lower()}-icc19-impi19-ucx/IMB_PingPong"
+    return [
+        scored(f"{fabric}: `osu_bibw`", table("Osu_bibw"), 0.15),
+        scored(f"{fabric}: `osu_mbw_mr`, 1 pair", table("Osu_mbw_mr__1"), 0.15),
+        scored(f"{fabric}: 2 to 8 pairs, up to 1 KiB",
+               [item for item in few if size_of(item) <= 1024], 0.15),
+        scored(f"{fabric}: 2 to 8 pairs, larger", [item for item in few if size_of(item) > 1024]),
+        scored(f"{fabric}: 16 to 56 pairs",
+               table("Osu_mbw_mr__16", "Osu_mbw_mr__32", "Osu_mbw_mr_1_0")),
+        scored(f"{fabric}: IMB PingPong", table("IMB_PingPong")),
+        scored(f"{fabric}: the same with Intel MPI", table(intel)),
+        *(scored(f"{fabric}: {name}, 64 ranks on 2 nodes",
+                 table(f"Osu_{name}", options=("-n", 64, "--ppn", 32)))
+          for name in ("allreduce", "allgather", "alltoall"))]
 
 
 @case("published-csd3", "OSU on CSD3: fit latency and bw, predict the rest", slow=True)
 def csd3(bench: Bench) -> None:
-    for fabric in ("ib", "roce"):
-        folder, machine = fit_csd3(bench, fabric)
+    publish_scores(bench, "csd3", csd3_scores(bench, "IB") + csd3_scores(bench, "RoCE"))
 
-        def table(*names: str, options: Sequence[Word] = ()) -> list[Json]:
-            files = [folder / f"{name}.out" for name in names]
-            return predict(bench, names[0], machine, *options, "--from", *files)
 
-        note_errors(bench, f"{fabric}, bibw", table("Osu_bibw"), 0.15)
-        note_errors(bench, f"{fabric}, mbw_mr, 1 pair", table("Osu_mbw_mr__1"), 0.15)
-        few = table("Osu_mbw_mr__2", "Osu_mbw_mr__4", "Osu_mbw_mr__8")
-        note_errors(bench, f"{fabric}, mbw_mr, 2 to 8 pairs, up to 1 KiB",
-                    [item for item in few if size_of(item) <= 1024], 0.15)
-        note_errors(bench, f"{fabric}, mbw_mr, 2 to 8 pairs, above",
-                    [item for item in few if size_of(item) > 1024])
-        note_errors(bench, f"{fabric}, mbw_mr, 16 to 56 pairs",
-                    table("Osu_mbw_mr__16", "Osu_mbw_mr__32", "Osu_mbw_mr_1_0"))
-        note_errors(bench, f"{fabric}, IMB PingPong", table("IMB_PingPong"))
-        for name in ("allreduce", "allgather", "alltoall"):
-            note_errors(bench, f"{fabric}, {name}",
-                        table(f"Osu_{name}", options=("-n", 64, "--ppn", 32)))
+def lumi_places(hosts: Sequence[Row]) -> list[str]:
+    """A cabinet is a group. Each two slots of a chassis are taken to share a switch."""
+    places = []
+    for host in hosts:
+        cabinet, chassis, slot, board = map(int, re.findall(r"\d+", host["xname"])[:4])
+        group = (cabinet // 100 - 11) * 6 + cabinet % 100
+        places.append(f"{group} {chassis * 4 + slot // 2} {slot % 2 * 2 + board}")
+    return places
+
+
+def leonardo_places(hosts: Sequence[Row]) -> list[str]:
+    leaves: dict[str, dict[str, list[str]]] = {}
+    places = {}
+    for line in (data_set("pico-collectives") / "leonardo_node_map.txt").read_text().splitlines():
+        node, cell, switch = (line.split()[i] for i in (1, 5, 11))
+        nodes = leaves.setdefault(cell, {}).setdefault(switch, [])
+        places[node] = f"{int(cell) - 1} {list(leaves[cell]).index(switch)} {len(nodes)}"
+        nodes.append(node)
+    return [places[host["allocation"][4:8]] for host in hosts]
+
+
+@functools.cache
+def pico_mapping(folder: Path, site: str, run: str, ranks: int) -> str:
+    """Writes a mapping file with the nodes that the run had, where they are known."""
+    if site not in FABRICS:
+        return ""
+    lists = [data_set("pico-collectives") / f"alloc/{site}_{run}_alloc{end}.csv"
+             for end in (f"_{ranks}", "")]
+    with next(filter(Path.exists, lists)).open() as source:
+        hosts = list(csv.DictReader(source))
+    places = lumi_places(hosts) if site == "lumi" else leonardo_places(hosts)
+    (folder / f"{site}-{run}.map").write_text("\n".join(places) + "\n")
+    return f"{site}-{run}.map"
 
 
 def pico_algorithm(row: Row) -> str:
     name = re.sub(r"^default-|_(over|mpich|ompi)$", "", row["algorithm"]).replace("-", "_")
-    return PICO_NAMES.get(name, name)
+    is_absent = name in PICO_ABSENT or (row["collective"], name) == ("REDUCE_SCATTER",
+                                                                     "recursive_doubling")
+    return "" if is_absent else PICO_NAMES.get(name, name)
 
 
-def pico_table(bench: Bench, site: str, name: str, wanted: Callable[[Row], bool]) -> Path:
-    """Writes the wanted rows that have an element for each rank as a table for --from."""
-    path = bench.folder / f"{site}-{name}.csv"
+def pico_table(bench: Bench, site: str, pattern: str, ranks: int, code: str) -> Path:
+    """Writes the rows with one rank a node, an element a rank and a named algorithm for --from."""
+    path = bench.folder / f"{site}-{pattern}-{ranks}{code}.csv"
     with (data_set("pico-collectives") / f"{site}.csv").open() as source, path.open("w") as out:
-        out.write("pattern,algorithm,ranks,ppn,size,time_s\n")
-        for row in filter(wanted, csv.DictReader(source)):
-            pattern, ranks, count = row["collective"].lower(), int(row["ranks"]), int(row["count"])
-            size = 4 * (count if pattern in WHOLE_VECTOR else count // ranks)
-            if count >= ranks:
-                out.write(f"{pattern},{pico_algorithm(row)},{ranks},{row['ranks_per_node']},{size},"
-                          f"{float(row['median_ns']) * 1e-9:.6g}\n")
+        out.write("pattern,algorithm,ranks,ppn,size,time_s,map\n")
+        for row in csv.DictReader(source):
+            shape = (row["collective"].lower(), int(row["ranks"]), int(row["ranks_per_node"]))
+            count, algorithm = int(row["count"]), pico_algorithm(row)
+            if (shape == (pattern, ranks, 1) and count >= ranks and algorithm
+                    and row["algorithm"].endswith(code)):
+                size = 4 * (count if pattern in WHOLE_VECTOR else count // ranks)
+                out.write(f"{pattern},{algorithm},{ranks},1,{size},"
+                          f"{float(row['median_ns']) * 1e-9:.6g},"
+                          f"{pico_mapping(bench.folder, site, row['run'], ranks)}\n")
     return path
 
 
-def runs_of(collective: str, ranks: int, code: str = "", ppn: int = 1) -> Callable[[Row], bool]:
-    """Rows of a named algorithm that Tryst has too."""
-    absent = {"default", "non_blocking", "sparbit", "allgather_reduce", "nonoverlapping", "rdbc",
-              "trix3", "trix6"}
-    return lambda row: (row["collective"] == collective.upper() and int(row["ranks"]) == ranks
-                        and int(row["ranks_per_node"]) == ppn and row["algorithm"].endswith(code)
-                        and pico_algorithm(row) not in absent)
+def fit_pico(bench: Bench, site: str, pattern: str, ranks: int,
+             code: str = "") -> Callable[..., list[str]]:
+    """Returns a function that scores the fitted machine on other rows."""
+    fabric = [f"--set=topology.{setting}" for setting in FABRICS.get(site, "").split()]
+    machine = fit(bench, f"{site}-{pattern}", *fabric,
+                  "--from", pico_table(bench, site, pattern, ranks, code))
 
-
-def fit_pico(bench: Bench, site: str, collective: str, ranks: int, code: str) -> Path:
-    name = f"{collective}-{ranks}{code}"
-    table = pico_table(bench, site, name, runs_of(collective, ranks, code))
-    return fit(bench, f"{site}-{name}", "--from", table)
-
-
-def predict_pico(bench: Bench, site: str, machine: Path, collective: str, ranks: int, code: str,
-                 target: float | None = None, ppn: int = 1) -> None:
-    name = f"{collective}-{ranks}{code}" + (f"-ppn{ppn}" if ppn > 1 else "")
-    table = pico_table(bench, site, name, runs_of(collective, ranks, code, ppn))
-    note_errors(bench, f"{site}-{name}", predict(bench, name, machine, "--from", table), target)
+    def score(pattern: str, ranks: int, target: float | None = None, code: str = "") -> list[str]:
+        label = f"{pattern}, {ranks:,} nodes" + (f", `*{code}`" if code else "")
+        table = pico_table(bench, site, pattern, ranks, code)
+        return scored(label, predict(bench, label, machine, "--from", table), target)
+    return score
 
 
 @case("published-lumi-allreduce", "PICO on LUMI: from 8 nodes to 16 and 32", slow=True)
 def lumi_allreduce(bench: Bench) -> None:
-    machine = fit_pico(bench, "lumi", "allreduce", 8, "_over")
-    for ranks in (16, 32):
-        predict_pico(bench, "lumi", machine, "allreduce", ranks, "_over", 0.15)
-    for ranks in (8, 16, 32):
-        predict_pico(bench, "lumi", machine, "allreduce", ranks, "_mpich")
+    score = fit_pico(bench, "lumi", "allreduce", 8, "_over")
+    publish_scores(bench, "lumi-allreduce", [
+        *(score("allreduce", ranks, 0.15, "_over") for ranks in (16, 32)),
+        *(score("allreduce", ranks, code="_mpich") for ranks in (8, 16, 32)),
+        score("reduce", 4), score("reduce_scatter", 100)])
 
 
 @case("published-lumi-allgather", "PICO on LUMI: from 16 nodes to 100 and 1,000", slow=True)
 def lumi_allgather(bench: Bench) -> None:
-    machine = fit_pico(bench, "lumi", "allgather", 16, "")
-    for ranks in (100, 1000):
-        predict_pico(bench, "lumi", machine, "allgather", ranks, "", 0.15)
+    score = fit_pico(bench, "lumi", "allgather", 16)
+    publish_scores(bench, "lumi-allgather",
+                   [score("allgather", ranks, 0.15) for ranks in (100, 1000)])
 
 
 @case("published-leonardo", "PICO on Leonardo: allreduce from 512 nodes to 1,024", slow=True)
 def leonardo(bench: Bench) -> None:
-    machine = fit_pico(bench, "leonardo", "allreduce", 512, "")
-    predict_pico(bench, "leonardo", machine, "allreduce", 1024, "", 0.15)
-    for ranks in (4, 8, 16, 128, 200):
-        predict_pico(bench, "leonardo", machine, "allreduce", ranks, "")
-    for ranks in (4, 32, 200, 254):
-        predict_pico(bench, "leonardo", machine, "allgather", ranks, "")
+    score = fit_pico(bench, "leonardo", "allreduce", 512)
+    publish_scores(bench, "leonardo", [
+        score("allreduce", 1024, 0.15),
+        *(score("allreduce", ranks) for ranks in (4, 8, 16, 128, 200)),
+        *(score("allgather", ranks) for ranks in (4, 32, 200, 254)),
+        *(score("reduce_scatter", ranks) for ranks in (64, 200, 254)), score("bcast", 256)])
 
 
 @case("published-fugaku", "PICO on Fugaku: allreduce from 8 nodes to 64", slow=True)
 def fugaku(bench: Bench) -> None:
-    machine = fit_pico(bench, "fugaku", "allreduce", 8, "")
-    predict_pico(bench, "fugaku", machine, "allreduce", 64, "")
+    score = fit_pico(bench, "fugaku", "allreduce", 8)
+    patterns = "allreduce allgather alltoall bcast gather reduce reduce_scatter scatter"
+    publish_scores(bench, "fugaku", [score(pattern, 64) for pattern in patterns.split()])
 
 
 @case("published-archer2", "OSU on ARCHER2: fit IMB's PingPong, predict collectives", slow=True)
@@ -170,6 +216,7 @@ def archer2(bench: Bench) -> None:
     within = fit(bench, "archer2-within", "-m", "archer2", "--ppn", 2,
                  "--from", *pingpong.glob("*_intrasocket_*"))
     machine = fit(bench, "archer2", "-m", within, "--from", *pingpong.glob("*_internode_*"))
+    rows = []
     for layer in ("OFI", "UCX"):
         for name, most_nodes in ("allreduce", 8), ("allgather", 2), ("alltoall", 1):
             cases = []
@@ -177,4 +224,5 @@ def archer2(bench: Bench) -> None:
                 files = data_set("archer2-osu").glob(f"{layer}/osu_{name}_{nodes}nodes_*")
                 cases += predict(bench, f"{layer} {name} {nodes}", machine, "-n", 128 * nodes,
                                  "--ppn", 128, "--from", *files)
-            note_errors(bench, f"{layer} {name}, up to {most_nodes} nodes", cases)
+            rows.append(scored(f"{layer}: {name}, up to {128 * most_nodes:,} ranks", cases))
+    publish_scores(bench, "archer2", rows)

@@ -1,5 +1,5 @@
--- Seeded traffic for the testbed. Every rank draws the same plan, and takes its own part.
-local kind = param("kind", "bulk", { "bulk", "exchanges", "collective" })
+-- Seeded traffic for accuracy runs. Every rank draws the same plan, and takes its own part.
+local kind = param("kind", "bulk", { "bulk", "exchanges", "collective", "pair" })
 local draw = param("draw", 1, "count")  -- which pattern; bulk flows of draw 0 form a ring
 local KiB = 1024
 
@@ -74,7 +74,32 @@ local function collective()
   call(between(least, most) * KiB, { algorithm = algorithm })
 end
 
+-- Two ranks repeat one call, of a size from 16 B to 1 MiB.
+local function pair()
+  local peer, least = 1 - rank, 16 << between(0, 15)
+  local size = between(least, 2 * least) // 8 * 8
+  local calls = {
+    function()
+      if rank == 0 then send(peer, size) end
+      recv(peer, size)
+      if rank == 1 then send(peer, size) end
+    end,
+    function() sendrecv(peer, size, peer, size) end,
+    function()
+      local requests = { irecv(peer, size), isend(peer, size) }
+      compute("20us")
+      waitall(requests)
+    end,
+    function() bcast(size, { algorithm = "binomial" }) end,
+    function() allreduce(size, { algorithm = "recursive_doubling" }) end,
+    function() allreduce(size, { algorithm = "rabenseifner" }) end,
+    function() alltoall(size, { algorithm = "pairwise" }) end,
+  }
+  for _ = 1, size < 32 * KiB and 30 or 6 do calls[draw % #calls + 1]() end
+end
+
+assert(kind ~= "pair" or nranks == 2, "a pair is two ranks")
 assert(kind ~= "exchanges" or nranks % 4 == 0, "exchanges need a multiple of four ranks")
 assert(kind ~= "bulk" or (nranks >= 3 and nranks <= 64), "bulk flows need 3 to 64 ranks")
-local patterns = { bulk = bulk, exchanges = exchanges, collective = collective }
+local patterns = { bulk = bulk, exchanges = exchanges, collective = collective, pair = pair }
 patterns[kind]()

@@ -2,6 +2,7 @@
 //
 //     sender --- payload --> receiver
 //            <---- ACK -----            only for a synchronous send
+#include "protocols/core/engine.hpp"
 #include "protocols/wire/packets.hpp"
 
 namespace tryst {
@@ -15,6 +16,13 @@ namespace {
 [[gnu::flatten]] void take_payload(Turn& turn) {
   turn.copy_through_shared_buffer(turn.message().bytes);
   turn.complete_receive();
+}
+
+void take_shared_payload(Turn& turn) {
+  const SharedMemoryConfig& shared = turn.config().shared_memory;
+  if (turn.message().bytes > shared.inline_limit)
+    turn.engine().spend(turn.agent(), shared.fetch_cost, Reason::copying);
+  take_payload(turn);
 }
 
 void take_and_acknowledge(Turn& turn) {
@@ -34,7 +42,7 @@ const Protocol protocol::shared_eager{.name = "shared_memory_eager",
                                       .completes_at_once = true,
                                       .buffers_unexpected = true,
                                       .on_send = send_payload,
-                                      .on_match = take_payload};
+                                      .on_match = take_shared_payload};
 
 const Protocol protocol::eager_synchronous{
     .name = "eager_synchronous",

@@ -20,6 +20,10 @@ HostMemory::HostMemory(Engine& engine) : engine_(engine) {
 
 void HostMemory::work_through(Agent& agent, Bytes bytes, Rate rate, Reason reason) {
   if (!rate.is_unlimited()) engine_.spend(agent, bytes / rate, reason);
+  // The source and the destination share the cache.
+  const MpiConfig& mpi = engine_.config.mpi;
+  if (const Bytes room = mpi.cache_size / 2; bytes > room)
+    engine_.spend(agent, (bytes - room) / mpi.cache_miss_bandwidth, reason);
 }
 
 void HostMemory::copy(Agent& agent, Bytes bytes, Rate rate) {
@@ -46,7 +50,9 @@ void HostMemory::pack(Agent& agent, const Request& request) {
 }
 
 void HostMemory::reduce(Agent& agent, Bytes bytes) {
-  work_through(agent, bytes, engine_.config.mpi.reduce_bandwidth, Reason::compute);
+  const MpiConfig& mpi = engine_.config.mpi;
+  if (mpi.reduce_setup > Time()) engine_.spend(agent, mpi.reduce_setup, Reason::compute);
+  work_through(agent, bytes, mpi.reduce_bandwidth, Reason::compute);
 }
 
 void HostMemory::register_buffer(Agent& agent, const Request& request) {

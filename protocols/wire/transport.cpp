@@ -23,6 +23,7 @@ Transport::Transport(Engine& engine)
     : engine_(engine),
       enter_network_(engine.events.add_handler<&Transport::enter_network>(this)),
       on_sent_(engine.events.add_handler<&Transport::on_sent>(this)),
+      add_fetch_latency_(engine.events.add_handler<&Transport::add_fetch_latency>(this)),
       leave_network_(engine.events.add_handler<&Transport::leave_network>(this)),
       cross_shared_memory_(engine.events.add_handler<&Transport::cross_shared_memory>(this)),
       deliver_notice_(engine.events.add_handler<&Transport::deliver_notice>(this)),
@@ -46,6 +47,8 @@ void Transport::send(Agent& agent, Message& message) {
   if (message.is_within_node) {
     message.arrival = agent.clock + engine_.config.shared_memory.latency;
     engine_.events.schedule(message.arrival, cross_shared_memory_, message.id);
+    if (const Time tail = engine_.config.shared_memory.send_tail; tail > Time())
+      engine_.spend(agent, tail, Reason::overhead);
   } else {
     engine_.events.schedule(agent.clock, enter_network_, message.id);
   }
@@ -83,25 +86,26 @@ void Transport::complete_at(const Agent& agent, const Request& request, Time tim
   const MpiConfig& mpi = engine_.config.mpi;
   const bool is_shared = mpi.control_channel == ControlChannel::shared;
   const bool queues_as_data = packet.is_data || is_shared;
+  const bool is_fetched = message.carried > engine_.config.nic.inline_limit;
   const IdlePassage passage = engine_.network.send({
       .source = port_of(engine_.localities[writer_of(message)]),
       .destination = port_of(engine_.localities[reader_of(message)]),
       .bytes = message.carried + mpi.header_size,
       .lane = queues_as_data ? Lane::data : Lane::control,
       .token = id,
-      .on_delivered = leave_network_,
+      .on_delivered = is_fetched ? add_fetch_latency_ : leave_network_,
       .on_sent = packet.completes_send ? on_sent_ : EventQueue::Handler::none,
       .buffer = mpi.socket_buffer,
   });
 
-  message.latency = passage.latency;
+  message.latency = passage.latency + (is_fetched ? engine_.config.nic.fetch_latency : Time());
   message.serialisation = passage.serialisation;
   const Time start = queues_as_data ? start_behind_own_data(message) : engine_.events.now();
-  message.arrival = start + passage.latency + passage.serialisation;
+  message.arrival = start + message.latency + passage.serialisation;
   if (message.has_uncounted_hops) engine_.tally.count_hops(message, passage.hops);
   message.has_uncounted_hops = false;
   if (packet.is_envelope() || is_shared)
-    order_.join(message, !queues_as_data || !network_keeps_order_);
+    order_.join(message, is_fetched || !queues_as_data || !network_keeps_order_);
   engine_.notify(&Observer::entered_network, message, engine_.events.now());
 }
 
@@ -117,6 +121,12 @@ void Transport::on_sent(MessageId id) {
   Message& copy = engine_.new_message(message);
   copy.delays.contention += std::max(Time(), nic.clock + message.latency - message.arrival);
   Turn(engine_, nic, copy).take([](Turn& turn) { turn.complete_send(); });
+}
+
+// Fetches overlap each other, so it comes to the same to add the delay at the far end.
+void Transport::add_fetch_latency(MessageId id) {
+  engine_.events.schedule(engine_.events.now() + engine_.config.nic.fetch_latency, leave_network_,
+                          id);
 }
 
 [[gnu::flatten]] void Transport::leave_network(MessageId id) {

@@ -62,6 +62,7 @@ class Transport {
   /// On an idle network. Waiting behind one's own data to the same peer is not contention.
   Time start_behind_own_data(const Message& message);
   void on_sent(MessageId id);
+  void add_fetch_latency(MessageId id);
   void leave_network(MessageId id);
   void deliver(Message& message);
   void cross_shared_memory(MessageId id);
@@ -70,8 +71,8 @@ class Transport {
   Engine& engine_;
   PathCosts network_;
   PathCosts shared_memory_;
-  EventQueue::Handler enter_network_, on_sent_, leave_network_, cross_shared_memory_,
-      deliver_notice_;
+  EventQueue::Handler enter_network_, on_sent_, add_fetch_latency_, leave_network_,
+      cross_shared_memory_, deliver_notice_;
   PacketOrder order_;
   std::vector<Stream> streams_;
   bool network_keeps_order_;

@@ -76,6 +76,8 @@ void Turn::register_buffer(Side side) {
 void Turn::copy_through_shared_buffer(Bytes bytes) {
   if (message_.is_within_node) {
     engine_.memory.copy(agent_, bytes, config().shared_memory.copy_bandwidth);
+  } else if (!config().mpi.eager_copy_bandwidth.is_unlimited() && !agent_.is_nic()) {
+    engine_.memory.copy(agent_, bytes, config().mpi.eager_copy_bandwidth);
   }
 }
 

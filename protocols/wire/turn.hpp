@@ -36,7 +36,7 @@ class Turn {
 
   /// Pins the buffer of this side's request for RDMA.
   void register_buffer(Side side);
-  /// Within a node, a copy into or out of the shared buffer; over the network, nothing.
+  /// A copy into or out of a buffer that is shared with the peer, or with the NIC.
   void copy_through_shared_buffer(Bytes bytes);
 
  private:

@@ -65,6 +65,7 @@ std::vector<Setting> changed_settings(const Machine& machine) {
 }
 
 std::vector<std::string> unread_settings(const Machine& machine) {
+  if (machine.provenance.empty()) return {};
   // A preset's keys for its own kind of topology are no mistake once another kind replaces it.
   const Provenance kind = machine.provenance_of("topology.kind");
   Machine copy = machine;

@@ -28,19 +28,38 @@ TEST(BatchJob, ADeadlockShowsBeforeTheQueue) {
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "job"));
 }
 
-TEST(BatchJob, RunsAloneAndIsReadBack) {
-  if (mpi_libraries().empty()) GTEST_SKIP() << "no MPI";
+/// As Slurm would, for job 7.
+Outcome run_batch_job(const ScratchFolder& folder) {
   const MpiLibrary library = mpi_libraries().front();
   const std::string options = library.name == "mpich"
                                   ? " -iface lo -genv UCX_TLS self,sm"
                                   : " --allow-run-as-root --oversubscribe --mca oob_tcp_if_include "
                                     "lo --mca pml ob1 --mca btl self,vader";
-  const ScratchFolder folder;
-  run_tryst({"batch", "pingpong", "-p", "size=1KiB", "-o", ".", "--budget", "0s"}, folder.path());
-  const Outcome job = run_program(
+  return run_program(
       {"/usr/bin/env", "SLURM_JOB_ID=7", "SLURM_SUBMIT_DIR=.",
        "TRYST_LAUNCHER=" + std::string(library.mpirun) + options + " -n 2", "sh", "job.sh"},
       folder.path());
+}
+
+TEST(BatchJob, CalibratesAMachine) {
+  if (mpi_libraries().empty()) GTEST_SKIP() << "no MPI";
+  const ScratchFolder folder;
+  run_tryst({"batch", "-o", ".", "--ppn", "2", "--budget", "0s"}, folder.path());
+  ASSERT_EQ(run_batch_job(folder).status, 0);
+  const Outcome fitted =
+      run_tryst({"calibrate", "-o", "m.toml", "--from", "results-7.out"}, folder.path());
+  ASSERT_EQ(fitted.status, 0) << fitted;
+  const Outcome read =
+      run_tryst({"validate", "-m", "m.toml", "--json", "--from", "results-7.out"}, folder.path());
+  ASSERT_EQ(read.status, 0) << read;
+  EXPECT_EQ(nlohmann::json::parse(read.out)["cases"][0]["fitted"], true);
+}
+
+TEST(BatchJob, RunsAloneAndIsReadBack) {
+  if (mpi_libraries().empty()) GTEST_SKIP() << "no MPI";
+  const ScratchFolder folder;
+  run_tryst({"batch", "pingpong", "-p", "size=1KiB", "-o", ".", "--budget", "0s"}, folder.path());
+  const Outcome job = run_batch_job(folder);
   ASSERT_EQ(job.status, 0) << job;
 
   const Outcome read = run_tryst({"validate", "--json", "--from", "results-7.out"}, folder.path());

@@ -120,6 +120,18 @@ TEST(Calibration, FitsTheLinksWhereTheyAreSlowerThanTheNics) {
   EXPECT_TRUE(found.network.injection_bandwidth.is_unlimited());
 }
 
+TEST(Calibration, KeepsTheRatesThatASlowLinkHides) {
+  // Headers, which calibration does not fit, leave errors as noise would.
+  SimulatedRig rig(
+      load_machine(MachineRequest{.settings = {{"network.injection_bandwidth", "3MB/s"},
+                                               {"mpi.header_size", "300B"},
+                                               {"mpi.wakeup_jitter", "400us"}}}),
+      1);
+  const Calibration found = calibrate(rig, load_machine("loggp"), {.ranks_per_node = 1});
+  EXPECT_EQ(found.machine.provenance_of("mpi.reduce_bandwidth").origin, Origin::by_default);
+  EXPECT_THAT(found.warnings, testing::Contains(testing::HasSubstr("not show mpi.reduce_band")));
+}
+
 TEST(Behaviour, TellsWhoProgressesATransfer) {
   const auto found_with = [](const std::string& key, const std::string& value) {
     SimulatedRig rig(

@@ -165,5 +165,41 @@ TEST_F(Tables, CollectivesAloneGiveTheEagerLimit) {
   EXPECT_LT(larger.max_error, 0.05);
 }
 
+TEST_F(Tables, AMapColumnSaysWhereTheRanksRan) {
+  ValidationRequest request = on_plain_machine();
+  request.machine.settings = {
+      {"topology.kind", "torus"}, {"topology.dims", "[8]"}, {"network.hop_latency", "1us"}};
+  folder.write("far.map", "1\n4\n");
+  const std::string table = "pattern,algorithm,ranks,ppn,size,time_s,map\npingpong,,2,1,0,1,";
+  // There and back, with a latency and three hops each way.
+  EXPECT_EQ(validate_from(file(table + "far.map\n"), request).cases.at(0).predicted, 8_us);
+  EXPECT_THAT(refusal(table + "near.map\n"), HasSubstr("out:2: map is \"near.map\""));
+}
+
+TEST_F(Tables, AlgorithmsAreRanked) {
+  // On 8 ranks a ring takes 7 steps, and recursive doubling 3.
+  const Ranking ranking =
+      validate_from(file(std::string(csv_header) +
+                         "allgather,ring,8,1,4,7e-6\nallgather,recursive_doubling,8,1,4,3e-6\n"
+                         "allgather,ring,8,1,8,1e-6\nallgather,recursive_doubling,8,1,8,3e-6\n"),
+                    on_plain_machine())
+          .ranking;
+  EXPECT_EQ(ranking.right, 1);
+  ASSERT_EQ(ranking.wrong.size(), 1);
+  EXPECT_EQ(ranking.wrong[0].faster, "allgather algorithm=ring size=8 -n 8 --ppn 1");
+}
+
+TEST_F(Tables, TheFilesThatWereFittedAreKnownByTheirContents) {
+  const std::string machine = folder.path() / "fitted.toml";
+  const Calibration calibration =
+      calibrate_from_files(file(osu_latency_text), load_machine(MachineRequest{}), {}, machine);
+  EXPECT_THAT(calibration.warnings, testing::Contains(HasSubstr("only the larger overhead")));
+  const auto is_fitted = [&](const std::string& text) {
+    return validate_from(file(text), {.machine = {machine}}).cases.at(0).is_fitted;
+  };
+  EXPECT_TRUE(is_fitted(std::string(osu_latency_text)));
+  EXPECT_FALSE(is_fitted(std::string(osu_latency_text) + "2000 3.00\n"));
+}
+
 }  // namespace
 }  // namespace tryst

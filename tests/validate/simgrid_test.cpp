@@ -35,6 +35,7 @@ TEST_F(OnSimGrid, TimesAMessageAndComputationAsArithmeticDoes) {
   const Outcome outcome = with_max_min({"one.lua"});
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_NEAR(nlohmann::json::parse(outcome.out)["cases"][0]["measured_s"], 3e-3, 1e-6);
+  EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("calibrated")));
 }
 
 TEST_F(OnSimGrid, BulkFlowsOnATorusAgree) {

@@ -39,8 +39,9 @@ TEST(Testbed, DescribesEachShape) {
 TEST(Testbed, RunsRanksOnTheHostsThatWereAskedFor) {
   if (std::ranges::count(mpi_names(), "openmpi") == 0 ||
       shell_result({"sh", "-c",
-                    "unshare -rn sh -c 'ip link add a type veth && ip link add b type bridge && tc "
-                    "qdisc add dev a root tbf rate 1mbit burst 4kb limit 4kb'"})
+                    "PATH=$PATH:/usr/sbin unshare -rn sh -c 'ip link add name wire type veth && ip "
+                    "link add name hub type bridge && tc qdisc add dev wire root tbf rate 1mbit "
+                    "burst 4kb limit 4kb'"})
               .status != 0) {
     GTEST_SKIP() << "no Open MPI, or no network namespaces";
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -40,6 +41,8 @@ class Calibrator {
     const std::int64_t ranks = options_.ranks.value_or(2);
     if (ranks < 2) throw InputError({"-n"}, "calibration needs two ranks or more");
     located({"-n"}, [&] { check_rank_count(ranks, {}); });
+    // Jitter is found last, and the base's would count twice.
+    calibration_.machine.protocols.mpi.wakeup_jitter = Time();
     const WantedPlacement wanted{two_ranks(options_.ranks_per_node.value_or(1) > 1),
                                  options_.ranks_per_node.has_value()};
     const Survey survey = survey_way(rig_, wanted);
@@ -47,6 +50,7 @@ class Calibrator {
     if (!survey.is_within_node && !options_.ranks_per_node) try_within_node();
     calibrate_way(survey, wanted);
     if (ranks > 2) measure_jitter_of_job(static_cast<Rank>(ranks));
+    accept_jitter();
     calibration_.machine.description = "Calibrated on " + calibration_.library;
     return calibration_;
   }
@@ -75,10 +79,17 @@ class Calibrator {
                       std::back_inserter(observations));
 
     Unknowns unknowns = unknowns_for(survey, with_host);
-    if (!survey.is_within_node) aim_at_bottleneck(unknowns, calibration_.machine);
+    if (survey.is_within_node) {
+      std::ranges::copy(cache_unknowns(), std::back_inserter(unknowns.values));
+      choose_latency_or_tail(unknowns);
+    } else {
+      aim_at_bottleneck(unknowns, calibration_.machine);
+    }
     accept({unknowns.eager_limit_key, to_exact_string(survey.eager_limit)});
     accept_all(progress);
-    const MachineFit fit = fit_machine(calibration_.machine, unknowns, observations);
+    const MachineFit fit = survey.is_within_node
+                               ? fit_machine(calibration_.machine, unknowns, observations)
+                               : fit_what_shows(unknowns, observations);
     accept_all({fit.assignments, fit.intervals});
     add_warnings(calibration_.warnings, fit.warnings);
 
@@ -92,6 +103,31 @@ class Calibrator {
     way.max_error = quantile(sizes, 1);
   }
 
+  /// Timings show only the difference between the two: a tail is a negative latency. If it is
+  /// there, a swap takes longer than a message one way.
+  void choose_latency_or_tail(Unknowns& unknowns) {
+    const std::string_view zero =
+        senders_linger_ ? "shared_memory.latency" : "shared_memory.send_tail";
+    std::erase_if(unknowns.values, [&](const Unknown& unknown) { return unknown.key == zero; });
+    accept({zero, to_string(Time())});
+  }
+
+  /// A slow link hides the host's copies. A rate fitted to its noise would decide races wrongly.
+  MachineFit fit_what_shows(Unknowns unknowns, const std::vector<Observation>& observations) {
+    MachineFit fit = fit_machine(calibration_.machine, unknowns, observations);
+    const auto is_hidden = [&](const Unknown& unknown) {
+      return unknown.is_rate && unknown.key.starts_with("mpi.") &&
+             std::ranges::count(fit.vague, unknown.key) > 0;
+    };
+    if (std::ranges::none_of(unknowns.values, is_hidden)) return fit;
+    for (const Unknown& unknown : unknowns.values | std::views::filter(is_hidden)) {
+      calibration_.warnings.push_back(
+          fmt::format("The timings do not show {}, so it stays as it was.", unknown.key));
+    }
+    std::erase_if(unknowns.values, is_hidden);
+    return fit_machine(calibration_.machine, unknowns, observations);
+  }
+
   Observation observe_alone(const Probe& probe, const WantedPlacement& wanted) {
     const Plan plan{.cases = {probe.item}, .sampling = {.rounds = 5}};
     return {probe, two_ranks(false), timing_of(rig_.measure(plan, wanted).results.cases[0]).median};
@@ -101,6 +137,7 @@ class Calibrator {
                                    const WantedPlacement& wanted) {
     Plan plan{.cases = {sentinel_case()}, .sampling = options_.sampling};
     for (const Probe& probe : probes) plan.cases.push_back(probe.item);
+    if (survey.is_within_node) plan.cases.push_back(empty_swap_case());
     plan.cases.push_back(token_case(2));
     const Measurement measurement = rig_.measure(plan, wanted);
     const Placement placement = two_ranks(survey.is_within_node);
@@ -112,9 +149,11 @@ class Calibrator {
 
     const Mode mode = choose_mode(measurement.results.cases.front());
     if (const auto sentence = describe(mode)) calibration_.warnings.push_back(*sentence);
-    // The machine has one jitter, and the smaller one, within a node, must not swamp that way.
-    if (calibration_.ways.size() == 1)
-      accept_all(find_jitter(measurement.results.cases.back(), 2, mode.rounds));
+    jitter_ = find_jitter(measurement.results.cases.back(), 2, mode.rounds);
+    if (survey.is_within_node) {
+      const CaseResult& swaps = measurement.results.cases[probes.size() + 1];
+      senders_linger_ = timing_of(swaps, mode.rounds).median > mode.sentinel.scaled(1.1);
+    }
     std::vector<Observation> observations;
     for (const Probe& probe : probes) {
       const CaseResult& result = measurement.results.cases[observations.size() + 1];
@@ -135,7 +174,42 @@ class Calibrator {
                     .sampling = {.rounds = 50, .budget = std::min(options_.sampling.budget, 2_s)}};
     const Measurement measurement = rig_.measure(plan, wanted);
     add_warnings(calibration_.warnings, measurement.warnings);
-    accept_all(find_jitter(measurement.results.cases.front(), ranks));
+    jitter_ = find_jitter(measurement.results.cases.front(), ranks);
+    ranks_share_cores_ = is_oversubscribed(measurement.results);
+  }
+
+  /// The fitted latencies hold the mean wait of a rank that has a core to itself, so that is taken
+  /// out of them. What else makes a token's time vary is no wake-up, and they bound the jitter too.
+  void accept_jitter() {
+    if (ranks_share_cores_) {
+      accept_all(jitter_);
+      return;
+    }
+    Time jitter = parse_time(jitter_.values.front().value);
+    for (const CalibratedWay& way : calibration_.ways) jitter = std::min(jitter, latency_of(way));
+    for (CalibratedWay& way : calibration_.ways) shorten_latency(way, jitter / 2);
+    Interval interval = jitter_.intervals.front();
+    if (parse_time(interval.low) > jitter) interval.low = to_string(Time());
+    accept_all({{{interval.key, to_string(jitter)}}, {interval}});
+  }
+
+  Time latency_of(const CalibratedWay& way) const {
+    const Machine& machine = calibration_.machine;
+    return way.is_within_node ? machine.protocols.shared_memory.latency : machine.network.latency;
+  }
+
+  void shorten_latency(CalibratedWay& way, Time by) {
+    const auto shortened = [&](const std::string& text) {
+      return text == "unlimited" ? text : to_string(std::max(Time(), parse_time(text) - by));
+    };
+    const std::string_view key = latency_key(way.is_within_node);
+    const auto value = std::ranges::find(way.values, key, &Assignment::key);
+    if (value == way.values.end()) return;
+    value->value = shortened(value->value);
+    set_measured(*value);
+    for (Interval& interval : way.intervals) {
+      if (interval.key == key) interval = {key, shortened(interval.low), shortened(interval.high)};
+    }
   }
 
   void take_note(const Measurement& measurement) {
@@ -149,9 +223,13 @@ class Calibrator {
     }
   }
 
-  void accept(const Assignment& assignment) {
+  void set_measured(const Assignment& assignment) {
     set_parameter(calibration_.machine, assignment.key, {assignment.value},
                   {Origin::measured, calibration_.library, {"calibration"}});
+  }
+
+  void accept(const Assignment& assignment) {
+    set_measured(assignment);
     // It replaces what was found for that key before.
     const auto has_key = [&](const auto& entry) { return entry.key == assignment.key; };
     for (CalibratedWay& way : calibration_.ways) {
@@ -169,6 +247,9 @@ class Calibrator {
   Rig& rig_;
   const CalibrationOptions& options_;
   Calibration calibration_;
+  Findings jitter_;
+  bool ranks_share_cores_ = false;
+  bool senders_linger_ = false;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ using Column = std::vector<double>;
 
 /// Where the loss turns from quadratic to linear.
 constexpr double knee = 0.01;
-constexpr int most_steps = 12;
+constexpr int most_steps = 16;
 
 std::vector<Column> slopes_at(const ErrorFunction& errors_at, const Fit& fit,
                               const Column& scales) {
@@ -83,7 +83,7 @@ Fit fit_non_negative(const ErrorFunction& errors_at, const std::vector<double>& 
     }
     const double before = fit.loss;
     move_towards(fit, linear_optimum(slopes, fit.values, fit.errors), errors_at);
-    if (fit.loss > 0.97 * before || fit.loss < 1e-9) break;
+    if (fit.loss > 0.99 * before || fit.loss < 1e-9) break;
   }
   fit.slopes = slopes_at(errors_at, fit, start);
   return fit;

@@ -9,6 +9,7 @@
 #include "study/machine/settings.hpp"
 #include "study/simulate.hpp"
 #include "validate/calibration/least_squares.hpp"
+#include "validate/calibration/recorded.hpp"
 #include "validate/calibration/uncertainty.hpp"
 #include "validate/rig.hpp"
 
@@ -29,8 +30,11 @@ class Misfit {
       : base_(base),
         observations_(observations),
         topology_(topology_of(base, nodes_observed(observations))) {
+    // Nobody hears the runs' warnings, and those about where values came from take time.
+    base_.provenance.clear();
     for (const Observation& observation : observations) {
-      workloads_.push_back(load_case(observation.probe.item));
+      workloads_.push_back(recorded(load_case(observation.probe.item),
+                                    static_cast<Rank>(observation.placement.size())));
     }
   }
 
@@ -47,13 +51,14 @@ class Misfit {
       // The padding is not exact either, so it is not wholly left out of the scale.
       const Time scale =
           std::max(observation.time - observation.probe.padding, observation.time / 16);
-      errors.push_back((time - observation.time).seconds() / std::max(scale, 1_ns).seconds());
+      errors.push_back(observation.probe.weight * (time - observation.time).seconds() /
+                       std::max(scale, 1_ns).seconds());
     }
     return errors;
   }
 
  private:
-  const Machine& base_;
+  Machine base_;
   std::span<const Observation> observations_;
   std::unique_ptr<Topology> topology_;
   std::vector<Workload> workloads_;
@@ -66,8 +71,11 @@ MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unkno
   const Fit fit = fit_non_negative(
       [&](const std::vector<double>& values) {
         std::vector<Assignment> assignments = mechanism;
-        for (std::size_t i = 0; i < values.size(); ++i)
+        for (std::size_t i = 0; i < values.size(); ++i) {
           assignments.push_back(unknowns[i].with(values[i]));
+          if (!unknowns[i].bounded_key.empty())
+            assignments.push_back(Unknown{unknowns[i].bounded_key}.with(values[i] / 2));
+        }
         return misfit.with(assignments);
       },
       guesses);
@@ -79,6 +87,12 @@ MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unkno
     const auto& [margin, twin] = uncertainties[i];
     result.assignments.push_back(unknowns[i].with_rounded(fit.values[i]));
     result.intervals.push_back(unknowns[i].around(fit.values[i], margin));
+    if (const Unknown bounded{unknowns[i].bounded_key}; !bounded.key.empty()) {
+      result.assignments.push_back(bounded.with_rounded(fit.values[i] / 2));
+      result.intervals.push_back(bounded.around(fit.values[i] / 2, fit.values[i] / 2));
+    }
+    if (margin > std::max(fit.values[i], 8 * unknowns[i].guess))
+      result.vague.push_back(unknowns[i].key);
     if (twin && (*twin > i || uncertainties[*twin].twin != i)) {
       result.warnings.push_back(
           fmt::format("The timings cannot tell {} from {}.", unknowns[i].key, unknowns[*twin].key));
@@ -123,7 +137,10 @@ MachineFit fit_machine(const Machine& base, const Unknowns& unknowns,
   }
   std::vector<MachineFit> fits(fitting.size());
   std::ranges::transform(fitting, fits.begin(), &std::future<MachineFit>::get);
-  return best_of(fits, unknowns.mechanisms);
+  MachineFit best = best_of(fits, unknowns.mechanisms);
+  for (std::size_t i = 0; i < observations.size(); ++i)
+    best.errors[i] /= observations[i].probe.weight;
+  return best;
 }
 
 }  // namespace tryst

@@ -32,6 +32,8 @@ struct MachineFit {
   std::vector<Interval> intervals;
   /// What the observations cannot tell apart, each a full sentence.
   std::vector<std::string> warnings;
+  /// Keys whose intervals reach from nothing to several times their guess.
+  std::vector<std::string_view> vague;
 };
 
 /// Fits `unknowns` by simulating the observations, so that no cost is ever worked out by a formula

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "generated/probes.hpp"
+#include "validate/timing.hpp"
 
 namespace tryst {
 namespace {
@@ -34,6 +36,25 @@ class ProbeList {
     add("stream", eager_, 4, {{"window", "4"}});
     add("stream", long_ / 2, 2, {{"window", "2"}});
     add("stream", long_, 2, {{"window", "2"}});
+    for (Probe& probe : std::span(probes_).last(4)) probe.weight = 3;
+  }
+
+  /// Within a node, time goes into the CPUs and their caches, which an echo alone does not show.
+  void add_swaps() {
+    const auto swap = [&](const char* call, std::initializer_list<Bytes> sizes, double weight) {
+      for (const Bytes size : sizes) {
+        add("swap", size, 2, {{"call", call}});
+        probes_.back().weight = weight;
+      }
+    };
+    // A stream spreads some costs over its messages. Exchanges are more common, and count more.
+    swap("sendrecv", {8_B, eager_ / 2}, 2);
+    swap("allgather", {8_B, 128_B}, 2);
+    swap("sendrecv", {eager_ * 4, long_, 1_MiB}, 1);
+    swap("allgather", {eager_ * 4, 1_MiB}, 1);
+    swap("reduce_scatter", {8_B, 128_B}, 1);
+    swap("allreduce", {long_ / 4, long_, 1_MiB}, 1);
+    add("echo", 2_MiB, 2);
   }
 
   void add_overheads() {
@@ -63,7 +84,7 @@ class ProbeList {
     add("echo", 8_B, 1, {{"queued", "256"}, {"iterations", "64"}});
     add("backlog", 8_B, 1, {{"queued", "64"}, {"iterations", "64"}});
     add("echo", eager_ / 8 * 4, 4, {{"stride", "2"}});
-    add("to_root", long_, 1, {{"combine", "true"}});
+    if (!survey_.is_within_node) add("to_root", long_, 1, {{"combine", "true"}});
     add("to_root", long_, 1, {{"combine", "false"}});
   }
 
@@ -97,6 +118,12 @@ Case probe_case(std::string_view script, PatternParameters parameters) {
       case_name(name, parameters), {name + ".lua", std::string(file.text)}, std::move(parameters)};
 }
 
+Case empty_swap_case() {
+  return probe_case(
+      "swap",
+      {{"call", "allgather"}, {"size", "4B"}, {"iterations", std::to_string(sentinel_messages)}});
+}
+
 Probe lone_send_probe(const Survey& survey) {
   ProbeList list(survey);
   list.add_lone_send();
@@ -106,6 +133,7 @@ Probe lone_send_probe(const Survey& survey) {
 std::vector<Probe> probes_for(const Survey& survey, bool with_host) {
   ProbeList list(survey);
   list.add_messages();
+  if (survey.is_within_node) list.add_swaps();
   list.add_overheads();
   list.add_handshakes();
   if (with_host) list.add_host_costs();

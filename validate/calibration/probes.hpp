@@ -27,11 +27,16 @@ struct Probe {
   Case item;
   /// Computation that is in its time only to hide something else.
   Time padding;
+  /// How much its error counts.
+  double weight = 1;
 };
 
 /// `with_host` adds those for costs that do not depend on the way: requests, matching, copying,
 /// packing and reducing.
 std::vector<Probe> probes_for(const Survey& survey, bool with_host);
+
+/// As many swaps of next to nothing as the sentinel has messages.
+Case empty_swap_case();
 
 /// Shows the socket buffer. TCP enlarges that as a connection carries more, so this probe needs a
 /// launch of its own.

@@ -15,18 +15,26 @@ Unknown unknown_rate(std::string_view key, Rate guess) {
 
 Unknowns within_node(const Survey& survey) {
   const Time message = survey.empty_message;
-  const auto double_copy = [](const char* fragment_size) {
+  // Of a line's 64 B, the header takes about half.
+  const Assignment cache_line{"shared_memory.inline_limit", "32B"};
+  const auto double_copy = [&](const char* fragment_size) {
     return Mechanism{{"shared_memory.copy", "double_copy"},
-                     {"shared_memory.fragment_size", fragment_size}};
+                     {"shared_memory.fragment_size", fragment_size},
+                     cache_line};
   };
   return {"shared_memory.eager_limit",
           {unknown_time("shared_memory.latency", message / 2),
            unknown_time("shared_memory.send_overhead", message / 4),
-           unknown_time("shared_memory.recv_overhead", message / 4),
+           unknown_time("shared_memory.recv_overhead", message / 3),
+           unknown_time("shared_memory.send_tail", message / 4),
+           unknown_time("shared_memory.fetch_cost", message / 4),
            unknown_rate("shared_memory.copy_bandwidth", survey.rate),
            unknown_time("shared_memory.single_copy_setup", message),
            unknown_rate("shared_memory.single_copy_bandwidth", survey.rate)},
-          {{{"shared_memory.copy", "single_copy"}}, double_copy("32KiB"), double_copy("1MiB")}};
+          {{{"shared_memory.copy", "single_copy"}, cache_line},
+           double_copy("32KiB"),
+           double_copy("128KiB"),
+           double_copy("1MiB")}};
 }
 
 Unknowns between_nodes(const Survey& survey) {
@@ -68,6 +76,12 @@ Interval Unknown::around(double value, double margin) const {
                            : is_rate  ? "0 B/s"
                                       : "unlimited";
   return is_rate ? Interval{key, most, least} : Interval{key, least, most};
+}
+
+std::vector<Unknown> cache_unknowns() {
+  return {unknown_time("mpi.reduce_setup", 50_ns),
+          {.key = "mpi.cache_size", .guess = 1'000'000, .is_size = true},
+          unknown_rate("mpi.cache_miss_bandwidth", Rate(20e9))};
 }
 
 Unknowns unknowns_for(const Survey& survey, bool with_host) {

@@ -27,12 +27,18 @@ struct Unknown {
   bool is_rate = false;
   double guess = 0;
   bool is_size = false;
+  /// A time of which the observations only show that it is smaller. It gets half of this one.
+  std::string_view bounded_key;
 
   Assignment with(double value) const;
   /// To four digits, which is more than any measurement tells.
   Assignment with_rounded(double value) const;
   Interval around(double value, double margin) const;
 };
+
+constexpr std::string_view latency_key(bool is_within_node) {
+  return is_within_node ? "shared_memory.latency" : "network.latency";
+}
 
 /// One way in which the library may work. Each is fitted, and the best is taken.
 using Mechanism = std::vector<Assignment>;
@@ -45,5 +51,8 @@ struct Unknowns {
 };
 
 Unknowns unknowns_for(const Survey& survey, bool with_host);
+
+/// The finer costs of the host, which only the probes within a node show.
+std::vector<Unknown> cache_unknowns();
 
 }  // namespace tryst

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 #include "study/machine/checks.hpp"
@@ -19,8 +20,16 @@ namespace {
 
 /// A fit simulates its cases some hundred times.
 constexpr std::int64_t most_fitted_payloads = 250'000;
+/// For each algorithm's cheapest case, without which the fit would not see that algorithm at all.
+constexpr std::int64_t most_payloads_for_variety = 750'000;
 
-/// The cheapest, up to the limit, but at least one.
+std::string algorithm_of(const MeasuredCase& measured) {
+  const auto algorithm = measured.item.parameters.find("algorithm");
+  return measured.item.source.file +
+         (algorithm == measured.item.parameters.end() ? "" : algorithm->second);
+}
+
+/// The cheapest, up to the limits, but at least one.
 std::vector<MeasuredCase> affordable_cases(const std::vector<MeasuredCase>& cases,
                                            const Machine& machine) {
   const std::vector<CasePrediction> runs = predict(cases, machine);
@@ -28,10 +37,14 @@ std::vector<MeasuredCase> affordable_cases(const std::vector<MeasuredCase>& case
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return runs[i].payloads; });
   std::vector<MeasuredCase> chosen;
+  std::set<std::string> algorithms;
   std::int64_t payloads = 0;
   for (const std::size_t i : order) {
+    const bool is_new = algorithms.insert(algorithm_of(cases[i])).second;
+    const std::int64_t limit = is_new ? most_payloads_for_variety : most_fitted_payloads;
+    if (payloads + runs[i].payloads > limit && !chosen.empty()) continue;
     payloads += runs[i].payloads;
-    if (payloads <= most_fitted_payloads || chosen.empty()) chosen.push_back(cases[i]);
+    chosen.push_back(cases[i]);
   }
   return chosen;
 }
@@ -56,6 +69,15 @@ void note_errors(Calibration& calibration, const std::vector<MeasuredCase>& case
   way.max_error = quantile(sizes, 1);
 }
 
+/// The origin of the latency tells which files were fitted.
+void note_checksums(Machine& machine, const std::vector<MeasuredCase>& cases) {
+  const auto latency = machine.provenance.find(latency_key(cases.front().is_within_node()));
+  if (latency == machine.provenance.end() || latency->second.origin != Origin::measured) return;
+  std::set<std::string> checksums;
+  for (const MeasuredCase& measured : cases) checksums.insert(measured.checksum);
+  latency->second.source += fmt::format(", checksum {}", fmt::join(checksums, " "));
+}
+
 void calibrate_way_from(Calibration& calibration, const std::vector<MeasuredCase>& cases) {
   const bool is_within_node = cases.front().is_within_node();
   const std::int32_t most_on_a_node =
@@ -67,19 +89,22 @@ void calibrate_way_from(Calibration& calibration, const std::vector<MeasuredCase
   const std::vector<MeasuredCase> fitted = affordable_cases(cases, calibration.machine);
   if (fitted.size() < cases.size()) {
     calibration.warnings.push_back(fmt::format(
-        "The fit takes cases of {} messages in all, so it leaves out the {} with the most. Its "
-        "errors include them.",
-        with_commas(most_fitted_payloads), cases.size() - fitted.size()));
+        "To be quick, the fit leaves out the {} with the most messages. Its errors include them.",
+        counted(std::ssize(cases) - std::ssize(fitted), "case")));
   }
-  for (const Assignment& assignment : fit_way(calibration.machine, fitted, calibration.warnings))
-    accept_measured(calibration, assignment);
+  const MachineFit fit = fit_way(calibration.machine, fitted);
+  for (const Assignment& assignment : fit.assignments) accept_measured(calibration, assignment);
+  calibration.ways.back().intervals = fit.intervals;
+  add_warnings(calibration.warnings, fit.warnings);
+  note_checksums(calibration.machine, cases);
   note_errors(calibration, cases);
 }
 
 }  // namespace
 
-Calibration calibrate_from(const Measurements& measurements, const Machine& base) {
+Calibration calibrate_from(Measurements measurements, const Machine& base) {
   check_machine(base);
+  place_cases(measurements.cases, base);
   Calibration calibration{.machine = base,
                           .base = base.name,
                           .library = measurements.source,
@@ -93,6 +118,11 @@ Calibration calibrate_from(const Measurements& measurements, const Machine& base
   }
   calibration.machine.description = "Calibrated on " + measurements.source;
   return calibration;
+}
+
+bool was_calibrated_on(const Machine& machine, const MeasuredCase& measured) {
+  const Provenance latency = machine.provenance_of(latency_key(measured.is_within_node()));
+  return latency.source.find(measured.checksum) != std::string::npos;
 }
 
 Calibration calibrate_from_files(const std::vector<std::string>& files, const Machine& base,

@@ -6,7 +6,10 @@
 namespace tryst {
 
 /// Fits `base` to measurements that were taken elsewhere. Throws InputError or DeadlockError.
-Calibration calibrate_from(const Measurements& measurements, const Machine& base);
+Calibration calibrate_from(Measurements measurements, const Machine& base);
+
+/// Whether the machine's values come from a fit to the very file that `measured` is from.
+bool was_calibrated_on(const Machine& machine, const MeasuredCase& measured);
 
 /// Fits saved samples, or whatever `read_measurements` reads, and writes the machine file.
 Calibration calibrate_from_files(const std::vector<std::string>& files, const Machine& base,

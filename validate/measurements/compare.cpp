@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <map>
 
+#include "validate/measurements/calibrate_from.hpp"
 #include "validate/measurements/prediction.hpp"
+#include "validate/simulated_rig.hpp"
 
 namespace tryst {
 namespace {
@@ -14,8 +18,32 @@ void refuse_launch_options(const ValidationRequest& request) {
   };
   refuse(!request.workload.empty(), "WORKLOAD");
   refuse(!request.parameters.empty(), "-p");
+  refuse(!request.variations.empty(), "--vary");
   refuse(request.mapping.has_value(), "--map");
   refuse(!request.launcher.command.empty(), "--launcher");
+}
+
+/// In a table, the alternatives are the algorithms for one call on the same ranks.
+Ranking ranking_of_algorithms(const std::vector<MeasuredCase>& cases,
+                              const std::vector<Comparison>& comparisons) {
+  std::deque<Case> named;
+  std::map<std::string, std::vector<Contender>> by_call;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    MeasuredCase call = cases[i];
+    if (call.item.parameters.erase("algorithm") == 0) continue;
+    call.item.name = case_name(call.item.source.file, call.item.parameters);
+    named.emplace_back(cases[i].item).name = comparisons[i].name;
+    by_call[call.name()].push_back(
+        {&named.back(), comparisons[i].measured, comparisons[i].predicted});
+  }
+  Ranking all;
+  for (const auto& [call, contenders] : by_call) {
+    const Ranking ranking = ranking_of(contenders);
+    all.right += ranking.right;
+    all.too_close += ranking.too_close;
+    std::ranges::copy(ranking.wrong, std::back_inserter(all.wrong));
+  }
+  return all;
 }
 
 }  // namespace
@@ -24,19 +52,26 @@ Validation validate_from(const std::vector<std::string>& files, const Validation
   refuse_launch_options(request);
   const Machine machine = load_machine(request.machine);
   Measurements measurements = read_measurements(files, {request.ranks, request.ranks_per_node});
+  place_cases(measurements.cases, machine);
   const std::vector<MeasuredCase>& cases = measurements.cases;
-  const std::vector<CasePrediction> predictions = predict(cases, machine, request.seed);
+  const std::vector<CasePrediction> predictions =
+      predict(cases, machine, request.seed, default_seeds);
 
   Validation validation{.machine = machine.name, .library = measurements.source};
   validation.placement = placement_of(*std::ranges::max_element(cases, {}, &MeasuredCase::ranks));
   std::vector<double> sizes;
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    validation.cases.push_back({cases[i].name(), cases[i].timing(), predictions[i].time});
-    sizes.push_back(std::abs(validation.cases.back().error()));
+    const Timing& predicted = predictions[i].timing;
+    Comparison& item = validation.cases.emplace_back(
+        Comparison{cases[i].name(), cases[i].timing(), predicted.median});
+    if (predicted.samples > 1) item.over_seeds = predicted;
+    item.is_fitted = was_calibrated_on(machine, cases[i]);
+    sizes.push_back(std::abs(item.error()));
     for (const std::string& warning : predictions[i].warnings) measurements.warn(warning);
   }
   validation.median_error = quantile(sizes, 0.5);
   validation.max_error = quantile(sizes, 1);
+  validation.ranking = ranking_of_algorithms(cases, validation.cases);
   validation.warnings = measurements.warnings;
   return validation;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <map>
 
 #include <fmt/core.h>
@@ -67,6 +68,16 @@ class CsvRow {
     return measured_time(*seconds);
   }
 
+  /// Relative to the table, so that the two can be moved together.
+  std::string mapping(const std::filesystem::path& table) const {
+    if (!cells_.contains("map")) return "";
+    const std::filesystem::path file = absolute(table).parent_path() / text("map");
+    if (std::error_code ignored; !is_regular_file(file, ignored))
+      throw InputError(
+          fmt::format("map is \"{}\", which is no file beside the table", text("map")));
+    return file;
+  }
+
   /// Any column that the pattern has a parameter for sets it.
   Case item() const {
     const std::string lower = to_lower(text("pattern"));
@@ -125,7 +136,8 @@ bool read_csv_table(const MeasurementFile& file, const JobShape& shape, Measurem
                   .ranks = row.count("ranks", shape.ranks),
                   .ranks_per_node = row.count("ppn", shape.ranks_per_node),
                   .times = {row.time()},
-                  .where = where});
+                  .where = where,
+                  .mapping = row.mapping(file.name)});
       });
       has_rows = true;
       if (!file.ends_with_newline && where.line == std::ssize(file.lines))

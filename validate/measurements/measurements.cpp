@@ -14,21 +14,36 @@ namespace {
 
 constexpr std::size_t most_measured_cases = 10'000;
 
+/// FNV-1a, which is the same on every computer and for every kind of line end.
+std::string checksum_of(const MeasurementFile& file) {
+  std::uint32_t hash = 2166136261;
+  for (const std::string_view line : file.lines) {
+    for (const unsigned char byte : line) hash = (hash ^ byte) * 16777619;
+  }
+  return fmt::format("{:08x}", hash);
+}
+
 void read_measurement_file(const std::string& name, const JobShape& shape, Measurements& into) {
   const std::string text = read_text(name);
   const MeasurementFile file{name, split_lines(text), text.ends_with('\n')};
+  const std::size_t known_cases = into.cases.size();
   if (!read_job_output(file, into) && !read_benchmark_output(file, shape, into) &&
       !read_csv_table(file, shape, into)) {
     throw InputError({name},
                      "it has no table of OSU or IMB, no results of Tryst's runner, and no CSV "
                      "header pattern,algorithm,ranks,ppn,size,time_s");
   }
+  const std::string checksum = checksum_of(file);
+  for (MeasuredCase& measured : std::span(into.cases).subspan(known_cases))
+    measured.checksum = checksum;
 }
 
 }  // namespace
 
 std::string MeasuredCase::name() const {
-  return fmt::format("{} -n {} --ppn {}", item.name, ranks, ranks_per_node);
+  const std::string file = std::filesystem::path(mapping).filename();
+  return fmt::format("{} -n {} --ppn {}{}", item.name, ranks, ranks_per_node,
+                     file.empty() ? "" : " --map " + file);
 }
 
 Timing MeasuredCase::timing() const {
@@ -41,7 +56,7 @@ void Measurements::add(MeasuredCase measured) {
   measured.ranks_per_node = std::min(measured.ranks_per_node, measured.ranks);
   const auto identity = [](const MeasuredCase& of) {
     return std::tie(of.ranks, of.ranks_per_node, of.is_mean_of_ranks, of.item.name,
-                    of.item.parameters, of.placement);
+                    of.item.parameters, of.placement, of.mapping);
   };
   if (const auto same = std::ranges::find(cases, identity(measured), identity);
       same != cases.end()) {

@@ -25,6 +25,10 @@ struct MeasuredCase {
   /// The times are the mean of the ranks' times, and not the slowest rank's.
   bool is_mean_of_ranks = false;
   Location where;
+  /// A mapping file, which `place_cases` turns into `placement`.
+  std::string mapping;
+  /// Of the file that `where` is in.
+  std::string checksum;
 
   bool is_within_node() const { return ranks <= ranks_per_node; }
   /// With its ranks, as in "allreduce size=8 -n 64 --ppn 32".

@@ -1,23 +1,33 @@
 #include "validate/measurements/prediction.hpp"
 
+#include "mapping/mapping.hpp"
 #include "sim/parallel.hpp"
 #include "study/machine/checks.hpp"
 #include "study/simulate.hpp"
 #include "validate/calibration/machine_fit.hpp"
+#include "validate/simulated_rig.hpp"
 
 namespace tryst {
 namespace {
 
-CasePrediction predict_case(const MeasuredCase& measured, Machine machine, std::uint64_t seed) {
+CasePrediction predict_case(const MeasuredCase& measured, Machine machine, std::uint64_t seed,
+                            int most_seeds) {
   if (measured.ranks_per_node > machine.node.cores) machine.node = {};
   const Placement placement = placement_of(measured);
   const auto topology = topology_of(machine, nodes_of(placement).back() + 1);
   check_room(machine, *topology, measured.ranks, measured.ranks_per_node);
-  const JobResult job =
-      simulate(load_case(measured.item), machine, *topology, placement, {.job = {.seed = seed}})
-          .job;
-  return {observed_time(job, measured.is_mean_of_ranks) / measured.messages, job.messages,
-          job.warnings};
+  const Workload workload = load_case(measured.item);
+  CaseResult result;
+  const auto run = [&](int sample) {
+    JobResult job =
+        simulate(workload, machine, *topology, placement, {.job = {.seed = seed + sample}}).job;
+    result.samples.push_back(
+        {sample, observed_time(job, measured.is_mean_of_ranks) / measured.messages});
+    return job;
+  };
+  const JobResult job = run(0);
+  for (int sample = 1; sample < seeds_for(machine, job, most_seeds); ++sample) run(sample);
+  return {timing_of(result), job.messages, job.warnings};
 }
 
 }  // namespace
@@ -29,17 +39,26 @@ Placement placement_of(const MeasuredCase& measured) {
   return placement;
 }
 
+void place_cases(std::span<MeasuredCase> cases, const Machine& machine) {
+  for (MeasuredCase& measured : cases) {
+    if (measured.mapping.empty()) continue;
+    const PlacementRequest request{measured.ranks, measured.ranks_per_node, measured.mapping};
+    measured.placement = place_ranks(request, *topology_of(machine, request.nodes_needed()));
+  }
+}
+
 std::vector<CasePrediction> predict(std::span<const MeasuredCase> cases, const Machine& machine,
-                                    std::uint64_t seed) {
+                                    std::uint64_t seed, int most_seeds) {
   std::vector<CasePrediction> predictions(cases.size());
   for_each_in_parallel(cases.size(), [&](std::size_t i) {
-    predictions[i] = located(cases[i].where, [&] { return predict_case(cases[i], machine, seed); });
+    predictions[i] =
+        located(cases[i].where, [&] { return predict_case(cases[i], machine, seed, most_seeds); });
   });
   return predictions;
 }
 
 double relative_error(const CasePrediction& prediction, const MeasuredCase& measured) {
-  return prediction.time.seconds() / measured.timing().median.seconds() - 1;
+  return prediction.timing.median.seconds() / measured.timing().median.seconds() - 1;
 }
 
 }  // namespace tryst

@@ -11,18 +11,21 @@ namespace tryst {
 /// The file's own, or else one node after another from node 0.
 Placement placement_of(const MeasuredCase& measured);
 
+/// Reads the cases' mapping files. Throws InputError.
+void place_cases(std::span<MeasuredCase> cases, const Machine& machine);
+
 struct CasePrediction {
-  /// To compare with the case's times.
-  Time time;
+  /// To compare with the case's times. It has a sample for each seed.
+  Timing timing;
   /// A measure of what the case costs to simulate.
   std::int64_t payloads = 0;
   std::vector<std::string> warnings;
 };
 
 /// Every rank has a core, however many the machine gives a node. Throws InputError at the case's
-/// line, or DeadlockError.
+/// line, or DeadlockError. The seeds are as in `seeds_for`.
 std::vector<CasePrediction> predict(std::span<const MeasuredCase> cases, const Machine& machine,
-                                    std::uint64_t seed = 0);
+                                    std::uint64_t seed = 0, int most_seeds = 1);
 
 /// As a fraction of the measured time; positive if the prediction is longer.
 double relative_error(const CasePrediction& prediction, const MeasuredCase& measured);

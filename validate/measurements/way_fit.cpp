@@ -2,19 +2,24 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include <fmt/core.h>
 
+#include "study/machine/checks.hpp"
 #include "study/machine/settings.hpp"
 #include "validate/calibration/least_squares.hpp"
 #include "validate/calibration/machine_fit.hpp"
 #include "validate/measurements/prediction.hpp"
+#include "validate/rig.hpp"
 
 namespace tryst {
 namespace {
 
 /// Of the eager limits that do best with the costs so far, so many get costs of their own.
 constexpr std::size_t refitted_limits = 3;
+/// A Cassini's. Tables double their sizes, so any limit from 128 to 255 B fits them alike.
+constexpr Bytes usual_inline_limit = 192_B;
 
 Bytes size_of(const MeasuredCase& measured) {
   const auto size = measured.item.parameters.find("size");
@@ -47,11 +52,9 @@ struct LimitRange {
 
 class WayFit {
  public:
-  WayFit(const Machine& base, std::span<const MeasuredCase> cases,
-         std::vector<std::string>& warnings)
+  WayFit(const Machine& base, std::span<const MeasuredCase> cases)
       : base_(base),
         cases_(cases),
-        warnings_(warnings),
         survey_(rough_survey(cases)),
         unknowns_(unknowns_for(survey_, true)) {
     for (const MeasuredCase& measured : cases) {
@@ -62,7 +65,7 @@ class WayFit {
     }
   }
 
-  std::vector<Assignment> run() {
+  MachineFit run() {
     choose_unknowns();
     MachineFit best = fit_with({8_KiB}, {});
     // The limit and the costs depend on each other, so they are found in turns.
@@ -79,27 +82,32 @@ class WayFit {
       warnings_.push_back(fmt::format("These sizes do not show {}.", unknowns_.eager_limit_key));
       best.assignments.erase(best.assignments.begin());
     }
-    return best.assignments;
+    add_warnings(best.warnings, warnings_);
+    return best;
   }
 
  private:
   void forget(std::string_view key) {
-    std::erase_if(unknowns_.values, [&](const Unknown& unknown) { return unknown.key == key; });
+    std::erase_if(unknowns_.values, [&](const Unknown& of) { return of.key == key; });
   }
 
   void choose_unknowns() {
     // These take probes of their own.
     for (const char* key :
-         {"mpi.match_cost", "mpi.pack_bandwidth", "mpi.request_check_cost", "mpi.socket_buffer"})
+         {"mpi.match_cost", "mpi.pack_bandwidth", "mpi.request_check_cost", "mpi.socket_buffer",
+          "shared_memory.send_tail", "shared_memory.fetch_cost"})
       forget(key);
     if (std::ranges::all_of(cases_, [](const MeasuredCase& of) { return of.messages > 1; })) {
       forget("mpi.copy_bandwidth");
       forget("mpi.reduce_bandwidth");
     }
     if (survey_.is_within_node) return;
+    choose_nic_costs();
+    choose_hop_latency();
+    bound_receive_overhead();
     if (std::ranges::any_of(cases_, [](const MeasuredCase& of) { return of.ranks_per_node > 1; })) {
       // Below the overheads, or one pair would be taken to fill the NIC.
-      std::ranges::find(unknowns_.values, "nic.gap", &Unknown::key)->guess /= 16;
+      unknown("nic.gap").guess /= 16;
       return;
     }
     forget("nic.gap");
@@ -110,6 +118,48 @@ class WayFit {
     warnings_.emplace_back(
         "With one rank on a node, nic.gap cannot be told from the overheads, which get the whole "
         "cost of a message. osu_mbw_mr with several pairs tells them apart.");
+  }
+
+  Unknown& unknown(std::string_view key) {
+    return *std::ranges::find(unknowns_.values, key, &Unknown::key);
+  }
+
+  /// These make a step and a steeper slope among the short sizes, which a table has many of.
+  void choose_nic_costs() {
+    if (base_.protocols.nic.inline_limit == Bytes::max())
+      fixed_.push_back({"nic.inline_limit", to_exact_string(usual_inline_limit)});
+    unknowns_.values.push_back({"nic.fetch_latency", false, survey_.empty_message.seconds() / 4});
+    unknowns_.values.push_back(
+        {"mpi.eager_copy_bandwidth", true, 0.25 / survey_.rate.bytes_per_second()});
+  }
+
+  /// Only where the tables say where their ranks ran, and that was at several distances.
+  void choose_hop_latency() {
+    std::set<int> distances;
+    for (const MeasuredCase& measured : cases_) {
+      if (measured.mapping.empty()) continue;
+      const std::vector<NodeId> nodes = nodes_of(measured.placement);
+      const auto topology = topology_of(base_, nodes.back() + 1);
+      for (std::size_t i = 1; i < nodes.size(); ++i)
+        distances.insert(topology->hops(nodes[i - 1], nodes[i]));
+    }
+    if (distances.size() < 2) return;
+    unknowns_.values.push_back({"network.hop_latency", false, survey_.empty_message.seconds() / 8});
+  }
+
+  /// A one-way stream runs at the pace of the larger overhead, and only bounds the other.
+  void bound_receive_overhead() {
+    const auto is_two_way = [](const MeasuredCase& of) {
+      return of.item.parameters.contains("both_ways");
+    };
+    const auto is_benchmark = [](const MeasuredCase& of) { return of.messages > 1; };
+    if (std::ranges::any_of(cases_, is_two_way) || !std::ranges::all_of(cases_, is_benchmark))
+      return;
+    forget("mpi.recv_overhead");
+    unknown("mpi.send_overhead").bounded_key = "mpi.recv_overhead";
+    warnings_.emplace_back(
+        "These tables show only the larger overhead, which is taken to be the sender's. The "
+        "receiver's gets the middle of its range. osu_bibw would tell it.");
   }
 
   Assignment limit_of(Bytes limit) const {
@@ -124,13 +174,13 @@ class WayFit {
       Mechanism& mechanism = unknowns.mechanisms.emplace_back(Mechanism{limit_of(limit)});
       mechanism.insert(mechanism.end(), fixed_.begin(), fixed_.end());
     }
-    for (Unknown& unknown : unknowns.values) {
-      const auto found = std::ranges::find(start, unknown.key, &Assignment::key);
+    for (Unknown& next : unknowns.values) {
+      const auto found = std::ranges::find(start, next.key, &Assignment::key);
       if (found == start.end()) continue;
-      const double value = unknown.is_rate ? 1 / parse_rate(found->value).bytes_per_second()
-                                           : parse_time(found->value).seconds();
+      const double value = next.is_rate ? 1 / parse_rate(found->value).bytes_per_second()
+                                        : parse_time(found->value).seconds();
       // A guess also sets the scale of the steps, so it must not vanish.
-      unknown.guess = std::max(value, unknown.guess / 20);
+      next.guess = std::max(value, next.guess / 20);
     }
     return fit_machine(base_, unknowns, observations_);
   }
@@ -166,7 +216,7 @@ class WayFit {
 
   const Machine& base_;
   std::span<const MeasuredCase> cases_;
-  std::vector<std::string>& warnings_;
+  std::vector<std::string> warnings_;
   Survey survey_;
   Unknowns unknowns_;
   Mechanism fixed_;
@@ -176,9 +226,8 @@ class WayFit {
 
 }  // namespace
 
-std::vector<Assignment> fit_way(const Machine& base, std::span<const MeasuredCase> cases,
-                                std::vector<std::string>& warnings) {
-  return WayFit(base, cases, warnings).run();
+MachineFit fit_way(const Machine& base, std::span<const MeasuredCase> cases) {
+  return WayFit(base, cases).run();
 }
 
 }  // namespace tryst

@@ -18,8 +18,16 @@ void declare_mpi(ParameterTable& table, Machine& machine) {
             "A waiting rank notices an arrival after a seeded delay, uniform up to this.");
   table.add("copy_bandwidth", mpi.copy_bandwidth,
             "Copying an unexpected payload, a buffered send, or a block in a collective.");
+  table.add("eager_copy_bandwidth", mpi.eager_copy_bandwidth,
+            "Between nodes, each side's copy of an eager payload or a fragment through a "
+            "registered buffer.");
   table.add("pack_bandwidth", mpi.pack_bandwidth, "Packing or unpacking a derived type.");
   table.add("reduce_bandwidth", mpi.reduce_bandwidth, "Combining two vectors, in bytes of one.");
+  table.add("reduce_setup", mpi.reduce_setup, "For each such combination.");
+  table.add("cache_size", mpi.cache_size,
+            "A core's own cache, which the two buffers of a copy or a reduction share.");
+  table.add("cache_miss_bandwidth", mpi.cache_miss_bandwidth,
+            "The bytes that do not fit in it also take their time at this rate.");
 
   table.add("eager_limit", mpi.eager_limit, "The largest eager payload.");
   table.add("eager_buffer", mpi.eager_buffer,

@@ -11,6 +11,10 @@ void declare_nic(ParameterTable& table, Machine& machine) {
       .at_least(1);
   table.add("gap", machine.network.gap,
             "The least time between the starts of two messages from one NIC.");
+  table.add("inline_limit", nic.inline_limit,
+            "The largest payload that is handed to the NIC with its command.");
+  table.add("fetch_latency", nic.fetch_latency,
+            "More latency for a larger one, which the NIC must fetch from memory.");
 
   table.add("family", machine.nic_family, {"unspecified", "connectx", "cassini", "other"},
             "Which NIC's variables have an effect in `--env`.");

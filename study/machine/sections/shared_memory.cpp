@@ -8,6 +8,12 @@ void declare_shared_memory(ParameterTable& table, SharedMemoryConfig& memory) {
   table.add("send_overhead", memory.send_overhead, "As in [mpi] unless set.");
   table.add("recv_overhead", memory.recv_overhead, "As in [mpi] unless set.");
   table.add("eager_limit", memory.eager_limit, "As in [mpi] unless set.");
+  table.add("send_tail", memory.send_tail,
+            "CPU time that a sender still spends once its packet can be read.");
+  table.add("inline_limit", memory.inline_limit,
+            "The largest payload that shares a cache line with its header.");
+  table.add("fetch_cost", memory.fetch_cost,
+            "The receiver's wait for the first further line of a larger eager payload.");
   table.add("copy", memory.copy, {"single_copy", "double_copy"},
             "Above the eager limit: the receiver copies from the sender's memory, or both copy "
             "fragments through a shared buffer.");
