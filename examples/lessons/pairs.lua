@@ -1,0 +1,8 @@
+local size = param("size", "20KiB")
+local half = nranks // 2
+
+if rank < half then
+  send(rank + half, size)
+else
+  recv(rank - half, size)
+end
