@@ -24,6 +24,13 @@ def study(lab: Lab) -> None:
                ["Best k for each size", f"{mean(best):.0%}", f"{max(best):.0%}"],
                *([f"k = {k}", f"{mean(row):.0%}", f"{max(row):.0%}"] for k, row in small.items())])
 
+    if not lab.quick:
+        scattered = lab.over_seeds(5, {"k": [2, 5]}, ALLREDUCE,
+                                   "-p algorithm=recursive_multiplying --allocation scattered")
+        lab.table(["8 B on scattered nodes", "us for four calls"],
+                  ([f"k = {k}", f"{1e6 * time.mean:.1f} +- {1e6 * time.error:.1f}"]
+                   for k, time in scattered.items()))
+
     lab.finding("a radix above 2 gains at least 20% on the smallest messages", best[0] > 0.2)
     lab.finding("every radix loses on the largest", all(curve[-1] < 1 for curve in gain.values()))
     lab.plot(Lines(title="Allreduce on 128 nodes of Frontier", x_label="Size", x=sizes, log_x=True,
