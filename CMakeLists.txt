@@ -33,9 +33,11 @@ if(TRYST_RUNNER_ONLY)
   return()
 endif()
 
-foreach(folder sim workload topology mapping collectives protocols traces study validate report cli)
+foreach(folder sim workload topology mapping collectives protocols traces study api validate report cli)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/Install.cmake)
 
 if(TRYST_TESTS)
   enable_testing()

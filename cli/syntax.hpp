@@ -86,6 +86,8 @@ class Syntax {
   void read(const std::string& line);
 
   const std::string& name() const { return name_; }
+  const std::string& summary() const { return summary_; }
+  const std::string& example() const { return example_; }
   const std::vector<Option>& options() const { return options_; }
   const std::vector<std::unique_ptr<Syntax>>& commands() const { return commands_; }
 

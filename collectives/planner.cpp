@@ -68,7 +68,7 @@ std::string algorithm_label(std::string_view algorithm, int radix, Bytes segment
 
 struct Planner::State {
   State(const CollectiveConfig& config, std::span<const Locality> where)
-      : localities(where), selector(coll::load_table(config.selection)) {}
+      : localities(where), own(config.own), selector(coll::load_table(config.selection)) {}
 
   coll::Context& context_of(const Communicator& comm) {
     return contexts.try_emplace({comm.id(), &comm}, selector, comm, localities).first->second;
@@ -95,6 +95,7 @@ struct Planner::State {
   }
 
   std::span<const Locality> localities;
+  std::vector<OwnAlgorithm> own;
   coll::Selector selector;
   std::map<std::pair<CommId, const Communicator*>, coll::Context> contexts;
   std::array<const coll::Algorithm*, collective_names.size()> last_named{};
@@ -108,6 +109,10 @@ Planner::~Planner() = default;
 
 Schedule Planner::plan(const CollectiveCall& call, const Communicator& comm, Rank rank) {
   check_call(call, comm.size(), rank);
+  for (const OwnAlgorithm& own : state_->own) {
+    if (own.kind == call.kind && own.name == call.algorithm)
+      return own.generate(call, rank, comm.size());
+  }
   const coll::Algorithm* named = state_->named_in(call);
   coll::Task task{.context = &state_->context_of(comm),
                   .rank = rank,

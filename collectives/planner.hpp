@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,9 +19,17 @@ namespace tryst {
 /// its selection table.
 inline constexpr std::string_view library_algorithm = "library";
 
+/// One that a user of the library adds, and that a call can name.
+struct OwnAlgorithm {
+  CollectiveKind kind = CollectiveKind::barrier;
+  std::string name;
+  std::function<Schedule(const CollectiveCall&, Rank rank, Rank ranks)> generate;
+};
+
 struct CollectiveConfig {
   /// The table that picks an algorithm when a call names none: "mpich", "openmpi" or a file.
   std::string selection = "mpich";
+  std::vector<OwnAlgorithm> own;
 };
 
 /// An algorithm that a run used, and why.

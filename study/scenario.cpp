@@ -59,9 +59,10 @@ Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>
   scenario.workload = load();
 
   const auto stated = stated_ranks(request, scenario.workload);
-  scenario.topology = topology_of(
-      scenario.machine,
-      std::ssize(request.taken) + (stated ? (*stated + per_node - 1) / per_node : default_nodes));
+  const std::int64_t nodes_wanted =
+      std::ssize(request.taken) + (stated ? (*stated + per_node - 1) / per_node : default_nodes);
+  scenario.topology = request.topology;
+  if (!scenario.topology) scenario.topology = topology_of(scenario.machine, nodes_wanted);
   const std::int64_t ranks = stated.value_or(
       per_node * std::min<std::int64_t>(scenario.topology->node_count(), default_nodes));
   check_rank_count(ranks, request.limits);

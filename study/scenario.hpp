@@ -39,6 +39,8 @@ struct ScenarioRequest {
   std::vector<NodeId> taken;
   std::uint64_t seed = 0;
   Limits limits;
+  /// If set, in place of the machine's.
+  std::shared_ptr<const Topology> topology;
 };
 
 /// A run that is ready to simulate.

@@ -18,7 +18,10 @@ MeanInterval mean_interval(std::span<const double> samples) {
 
   double squares = 0;
   for (const double sample : samples) squares += std::pow(sample - interval.mean, 2);
-  const double t = quantile(boost::math::students_t(count - 1), 0.975);
+  // Long doubles differ between processors, and Valgrind's stop the program before `main`.
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double t =
+      quantile(boost::math::students_t_distribution<double, InDoubles>(count - 1), 0.975);
   interval.margin = t * std::sqrt(squares / (count - 1) / count);
   return interval;
 }

@@ -1,0 +1,55 @@
+#include <utility>
+
+#include "api/own_algorithm.hpp"
+#include "api/own_fabric.hpp"
+#include "api/tryst.hpp"
+#include "sim/error.hpp"
+#include "study/scenario.hpp"
+#include "study/summary.hpp"
+
+namespace tryst {
+namespace {
+
+Scenario scenario_of(const api::Run& run) {
+  ScenarioRequest request{.workload = run.workload,
+                          .parameters = {run.parameters.begin(), run.parameters.end()},
+                          .machine = {run.machine, {run.settings.begin(), run.settings.end()}},
+                          .ranks = run.ranks,
+                          .ranks_per_node = run.ranks_per_node,
+                          .mapping = run.mapping,
+                          .seed = run.seed};
+  for (const auto& [name, value] : run.limits) set_limit(request.limits, name, value);
+  if (run.topology) request.topology = std::make_shared<Topology>(make_own_fabric(run.topology));
+
+  Scenario scenario = prepare(request);
+  for (const api::Algorithm& algorithm : run.algorithms) {
+    scenario.machine.collectives.own.push_back(make_own_algorithm(algorithm));
+  }
+  return scenario;
+}
+
+api::Result result_of(JobResult job) {
+  api::Result result{.time_s = job.time.seconds(),
+                     .messages = job.messages,
+                     .bytes = job.bytes.count(),
+                     .hop_bytes = job.hop_bytes.count(),
+                     .warnings = std::move(job.warnings)};
+  for (const RankResult& rank : job.ranks) result.finish_s.push_back(rank.finish.seconds());
+  const TimeByReason mean = mean_reasons(job.ranks);
+  for (const Reason reason : all_reasons) {
+    result.reasons.emplace(name_of(reason), mean[reason].seconds());
+  }
+  return result;
+}
+
+}  // namespace
+
+api::Result api::simulate(const Run& run) try {
+  return result_of(tryst::simulate(scenario_of(run)).job);
+} catch (const InputError& error) {
+  throw BadInput(error.what());
+} catch (const DeadlockError& error) {
+  throw Deadlock(error.what());
+}
+
+}  // namespace tryst

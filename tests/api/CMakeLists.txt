@@ -1,0 +1,1 @@
+tryst_tests(api tryst_api)
