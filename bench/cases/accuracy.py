@@ -96,14 +96,14 @@ def bulk(bench: Bench) -> None:
     rows: list[Json] = []
     for shape in ("star", "dumbbell", "ring"):
         for mapping in ("block", "random"):
-            rows += among_hosts(bench, shape, mapping, "3s", *draws("bulk", 0, 201, 202))
+            rows += among_hosts(bench, shape, mapping, "3s", *draws("bulk", 0, 301, 302))
     publish_testbed(bench, "bulk", rows, 0.02, 0.05)
 
 
 @case("accuracy-rendezvous", "random exchanges and collectives of long messages", slow=True)
 def rendezvous(bench: Bench) -> None:
-    rows = among_hosts(bench, "star", "block", "20s", *draws("exchanges", *range(201, 213)))
-    rows += among_hosts(bench, "star", "block", "20s", *draws("collective", *range(201, 211)))
+    rows = among_hosts(bench, "star", "block", "20s", *draws("exchanges", *range(301, 313)))
+    rows += among_hosts(bench, "star", "block", "20s", *draws("collective", *range(301, 311)))
     publish_testbed(bench, "rendezvous", rows, 0.05, 0.20)
 
 
@@ -153,7 +153,7 @@ def local(bench: Bench) -> None:
         machine = f"local-{number}.toml"
         bench.measure(f"calibrate {label}",
                       [bench.tryst_path, "calibrate", "-o", machine, "--budget", "4s", *options])
-        for name, workload in ("standard suite", []), ("drawn", draws("pair", *range(201, 215))):
+        for name, workload in ("standard suite", []), ("drawn", draws("pair", *range(301, 315))):
             rows = validated(bench, name, *workload, "-m", machine, "--budget", "1s", *options)
             note_cases(bench, rows)
             table.append([label, name, *summary([row for row in rows if not row["fitted"]],

@@ -20,7 +20,7 @@ class ShellCompletion : public CommandTest {
 TEST_F(ShellCompletion, OffersCommandsAndTheirOptions) {
   EXPECT_EQ(offered("tryst sw"), "sweep\n");
   EXPECT_EQ(offered("tryst machine sh"), "show\n");
-  EXPECT_EQ(offered("tryst run halo --per"), "--per-rank\n");
+  EXPECT_EQ(offered("tryst run halo --per-"), "--per-rank\n");
   EXPECT_EQ(offered("tryst tune allreduce --mpi o"), "openmpi\n");
 }
 

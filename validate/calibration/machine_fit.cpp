@@ -83,7 +83,10 @@ MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unkno
   MachineFit result{mechanism, fit.errors};
   const std::vector<Uncertainty> uncertainties = uncertainties_of(fit);
   for (std::size_t i = 0; i < unknowns.size(); ++i) {
-    if (!fit.is_determined[i]) continue;
+    if (!fit.is_determined[i]) {
+      result.vague.push_back(unknowns[i].key);
+      continue;
+    }
     const auto& [margin, twin] = uncertainties[i];
     result.assignments.push_back(unknowns[i].with_rounded(fit.values[i]));
     result.intervals.push_back(unknowns[i].around(fit.values[i], margin));

@@ -32,7 +32,7 @@ struct MachineFit {
   std::vector<Interval> intervals;
   /// What the observations cannot tell apart, each a full sentence.
   std::vector<std::string> warnings;
-  /// Keys whose intervals reach from nothing to several times their guess.
+  /// Keys on which nothing depends, or whose intervals reach from zero to many times their guess.
   std::vector<std::string_view> vague;
 };
 
