@@ -63,7 +63,8 @@ void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
   add_job_options(syntax, request);
   add_seed_option(syntax, request.seed);
   syntax.pairs(
-      "--limit", "NAME=VALUE", "Change a limit: ranks, script_steps, script_memory or idle_polls",
+      "--limit", "NAME=VALUE",
+      "Change a limit: ranks, script_steps, script_operations, script_memory or idle_polls",
       [&request](const auto& name, const auto& text) { set_limit(request.limits, name, text); });
 }
 

@@ -24,6 +24,12 @@ class InputError : public std::runtime_error {
       : std::runtime_error(to_string(where) + ": " + cause) {}
 };
 
+/// A time or a size has passed 64 bits, in arithmetic that does not know the input behind it.
+class OverflowError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Runs `action`, and puts `where` before the message of an InputError that it throws.
 decltype(auto) located(const Location& where, auto&& action) {
   try {

@@ -99,9 +99,9 @@ std::string in_whole_units(std::int64_t count, std::span<const Unit> units) {
 
 }  // namespace
 
-void throw_time_overflow() { throw InputError("a time passes the limit of 106 days"); }
+void throw_time_overflow() { throw OverflowError("a time passes the limit of 106 days"); }
 
-void throw_size_overflow() { throw InputError("a size passes the limit of 8 EiB"); }
+void throw_size_overflow() { throw OverflowError("a size passes the limit of 8 EiB"); }
 
 Time parse_time(std::string_view text) {
   const auto [number, unit] = read_number(text, "1.5us");

@@ -90,6 +90,7 @@ void set_limit(Limits& limits, std::string_view name, std::string_view text) {
   ParameterTable table;
   table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
   table.add("script_steps", limits.script_steps, "").at_least(1);
+  table.add("script_operations", limits.script_operations, "").at_least(1);
   table.add("script_memory", limits.script_memory, "").at_least(1);
   table.add("idle_polls", limits.idle_polls, "").at_least(1);
   table.at(name).assign({std::string(text)});

@@ -56,6 +56,8 @@ struct Limits {
   std::int64_t ranks = std::int64_t{1} << 24;
   /// About Lua's instructions, between two operations of a rank.
   std::int64_t script_steps = 300'000'000;
+  /// Of all the ranks of a process together, beyond the first million of each.
+  std::int64_t script_operations = 100'000'000;
   /// For all the ranks of a process together.
   Bytes script_memory = 8_GiB;
   /// Failed tests and probes in a row, by all ranks together, while no message is on its way.

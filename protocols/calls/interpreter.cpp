@@ -84,6 +84,9 @@ void Interpreter::run(Strand& strand) try {
       "deadlock: the ranks have polled {} times, with no message on its way (a loop that does "
       "end needs a higher --limit idle_polls)",
       with_commas(engine_.options.limits.idle_polls)));
+} catch (const OverflowError& error) {
+  throw InputError({engine_.workload.file, strand.line},
+                   fmt::format("rank {}: {}", strand.rank, error.what()));
 }
 
 bool Interpreter::step(Strand& strand, Process& process) {

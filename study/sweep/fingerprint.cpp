@@ -91,7 +91,7 @@ class RequestDigests {
     for (const NodeId node : request.taken) digest.add(node);
     const Limits& limits = request.limits;
     digest.add(limits.ranks).add(limits.script_steps).add(limits.script_memory.count());
-    return digest.add(limits.idle_polls).value();
+    return digest.add(limits.script_operations).add(limits.idle_polls).value();
   }
 
  private:

@@ -128,6 +128,14 @@ TEST(Sandbox, EndlessLoopsAreRefusedEvenUnderPcall) {
   expect_passes("for _ = 1, 20 do for _ = 1, 10000 do end barrier() end", run);
 }
 
+TEST(Sandbox, AnEndlessLoopOfCallsIsRefused) {
+  const FakeRun run{.ranks = 1, .limits = {.script_operations = 1000}};
+  EXPECT_THAT(failure_of("\nwhile true do compute(0) end", run),
+              testing::AllOf(StartsWith("test.lua:2: rank 0: "),
+                             HasSubstr("--limit script_operations=N")));
+  expect_passes("for _ = 1, 1001000 do compute(0) end", run);
+}
+
 TEST(Sandbox, MemoryIsLimitedEvenUnderPcall) {
   const FakeRun run{.limits = {.script_memory = 1_MiB}};
   for (const char* script :

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 #include "workload/lua/declarations.hpp"
 #include "workload/lua/library.hpp"
 #include "workload/lua/status.hpp"
@@ -44,7 +45,23 @@ void PatternProgram::next(Rank rank, Batch& batch) {
   sandbox_.run(*script, batch, static_cast<std::int64_t>(most_operations_));
   usual_operations_ = batch.operations.size();
   usual_requests_ = batch.requests.size();
+  count_operations(*script, batch);
   if (batch.is_last) end(std::move(script));
+}
+
+/// Each rank has an allowance, so that a limit which soon ends an endless loop on a few ranks does
+/// not end a short run on very many.
+void PatternProgram::count_operations(Script& script, const Batch& batch) {
+  constexpr std::int64_t allowance = 1'000'000;
+  const std::int64_t made = std::ssize(batch.operations);
+  script.operations_made += made;
+  operations_counted_ += std::clamp<std::int64_t>(script.operations_made - allowance, 0, made);
+  const std::int64_t limit = sandbox_.interpreter().context().limits.script_operations;
+  if (operations_counted_ <= limit) return;
+  throw InputError({file_, batch.operations.back().line},
+                   fmt::format("{}the ranks have made more than {}; if that is no endless loop, "
+                               "raise the limit with --limit script_operations=N",
+                               script.label(), counted(limit, "call")));
 }
 
 void PatternProgram::drop(Rank rank) {

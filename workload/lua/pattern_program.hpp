@@ -24,6 +24,7 @@ class PatternProgram final : public Program {
  private:
   void define_calls(Interpreter& interpreter);
   std::unique_ptr<Script> begin(Rank rank);
+  void count_operations(Script& script, const Batch& batch);
   void end(std::unique_ptr<Script> script);
   void count_end();
 
@@ -35,6 +36,7 @@ class PatternProgram final : public Program {
   std::vector<std::unique_ptr<Script>> spare_;
   std::size_t most_operations_;
   std::size_t ranks_ended_ = 0;
+  std::int64_t operations_counted_ = 0;
   /// The size of the last batch. Ranks are much alike, so the next reserves as much.
   std::size_t usual_operations_ = 0;
   std::size_t usual_requests_ = 0;

@@ -15,6 +15,7 @@ void Script::begin(Rank rank) {
   world.size = interpreter_.communicator(CommId::world).size();
   random = Random(interpreter_.context().seed, rank);
   plans_taken = 0;
+  operations_made = 0;
   requests.clear();
   comms.clear();
   windows.clear();

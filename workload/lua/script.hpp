@@ -101,6 +101,7 @@ class Script {
   Requests requests;
   Random random;
   std::size_t plans_taken = 0;
+  std::int64_t operations_made = 0;
   /// The communicator that the last batch made.
   CommId created = CommId::none;
   /// Of the last batch's call, and how many results it has on the stack if it has succeeded.
