@@ -26,8 +26,8 @@ def publish(bench: Bench, name: str, header: Sequence[str], rows: Sequence[Seque
     lines.insert(1, "|" + "---|" * len(header))
     bench.notes.extend(lines)
     table = "".join(line + "\n" for line in lines)
-    text, count = re.subn(f"(<!-- {name} -->\n).*?(<!-- end -->)",
-                          lambda found: found[1] + table + found[2], PAGE.read_text(), flags=re.S)
+    text, count = re.subn(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _: table,
+                          PAGE.read_text(), flags=re.S)
     if count != 1:
         raise Failure(f"{PAGE} has no place for the table {name}.")
     PAGE.write_text(text)

@@ -9,16 +9,18 @@ function(tryst_embed target name glob)
   foreach(file IN LISTS files)
     cmake_path(GET file STEM stem)
     file(READ ${file} text)
-    string(APPEND entries "    EmbeddedFile{\"${stem}\", R\"embedded(${text})embedded\"},\n")
+    string(APPEND entries "    EmbeddedFile{\"${stem}\", R\"embedded(${text})embedded\"sv},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.hpp @ONLY CONTENT [[
 #pragma once
 #include <array>
 #include "sim/files.hpp"
 namespace tryst::embedded {
+using std::string_view_literals::operator""sv;
 inline constexpr std::array @name@{
 @entries@};
 }
 ]])
   target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR})
+  target_compile_options(${target} PRIVATE -Wno-overlength-strings)
 endfunction()

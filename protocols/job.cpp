@@ -57,7 +57,7 @@ bool Job::retry_polls() { return parts_->interpreter.retry_polls(); }
 
 JobResult Job::finish() {
   Engine& engine = parts_->engine;
-  const bool has_failed = engine.failures && engine.failures->has_struck();
+  const bool has_failed = engine.failures != nullptr && engine.failures->has_struck();
   if (ranks_finished() < engine.ranks()) {
     parts_->interpreter.report_deadlock(fmt::format(
         "deadlock: {} of {} cannot go on{}", with_commas(engine.ranks() - ranks_finished()),

@@ -100,6 +100,7 @@ std::string together_text(const Advice& advice) {
 std::string remedies_table(const Advice& advice, std::string_view heading,
                            const std::vector<TriedRemedy>& remedies) {
   std::vector<TextRow> rows;
+  rows.reserve(remedies.size());
   for (const auto& [remedy, effect, failure] : remedies) {
     rows.push_back({"  " + remedy.title, effect ? to_string(effect->time) : "",
                     effect ? change_in_time(advice, effect->time) : failure});

@@ -14,9 +14,12 @@ Time DetourTrace::lost() const {
   return sum;
 }
 
-Detours::Detours(const NoiseConfig& config, DetourTrace cycle, std::uint64_t seed)
+Detours::Detours(NoiseConfig config, DetourTrace cycle, std::uint64_t seed)
     // Scripts draw from the streams of the seed itself.
-    : config_(config), cycle_(std::move(cycle)), seed_(mix_bits(~seed)), lost_before_(1) {
+    : config_(std::move(config)),
+      cycle_(std::move(cycle)),
+      seed_(mix_bits(~seed)),
+      lost_before_(1) {
   for (const Detour& detour : cycle_.detours) {
     work_before_.push_back(detour.start - lost_before_.back());
     lost_before_.push_back(lost_before_.back() + detour.duration);

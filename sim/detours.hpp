@@ -42,7 +42,7 @@ struct DetourTrace {
 /// repeats for ever, so a question costs the same however long the run, and a core has no state.
 class Detours {
  public:
-  Detours(const NoiseConfig& config, DetourTrace cycle, std::uint64_t seed);
+  Detours(NoiseConfig config, DetourTrace cycle, std::uint64_t seed);
 
   /// One core's share.
   class Timeline {

@@ -27,8 +27,7 @@ bool answers_in_full(const Results& results, const Plan& plan) {
             std::ranges::count_if(result.matches, has_matches) == plan.ranks);
   };
   return std::ssize(results.sites) == plan.ranks &&
-         std::equal(plan.cases.begin(), plan.cases.end(), results.cases.begin(),
-                    results.cases.end(), is_answered);
+         std::ranges::equal(plan.cases, results.cases, is_answered);
 }
 
 }  // namespace

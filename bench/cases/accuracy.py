@@ -153,7 +153,8 @@ def local(bench: Bench) -> None:
         machine = f"local-{number}.toml"
         bench.measure(f"calibrate {label}",
                       [bench.tryst_path, "calibrate", "-o", machine, "--budget", "4s", *options])
-        for name, workload in ("standard suite", []), ("drawn", draws("pair", *range(301, 315))):
+        for name, workload in {"standard suite": [],
+                               "drawn": draws("pair", *range(301, 315))}.items():
             rows = validated(bench, name, *workload, "-m", machine, "--budget", "1s", *options)
             note_cases(bench, rows)
             table.append([label, name, *summary([row for row in rows if not row["fitted"]],

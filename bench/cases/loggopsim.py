@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 import goal
-from frame import Bench, Failure, case
+from frame import ROOT, Bench, Failure, case
 
 
 def finishing_time_s(output: str) -> float:
@@ -47,6 +47,8 @@ def alltoall(bench: Bench, ranks: int, target: float | None) -> None:
 
 @case("allreduce-64k", "recursive doubling of 8 B on 65,536 ranks")
 def allreduce_64k(bench: Bench) -> None:
+    bench.tryst("Tryst, from a user's script", ROOT / "bench/patterns/own_allreduce.lua",
+                "-m", "loggp", "-n", 65_536)
     allreduce(bench, 65_536, goal_target=5)
 
 

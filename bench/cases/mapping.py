@@ -5,14 +5,15 @@ import json
 import os
 import random
 from pathlib import Path
+from typing import Any
 
-from frame import ROOT, Bench, case
+from frame import ROOT, Bench, Word, case
 
 
-def remap(bench: Bench, matrix: Path, dims: tuple[int, ...], *options: str) -> dict:
+def remap(bench: Bench, matrix: Path, dims: tuple[int, ...], *options: str) -> Any:
     shape = "x".join(map(str, dims))
-    command = [bench.tryst_path, "map", matrix, "-m", "torus", "--set", f"topology.dims={shape}",
-               "-o", "found.map", "--json", *options]
+    command: list[Word] = [bench.tryst_path, "map", matrix, "-m", "torus", "-o", "found.map",
+                           "--set", f"topology.dims={shape}", "--json", *options]
     return json.loads(bench.measure(f"Tryst, on {shape}", command).output)
 
 

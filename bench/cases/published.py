@@ -49,9 +49,10 @@ def run_json(bench: Bench, label: str, *arguments: Word) -> Any:
 def fit(bench: Bench, name: str, *arguments: Word) -> Path:
     machine = bench.folder / f"{name}.toml"
     fitted = run_json(bench, f"fit {name}", "calibrate", "-o", machine, *arguments)
-    for way in filter(None, (fitted["within_node"], fitted["between_nodes"])):
-        errors = [item["error"] for item in way["cases"]]
-        bench.notes.append(f"{name} is fitted to {median_and_worst(errors)}")
+    for way in "within_node", "between_nodes":
+        if fitted[way]:
+            errors = [item["error"] for item in fitted[way]["cases"]]
+            bench.notes.append(f"{name} is fitted to {median_and_worst(errors)}")
     return machine
 
 

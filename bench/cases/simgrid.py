@@ -1,6 +1,7 @@
 """The flow model against SimGrid's SMPI, set to the same max-min sharing on the same links."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,8 +35,8 @@ DRAGONFLY = Machine(
     'topology="DRAGONFLY" topo_parameters="16,1;1,1;16,1;4"', injection="10GB/s")
 
 
-def side_by_side(bench: Bench, machine: Machine, workload: list[Word], in_c: str, hop_ns: int,
-                 target: float) -> None:
+def side_by_side(bench: Bench, machine: Machine, workload: Sequence[Word], in_c: str,
+                 hop_ns: int, target: float) -> None:
     ours = bench.tryst("Tryst", *workload, "-n", machine.nodes, "-m", bench.write("flow.toml", f"""
 format = 1
 [topology]

@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from frame import ROOT, Bench, Failure, Word, case
 
@@ -25,7 +26,7 @@ def output_of(bench: Bench, *command: Word) -> str:
     return done.stdout
 
 
-def json_of(bench: Bench, *arguments: Word) -> dict:
+def json_of(bench: Bench, *arguments: Word) -> Any:
     return json.loads(output_of(bench, bench.tryst_path, *arguments, "--json"))
 
 
@@ -80,15 +81,15 @@ def check_counts(bench: Bench, name: str, *program: Word) -> None:
     settings = {"pml_monitoring_enable": 2, "pml_monitoring_enable_output": 3,
                 "pml_monitoring_filename": name, "coll_tuned_use_dynamic_rules": 1,
                 "coll_tuned_alltoall_algorithm": 2}
-    record(bench, name, "-n", 4, *(word for item in settings.items() for word in ("--mca", *item)),
-           *program)
+    record(bench, name, "-n", 4,
+           *(str(word) for item in settings.items() for word in ("--mca", *item)), *program)
     info = json_of(bench, "trace", "info", name)
     ours = {(pair["source"], pair["destination"], pair["bytes"], pair["messages"])
             for pair in info["traffic"]}
     differing = ours ^ monitored(list(bench.folder.glob(f"{name}.*.prof")))
     bench.tryst(f"Replay of {name}", name)
     note(bench, f"{name}: {info['calls']:,} calls, {sum(info['unmodelled'].values())} unmodelled; "
-         f"{len({pair[:2] for pair in differing})} of {len(ours)} pairs differ from Open MPI's counts",
+         f"{len({pair[:2] for pair in differing})} of {len(ours)} pairs differ from Open MPI's",
          "none", not differing and not info["unmodelled"])
 
 
@@ -109,7 +110,7 @@ def calibrated(bench: Bench, rate: int) -> str:
     """A machine file for 8 hosts. It is kept, since measuring takes a while."""
     machine = f"testbed-{rate}.toml"
     if not (bench.folder / machine).exists():
-        (bench.folder / "star.toml").write_text(output_of(bench, *testbed(bench, "machine", 8, rate)))
+        bench.write("star.toml", output_of(bench, *testbed(bench, "machine", 8, rate)))
         launcher = shlex.join(map(str, testbed(bench, "run", 8, rate))) + " --hostfile {hostfile}"
         output_of(bench, bench.tryst_path, "calibrate", "-m", "star.toml", "-o", machine,
                   "--hosts", "node[0-7]", "--launcher", launcher, "--ppn", 1, "--budget", "5s")
@@ -121,7 +122,7 @@ def real_melt_s(bench: Bench, ranks: int, rate: int) -> float:
     output_of(bench, bench.tryst_path, "record", "-o", "timed", "--clock", "wall", "--",
               *testbed(bench, "run", ranks, rate), *MELT)
     info = json_of(bench, "trace", "info", "timed")
-    return (info["compute_s"] + info["mpi_s"]) / ranks
+    return float(info["compute_s"] + info["mpi_s"]) / ranks
 
 
 @case("melt-testbed", "LAMMPS, recorded over shared memory and predicted on the testbed", slow=True)
@@ -131,8 +132,9 @@ def melt_testbed(bench: Bench) -> None:
     for ranks in (4, 8):
         record(bench, f"melt-{ranks}", "-n", ranks, *MELT)
         for rate in (25, 50):
-            predicted = json_of(bench, "run", f"melt-{ranks}", "-m", calibrated(bench, rate))["time_s"]
+            machine = calibrated(bench, rate)
+            predicted = json_of(bench, "run", f"melt-{ranks}", "-m", machine)["time_s"]
             real = statistics.median(real_melt_s(bench, ranks, rate) for _ in range(bench.repeats))
             error = predicted / real - 1
-            note(bench, f"{ranks} ranks at {rate} Mbit/s: {predicted:.2f} s predicted, {real:.2f} s "
-                 f"measured, {error:+.1%}", "10%", abs(error) <= 0.1)
+            note(bench, f"{ranks} ranks at {rate} Mbit/s: {predicted:.2f} s predicted, "
+                 f"{real:.2f} s measured, {error:+.1%}", "10%", abs(error) <= 0.1)

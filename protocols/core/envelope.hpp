@@ -8,7 +8,7 @@
 namespace tryst {
 
 /// Messages match only within a context. Each communicator has one, and each collective call.
-enum class Context : std::uint32_t { world, first_collective = 1U << 31 };
+enum class Context : std::uint32_t { world = 0, first_collective = 1U << 31 };
 
 constexpr Context context_of(CommId comm) { return static_cast<Context>(comm); }
 constexpr CommId comm_of(Context context) { return static_cast<CommId>(context); }

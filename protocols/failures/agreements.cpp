@@ -156,7 +156,7 @@ void Agreements::pass_decision_down(Agent& agent, Agreement& agreement, const De
   if (voter.request == no_id) return;
   decisions_[agent.rank] = *agreement.decision;
   engine_.requests.complete(agent, engine_.requests[std::exchange(voter.request, no_id)], delays);
-  if (--agreement.undecided == 0) open_.erase(Tag{agreement.id});
+  if (const Tag id = agreement.id; --agreement.undecided == 0) open_.erase(id);
 }
 
 }  // namespace tryst

@@ -99,7 +99,8 @@ void Failures::give_up_requests(Strand& strand, Process& process, const Operatio
   }
 
   using Until = op::Wait::Until;
-  const bool keeps_sound = wait && (wait->until == Until::any || wait->until == Until::some);
+  const bool keeps_sound =
+      wait != nullptr && (wait->until == Until::any || wait->until == Until::some);
   std::vector<RequestSlot> given_up;
   for (const RequestSlot slot : process.batch.slots(wait ? wait->requests : poll->requests)) {
     RequestId& id = process.slots[slot];

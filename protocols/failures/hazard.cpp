@@ -20,7 +20,7 @@ Hazard::Hazard(Engine& engine, std::function<bool(Rank)> kill, std::function<boo
       random_(engine.options.seed, ~std::uint64_t{1}) {
   for (const Locality& locality : engine.localities) nodes_.push_back(locality.node);
   std::ranges::sort(nodes_);
-  nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());
+  nodes_.erase(std::ranges::unique(nodes_).begin(), nodes_.end());
 
   const auto as_planned = engine.events.add_handler<&Hazard::strike_as_planned>(this);
   std::uint32_t index = 0;

@@ -50,6 +50,7 @@ struct FreeSvmModel {
 struct TimeModel::Fit {
   std::vector<svm_node> row_of(const NetworkFeatures& values) const {
     std::vector<svm_node> row;
+    row.reserve(scales.size() + 1);
     for (const auto& [feature, scale] : scales) {
       row.push_back({static_cast<int>(row.size()) + 1, scale.to(values[feature])});
     }

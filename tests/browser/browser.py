@@ -39,7 +39,8 @@ class Browser:
     def open(self, page: Path) -> float:
         """Gives the seconds from the start of loading until every view was drawn."""
         self.driver.get(page.resolve().as_uri())
-        return float(self.until(lambda: self.run("return document.body.dataset.drawnMs"))) / 1000
+        self.until(lambda: bool(self.run("return document.body.dataset.drawnMs")))
+        return float(self.run("return document.body.dataset.drawnMs")) / 1000
 
     def run(self, script: str, *arguments: object) -> Any:
         return self.driver.execute_script(script, *arguments)
@@ -104,7 +105,7 @@ class Browser:
         return {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
 
     def _mouse(self, kind: str, point: dict[str, float], **details: object) -> None:
-        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": kind, **point, **details})
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", dict(details, type=kind, **point))
         self.settle()
 
 

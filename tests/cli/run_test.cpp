@@ -94,6 +94,7 @@ TEST_F(RunCommand, BadInputExits2WithItsCause) {
       {{"ring", "--per-rnak"}, "did you mean \"--per-rank\"?"},
       {{"absent.lua"}, "absent.lua: cannot read it"},
       {{"bad.lua"}, "bad.lua:2"},
+      {{"halo", "-p", "compute=5000000s", "-p", "iterations=2"}, "halo.lua:"},
       {{"ring", "-n", "many"}, "\"many\" is not a whole number"},
       {{"ring", "-n", "0"}, "at least one rank"},
       {{"ring", "-n", "4000000000"}, "--limit ranks="},

@@ -50,8 +50,10 @@ class PageCheck:
         elif outcome.status != 0 and not shows_status:
             self._complain(command.line, f"exit status {outcome.status}", outcome.printed)
         elif command.shown is not None:
-            view = wording if MEASURED.search(command.source) else list
-            if not matches(view(command.shown), view(outcome.printed)):
+            shown, printed = command.shown, outcome.printed
+            if MEASURED.search(command.source):
+                shown, printed = wording(shown), wording(printed)
+            if not matches(shown, printed):
                 # A changed exit status is never a matter of bringing the page up to date.
                 self._differs(command.line + len(command.text), command.indent, command.shown,
                               refreshed(command.shown, outcome.printed),

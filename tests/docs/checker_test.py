@@ -29,8 +29,9 @@ class CheckerTest(unittest.TestCase):
         self.assertEqual(self.problems(text), "")
 
     def test_output_is_compared(self) -> None:
-        for shown in (["1", "3"], ["1"], [], ["...", "1"], ["1", "2", "3"], ["2...", "..."]):
-            self.assertIn("page.md:3: the page", self.problems(block("console", "$ seq 2", *shown)))
+        for shown in ("1 3", "1", "", "... 1", "1 2 3", "2... ..."):
+            text = block("console", "$ seq 2", *shown.split())
+            self.assertIn("page.md:3: the page", self.problems(text))
 
     def test_gaps_stand_for_lines_and_text(self) -> None:
         text = block("console", "$ seq 100", "1", "...", "5...0", "...", "100", "...")

@@ -44,7 +44,7 @@ TEST(Noise, AMessageThatArrivesInADetourIsReadAtItsEnd) {
   rig.network.latency = 10_us;
   const Detour detour = rig.detour_on(1);
   const JobResult job =
-      rig.run(by_rank({rig.sleep_until(detour.start) + "send(1, 0)", "recv(0, 0)"}));
+      rig.run(by_rank({NoisyRig::sleep_until(detour.start) + "send(1, 0)", "recv(0, 0)"}));
   ASSERT_EQ(job.ranks[0].finish, detour.start);
   EXPECT_EQ(job.ranks[1].finish, detour.end());
 }
@@ -54,7 +54,7 @@ TEST(Noise, HoldsUpARendezvousInSoftwareButNotOnTheNic) {
   rig.options.seed = 1;
   const Detour detour = rig.detour_on(1);
   const std::string script =
-      by_rank({rig.sleep_until(detour.start) + "send(1, 2000)", "recv(0, 2000)"});
+      by_rank({NoisyRig::sleep_until(detour.start) + "send(1, 2000)", "recv(0, 2000)"});
   // The read, the data and the FIN take 1, 3 and 1 us, and the RTS before them 1 us.
   EXPECT_EQ(rig.run(script).ranks[0].finish, detour.end() + 5_us);
   rig.nic.matching = NicMatching::full;

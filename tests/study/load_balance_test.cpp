@@ -49,7 +49,7 @@ TEST_F(LoadBalance, HopsAreThoseOfTheRing) {
   ranks = 8;
   const JobResult result = run(load_pattern({"test.lua", "compute(hops(1, rank) * 1e-3)"}));
   std::vector<Time> times;
-  for (const RankResult& rank : result.ranks) times.push_back(rank.finish);
+  std::ranges::transform(result.ranks, std::back_inserter(times), &RankResult::finish);
   EXPECT_THAT(times, testing::ElementsAre(1_ms, 0_ms, 1_ms, 2_ms, 3_ms, 4_ms, 3_ms, 2_ms));
 }
 
@@ -71,7 +71,7 @@ TEST_F(LoadBalance, DecidingAndMigratingTakeTime) {
   usual.insert({{"hot", "0.125"}, {"peak", "3"}, {"state", "2MB"}});
   // An allreduce of 8 B ends each step. Four loads go to rank 0, and one move and a count come
   // back.
-  const Bytes control = 11 * 2 * 8_B + 4 * 16_B + 2 * 16_B;
+  const Bytes control = 11 * (2 * 8_B) + 4 * 16_B + 2 * 16_B;
   const JobResult result = run("refine");
   EXPECT_EQ(result.bytes, 2000000_B + control);
   EXPECT_NEAR(result.time.seconds(), 6e-3 + 2e-3 + 10 * 5e-3, 1e-6);

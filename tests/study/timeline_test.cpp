@@ -72,6 +72,7 @@ TEST(Timeline, GivesEachThreadItsOwnTime) {
   const RecordedRun run =
       record_script("compute('1us') threads(2, function(t) compute((t + 1) * 1e-6) end)", 1);
   std::vector<std::tuple<int, Time, Time>> spans;
+  spans.reserve(run.timeline.spans.size());
   for (const Timeline::Span& span : run.timeline.spans) {
     spans.emplace_back(span.actor.thread, span.start, span.end);
   }

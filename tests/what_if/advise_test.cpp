@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/what_if/command_test.hpp"
 
 namespace tryst {
@@ -45,7 +47,8 @@ TEST_F(AdviseCommand, LateProgressIsCuredByWhatTheMachineHas) {
     EXPECT_NEAR(first["gain"], 0.5, 0.001);
     EXPECT_THAT(first["reason"].get<std::string>(), HasSubstr("falls from"));
     const std::string options = first["run_options"];
-    EXPECT_EQ(json_of("tryst run " + late + machine + " " + options)["time_s"], first["time_s"]);
+    EXPECT_EQ(json_of(fmt::format("tryst run {}{} {}", late, machine, options))["time_s"],
+              first["time_s"]);
   }
 }
 

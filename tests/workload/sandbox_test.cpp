@@ -130,9 +130,9 @@ TEST(Sandbox, EndlessLoopsAreRefusedEvenUnderPcall) {
 
 TEST(Sandbox, AnEndlessLoopOfCallsIsRefused) {
   const FakeRun run{.ranks = 1, .limits = {.script_operations = 1000}};
-  EXPECT_THAT(failure_of("\nwhile true do compute(0) end", run),
-              testing::AllOf(StartsWith("test.lua:2: rank 0: "),
-                             HasSubstr("--limit script_operations=N")));
+  EXPECT_THAT(
+      failure_of("\nwhile true do compute(0) end", run),
+      testing::AllOf(StartsWith("test.lua:2: rank 0: "), HasSubstr("--limit script_operations=N")));
   expect_passes("for _ = 1, 1001000 do compute(0) end", run);
 }
 

@@ -11,8 +11,8 @@ Completer::Completer(Call& call, Until until, int count, MPI_Request* requests,
   const bool has_array = until == Until::all || until == Until::some;
   try {
     thread.handles.assign(requests, requests + (requests ? std::max(count, 0) : 0));
-    // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression): the standard lets them
-    // differ
+    // The standard lets the two differ.
+    // NOLINTNEXTLINE(bugprone-branch-clone,misc-redundant-expression)
     if (has_array ? statuses != MPI_STATUSES_IGNORE : statuses != MPI_STATUS_IGNORE) return;
     thread.statuses.resize(std::max({thread.statuses.size(), thread.handles.size(), 1UL}));
     statuses_ = thread.statuses.data();

@@ -50,7 +50,8 @@ def study(lab: Lab) -> None:
         mapping: str | Path = "block"
         if objective:
             mapping = lab.scratch / f"{objective}.map"
-            lab.tryst("map", matrix, machine, f"--objective {objective} --steps {steps} -o", mapping)
+            lab.tryst("map", matrix, machine, f"--objective {objective} --steps {steps}",
+                      "-o", mapping)
         run = lab.tryst("run", matrix, machine, "--map", mapping)
         links = lab.tryst("links", matrix, machine, "--map", mapping)
         return run | {"bottleneck_s": links["bottleneck_s"]}

@@ -28,7 +28,7 @@ void Executor::execute_thread(std::size_t first) {
   const std::vector<Operation>& operations = bound_->batch.operations;
   for (next_ = first; next_ < operations.size();) {
     const Operation& operation = operations[next_++];
-    std::visit([this](const auto& call) { perform(call); }, operation.call);
+    std::visit([this](const auto& call) { this->perform(call); }, operation.call);
     if (returns_ && returns_->size() < returns_->capacity()) {
       returns_->push_back({operation.line, now()});
     }

@@ -213,7 +213,8 @@ class FabricView {
     }
     if (nearest < 0) return undefined;
     const link = this.fabric.links[nearest];
-    const busy = `${percent(busyTime(link) / this.scene.run.end)} of the run, at ${rate(link.bandwidth)}`;
+    const share = percent(busyTime(link) / this.scene.run.end);
+    const busy = `${share} of the run, at ${rate(link.bandwidth)}`;
     return {
       title: linkName(this.fabric, nearest),
       facts: [

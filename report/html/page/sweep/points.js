@@ -14,7 +14,8 @@
  * @typedef {object} Sweep
  * @property {Axis[]} axes
  * @property {{ settings: Settings, status: string, time_s?: number, error?: string }[]} runs
- * @property {{ settings: Settings, mean_s?: number, low_s?: number, high_s?: number }[]} [over_seeds]
+ * @property {{ settings: Settings, mean_s?: number, low_s?: number, high_s?: number }[]}
+ *   [over_seeds]
  */
 
 /**
