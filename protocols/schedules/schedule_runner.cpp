@@ -85,6 +85,9 @@ void ScheduleRunner::look_ahead(RunId id, int stage) const {
   } else if (run.stage && stage == 1) {
     if (const void* state = run.plan.schedule.address()) prefetch_bytes<3 * cache_line>(state);
     prefetch(*run.stage);
+    if (run.graph) prefetch(*run.graph);
+  } else if (run.graph) {
+    run.graph->prefetch_next(*run.stage);
   } else if (run.stage) {
     prefetch_bytes<3 * sizeof(Step)>(run.stage->steps.data());
   }

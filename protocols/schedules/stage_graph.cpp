@@ -1,37 +1,42 @@
 #include "protocols/schedules/stage_graph.hpp"
 
-#include <numeric>
+#include <algorithm>
+#include <functional>
 
 namespace tryst {
 
 StageGraph::StageGraph(const Stage& stage)
-    : unmet_(stage.steps.size()),
-      first_(stage.steps.size() + 1),
-      successors_(stage.dependencies.size()) {
+    : nodes_(stage.steps.size() + 1), successors_(stage.dependencies.size()) {
   for (const Dependency& dependency : stage.dependencies) {
-    ++unmet_[dependency.after];
-    ++first_[dependency.before];
+    ++nodes_[dependency.after].unmet;
+    ++nodes_[dependency.before].first_successor;
   }
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  for (const Dependency& dependency : stage.dependencies) {
-    successors_[--first_[dependency.before]] = {dependency.after & 0x7FFFFFFF, dependency.on_start};
+  std::uint32_t total = 0;
+  for (Node& node : nodes_) node.first_successor = total += node.first_successor;
+  for (const auto& [before, after, on_start] : stage.dependencies) {
+    successors_[--nodes_[before].first_successor] = {after & 0x7FFFFFFF, on_start};
   }
-  for (std::uint32_t step = 0; step < unmet_.size(); ++step) {
-    if (unmet_[step] == 0) free_.push(step);
+  // Ascending numbers are a heap already.
+  for (std::uint32_t step = 0; step < stage.steps.size(); ++step) {
+    if (nodes_[step].unmet == 0) free_.push_back(step);
   }
 }
 
 std::uint32_t StageGraph::start_next() {
-  const std::uint32_t step = free_.top();
-  free_.pop();
-  release(step, true);
-  return step;
+  std::ranges::pop_heap(free_, std::greater{});
+  latest_step_ = free_.back();
+  latest_successor_ = nodes_[latest_step_].first_successor;
+  free_.pop_back();
+  release(latest_step_, true);
+  return latest_step_;
 }
 
 void StageGraph::release(std::uint32_t step, bool on_start) {
-  for (std::uint32_t i = first_[step]; i < first_[step + 1]; ++i) {
+  for (std::uint32_t i = nodes_[step].first_successor; i < nodes_[step + 1].first_successor; ++i) {
     const Successor successor = successors_[i];
-    if (successor.on_start == on_start && --unmet_[successor.step] == 0) free_.push(successor.step);
+    if (successor.on_start != on_start || --nodes_[successor.step].unmet > 0) continue;
+    free_.push_back(successor.step);
+    std::ranges::push_heap(free_, std::greater{});
   }
 }
 
