@@ -1,6 +1,5 @@
 """Puts tables into docs/accuracy.md, each between the two comments that bear its name."""
 
-import re
 import statistics
 from collections.abc import Sequence
 
@@ -26,8 +25,7 @@ def publish(bench: Bench, name: str, header: Sequence[str], rows: Sequence[Seque
     lines.insert(1, "|" + "---|" * len(header))
     bench.notes.extend(lines)
     table = "".join(line + "\n" for line in lines)
-    text, count = re.subn(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _: table,
-                          PAGE.read_text(), flags=re.S)
-    if count != 1:
+    before, mark, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+    if not mark:
         raise Failure(f"{PAGE} has no place for the table {name}.")
-    PAGE.write_text(text)
+    PAGE.write_text(before + mark + table + rest[rest.index("<!-- end -->"):])

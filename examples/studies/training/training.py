@@ -13,7 +13,7 @@ def fusion(lab: Lab) -> Lines:
     buffers = [1 << 20, 16 << 20] if lab.quick else [256 << 10 << 2 * step for step in range(5)]
     cycles = ["1ms", "5ms", "60ms"]
     times = lab.times({"cycle": cycles, "fusion": buffers},
-                      f"training -m dragonfly -n {32 if lab.quick else 128} -p tensors=400",
+                      f"training -m dragonfly -n {32 if lab.quick else 64} -p tensors=400",
                       "-p forward=10ms -p backward=20ms -p algorithm=ring")
     step_ms = {cycle: [1e3 * times[cycle, size] for size in buffers] for cycle in cycles}
     lab.table(["Step, ms, by fusion buffer", *map(size_name, buffers)],
@@ -24,13 +24,13 @@ def fusion(lab: Lab) -> Lines:
     lab.finding("waiting for all gradients gives up the overlap",
                 step_ms["60ms"][-1] > step_ms["5ms"][-1])
     return Lines(title="Fusion", x_label="Fusion buffer", y_label="Step, ms", x=buffers, log_x=True,
-                 log_y=True, ticks=[size_name(size) for size in buffers], levels={"GPU alone": 30},
+                 ticks=[size_name(size) for size in buffers], levels={"GPU alone": 30},
                  series={f"Cycle of {cycle}": curve for cycle, curve in step_ms.items()})
 
 
 def failures(lab: Lab) -> Lines:
     intervals = [4, 60] if lab.quick else [8, 15, 30, 60, 120, 240, 480]
-    steps, seeds = (500, 2) if lab.quick else (1000, 30)
+    steps, seeds = (500, 2) if lab.quick else (1000, 20)
     job = (f"elastic_training -m dragonfly --set network.model=latency -p iterations={steps} "
            f"-p step_time={STEP_S}s -p fusion=100MB -p algorithm=rabenseifner")
     risk = f"--set failures.mtbf={MTBF_S}s --set failures.detection_delay=1s"
