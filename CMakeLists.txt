@@ -20,6 +20,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC takes each source file of a unity build for a header.
   add_compile_options(-Wno-subobject-linkage)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # GCC 12's std::stable_sort uses a deprecated function.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 include(cmake/Layer.cmake)

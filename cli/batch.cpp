@@ -41,7 +41,7 @@ struct WriteBatchJob {
   }
 
   ExitStatus run() const {
-    write_batch_job(request, folder);
+    print_warnings(write_batch_job(request, folder));
     const bool calibrates = request.workload.empty() && !request.runs_suite;
     print(
         fmt::format("Wrote job.sh and plan.json. Next:\n  cd {} && {} job.sh\n  tryst {} --from "

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
 #include <new>
@@ -19,6 +20,8 @@ int fail(int status, const char* cause) {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  // A file past the size limit is then an error like a full disk, and its draft is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
   tryst::cli::Syntax tryst("tryst", "Tryst simulates MPI programs on HPC networks.",
                            "tryst run halo -m dragonfly -n 4096 --set mpi.progress=thread");
   for (const auto add : tryst::cli::commands) add(tryst);

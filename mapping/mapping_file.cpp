@@ -25,6 +25,15 @@ void check_mapping_format(std::string_view line) {
   }
 }
 
+/// One word may be a host's name, and a rank's column would be read as a coordinate.
+bool is_title(const std::vector<std::string_view>& words) {
+  if (words.size() == 1) return equal_ignoring_case(words[0], "node");
+  if (equal_ignoring_case(words[0], "rank")) {
+    throw InputError("a mapping has no column for the rank: give only the nodes, in rank order");
+  }
+  return !to_real(words[0]) && !to_real(words[1]);
+}
+
 class MappingReader {
  public:
   MappingReader(std::int32_t ranks, Seating seating, const Topology& topology)
@@ -39,7 +48,7 @@ class MappingReader {
   void read_line(std::string_view line) {
     check_mapping_format(trim(line));
     const auto words = split_words(line.substr(0, line.find('#')), " \t,;()\"");
-    if (words.empty()) return;
+    if (words.empty() || (placement_.empty() && is_title(words))) return;
     if (std::ssize(placement_) == ranks_) {
       throw InputError("one line too many: the job has " + counted(ranks_, "rank"));
     }

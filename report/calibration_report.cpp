@@ -31,7 +31,7 @@ std::string where_text(const CalibratedWay& way) {
 std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
   std::vector<TextRow> rows;
   rows.reserve(way.values.size());
-  for (const auto& [key, value] : way.values) {
+  for (const auto& [key, value, is_assumed] : way.values) {
     rows.push_back({"  " + std::string(key), value});
     const auto interval = std::ranges::find(way.intervals, key, &Interval::key);
     if (interval != way.intervals.end())
@@ -52,7 +52,7 @@ std::string unmeasured_text(const Calibration& calibration) {
 
 Json way_json(const CalibratedWay& way) {
   Json values = Json::object();
-  for (const auto& [key, value] : way.values) values[std::string(key)] = value;
+  for (const auto& [key, value, is_assumed] : way.values) values[std::string(key)] = value;
   Json intervals = Json::object();
   for (const auto& [key, low, high] : way.intervals) {
     intervals[std::string(key)] = {{"low", low}, {"high", high}};

@@ -41,9 +41,11 @@ Draft::Draft(const fs::path& target, std::span<const char* const> own_files)
   if (!fs::exists(target_) || (own_files.empty() && fs::is_regular_file(target_))) return;
   if (own_files.empty()) throw InputError({target}, "it exists, and is not a plain file");
   if (!fs::is_directory(target_)) throw InputError({target}, "it exists, and is not a folder");
-  for (const auto& entry : fs::directory_iterator(target_)) {
-    const std::string name = entry.path().filename();
-    const auto matches = [&](const char* glob) { return fnmatch(glob, name.c_str(), 0) == 0; };
+  for (const auto& entry : fs::recursive_directory_iterator(target_)) {
+    const std::string name = entry.path().lexically_relative(target_);
+    const auto matches = [&](const char* glob) {
+      return fnmatch(glob, name.c_str(), FNM_PATHNAME | FNM_EXTMATCH) == 0;
+    };
     if (std::ranges::none_of(own_files, matches)) {
       throw InputError({target},
                        fmt::format("it would be replaced, but holds {}, which is not of such a "

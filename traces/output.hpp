@@ -26,7 +26,7 @@ class OutputFile {
 /// A place beside `target`, for a file or folder that replaces it whole or not at all.
 class Draft {
  public:
-  /// A draft of a folder has shell patterns for its `own_files`, and replaces none with others.
+  /// A draft of a folder has ksh patterns for its `own_files`, and replaces none with others.
   explicit Draft(const std::filesystem::path& target, std::span<const char* const> own_files = {});
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;

@@ -29,15 +29,21 @@ def expected_greatest_delay(work: float, duration: float, period: float, ranks: 
 
 @case("noise-maximum", "a barrier under random noise against the expected maximum", slow=True)
 def maximum(bench: Bench) -> None:
-    job: list[Word] = [bench.write("step.lua", "compute('400us') barrier()"),
-                       "-m", bench.write("free.toml", FREE_NETWORK),
-                       *noise("random", "100ms", "100us")]
-    for ranks, seeds in (16, 1000), (64, 1000), (256, 400), (1024, 100), (4096, 20), (65536, 2):
-        delays = [simulated_s(bench, *job, "-n", ranks, "--seed", seed) * 1e6 - 400
-                  for seed in range(seeds)]
+    machine: list[Word] = ["-m", bench.write("free.toml", FREE_NETWORK),
+                           *noise("random", "100ms", "100us")]
+
+    def delay(script: str, ranks: int, seeds: int) -> str:
+        job: list[Word] = [bench.write("step.lua", script), *machine, "-n", ranks]
+        delays = [simulated_s(bench, *job, "--seed", seed) * 1e6 - 400 for seed in range(seeds)]
         margin = 2 * statistics.stdev(delays) / math.sqrt(seeds)
-        bench.notes.append(f"{ranks:,} ranks: {statistics.mean(delays):.1f} ± {margin:.1f} us; "
-                           f"expected {expected_greatest_delay(400, 100, 100_000, ranks):.1f} us")
+        return f"{statistics.mean(delays):.1f} ± {margin:.1f} us"
+
+    for ranks, seeds in (16, 1000), (64, 1000), (256, 400), (1024, 100), (4096, 20), (65536, 2):
+        work = "compute('400us')"
+        bench.notes.append(
+            f"{ranks:,} ranks: expected {expected_greatest_delay(400, 100, 100_000, ranks):.1f} us"
+            f"; the last enters {delay(work, ranks, seeds)} late, and leaves "
+            f"{delay(work + ' barrier()', ranks, seeds)} late")
 
 
 @case("noise-aligned", "steps and barriers under 2.5% of noise, to 65,536 ranks", slow=True)

@@ -24,7 +24,7 @@ PICO_NAMES = {"k_bruck": "bruck", "brucks": "bruck",
 PICO_ABSENT = {"default", "non_blocking", "sparbit", "allgather_reduce", "nonoverlapping", "rdbc",
                "non_overlapping", "trix3", "trix6", "trinaryx3", "trinaryx6", "bintree3d",
                "bintree6d", "blacc3d", "blacc6d", "crp", "doublespread", "simple", "use_bcast",
-               "recursive_distance_doubling"}
+               "recursive_distance_doubling", "3dtorus", "3dtorus_sm", "gtbc"}
 # Only the distances matter to the latency model. All costs are fitted.
 FABRICS = {"lumi": "kind=dragonfly groups=24 routers_per_group=32 nodes_per_router=4 "
                    "links_per_group_pair=20",
@@ -136,14 +136,16 @@ def pico_mapping(folder: Path, site: str, run: str, ranks: int) -> str:
     with next(filter(Path.exists, lists)).open() as source:
         hosts = list(csv.DictReader(source))
     places = lumi_places(hosts) if site == "lumi" else leonardo_places(hosts)
-    (folder / f"{site}-{run}.map").write_text("\n".join(places) + "\n")
-    return f"{site}-{run}.map"
+    # A list may be from another test of the job, with several ranks on each node.
+    path = folder / f"{site}-{run}-{ranks}.map"
+    path.write_text("".join(f"{place}\n" for place in list(dict.fromkeys(places))[:ranks]))
+    return path.name
 
 
 def pico_algorithm(row: Row) -> str:
     name = re.sub(r"^default-|_(over|mpich|ompi)$", "", row["algorithm"]).replace("-", "_")
-    is_absent = name in PICO_ABSENT or (row["collective"], name) == ("REDUCE_SCATTER",
-                                                                     "recursive_doubling")
+    is_absent = name in PICO_ABSENT or (row["collective"], name) in {
+        ("REDUCE_SCATTER", "recursive_doubling"), ("ALLGATHER", "linear")}
     return "" if is_absent else PICO_NAMES.get(name, name)
 
 

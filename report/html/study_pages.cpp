@@ -30,7 +30,7 @@ Json section_data(const CalibratedWay& way) {
                               item.measured.scaled(1 + item.error), item.error));
   }
   Json values = Json::array();
-  for (const auto& [key, value] : way.values) {
+  for (const auto& [key, value, is_assumed] : way.values) {
     const auto interval = std::ranges::find(way.intervals, key, &Interval::key);
     values.push_back(Json::array(
         {key, value,

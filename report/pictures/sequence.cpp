@@ -143,7 +143,9 @@ class SequenceBuilder {
     for (std::size_t column = 0; column < last_calls.size(); ++column) {
       const Timeline::Call* last = last_calls[column];
       if (result) {
-        add({result->job.ranks[chart_.ranks[column]].finish, EventKind::finish, column, "done"},
+        const Rank rank = chart_.ranks[column];
+        const bool has_died = std::ranges::count(result->job.deaths, rank, &Death::rank) > 0;
+        add({result->job.ranks[rank].finish, EventKind::finish, column, has_died ? "died" : "done"},
             last_in_moment);
       } else if (last && !last->is_stuck && chart_.window.until == timeline_.end) {
         add({last->end, EventKind::finish, column, "done"}, last_in_moment);

@@ -51,12 +51,16 @@ Baseline baseline_of(const Scenario& scenario, const ProgressText& on_progress) 
   return baseline;
 }
 
+Time time_with_next_seed(Scenario& scenario, const RunOptions& options = {}) {
+  return located({fmt::format("with --seed {}", ++scenario.request.seed)},
+                 [&] { return simulate(scenario, options).job.time; });
+}
+
 /// Where another seed changes the time by much, one run could make luck look like a gain.
 std::int64_t seeds_needed(const Baseline& baseline, double least_gain) {
   constexpr std::int64_t several = 8;
   Scenario other = baseline.scenario;
-  ++other.request.seed;
-  const auto [less, more] = std::minmax({simulate(other).job.time, baseline.result.job.time});
+  const auto [less, more] = std::minmax({time_with_next_seed(other), baseline.result.job.time});
   return less.scaled(1 + least_gain / 2) < more ? several : 1;
 }
 
@@ -110,10 +114,7 @@ class RemedyTrials {
   Effect effect_of(Scenario scenario, const RunResult& first, const RunOptions& options) const {
     const JobResult& job = first.job;
     Time sum = job.time;
-    for (std::int64_t i = 1; i < seeds_; ++i) {
-      ++scenario.request.seed;
-      sum += simulate(scenario, options).job.time;
-    }
+    for (std::int64_t i = 1; i < seeds_; ++i) sum += time_with_next_seed(scenario, options);
     return {sum / seeds_, mean_reasons(job.ranks), job.messages,
             job.bytes,    job.hop_bytes,           job.offload};
   }

@@ -1,5 +1,7 @@
 #include "study/machine/checks.hpp"
 
+#include <optional>
+
 #include <fmt/core.h>
 
 #include "protocols/progress/progress_threads.hpp"
@@ -26,6 +28,27 @@ void check_noise(const Machine& machine) {
     throw InputError(where, fmt::format("noise.period, {}, must be longer than noise.duration, {}",
                                         to_string(noise.period), to_string(noise.duration)));
   }
+}
+
+/// Why the noise that the user has described will not happen, if it will not.
+std::optional<std::string> idle_noise(const Machine& machine) {
+  const NoiseConfig& noise = machine.protocols.noise;
+  const auto about = [&](const char* key, std::string_view cause) {
+    return fmt::format("{}: {} has no effect, since {}.",
+                       to_string(machine.provenance_of(key).where), key, cause);
+  };
+  if (noise.kind != NoiseKind::none) {
+    if (noise.kind != NoiseKind::trace && !machine.provenance.contains("noise.duration")) {
+      return about("noise.kind", "noise.duration is not set");
+    }
+    if (noise.clock_error > Time() && !noise.aligned) {
+      return about("noise.clock_error", "noise.aligned is false");
+    }
+  } else if (!machine.provenance.contains("noise.kind")) {
+    if (noise.duration > Time()) return about("noise.duration", "noise.kind is not set");
+    if (!noise.trace.empty()) return about("noise.trace", "noise.kind is not set");
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -68,6 +91,7 @@ std::vector<std::string> missing_settings(const Machine& machine, std::int64_t r
                     "network.injection_bandwidth.",
                     to_string(machine.provenance_of("network.link_bandwidth").where)));
   }
+  if (const auto warning = idle_noise(machine)) warnings.push_back(*warning);
   return warnings;
 }
 

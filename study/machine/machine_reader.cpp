@@ -24,6 +24,7 @@ class MachineReader {
       : file_(std::move(file)), entries_(parse_toml(text, file_)) {}
 
   Machine read(int depth) {
+    if (entries_.empty()) throw InputError({file_}, "the machine file is empty");
     check_format();
     Machine machine;
     if (const auto base = take("extends")) {

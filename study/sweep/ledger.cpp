@@ -5,11 +5,12 @@
 namespace tryst {
 
 SweepLedger::SweepLedger(std::vector<Fingerprint> fingerprints,
-                         std::shared_ptr<SweepJournal> journal,
+                         std::shared_ptr<SweepJournal> journal, bool needs_journal,
                          std::function<void(const SweepProgress&)> on_progress)
     : fingerprints_(std::move(fingerprints)),
       runs_(fingerprints_.size()),
       journal_(std::move(journal)),
+      needs_journal_(needs_journal),
       progress_{.runs = runs_.size()},
       on_progress_(std::move(on_progress)) {
   for (std::size_t i = 0; i < runs_.size(); ++i) points_.emplace(fingerprints_[i], i);
@@ -25,7 +26,13 @@ bool SweepLedger::has(std::size_t point) {
 void SweepLedger::enter(std::size_t point, const SweepRun& run, bool is_lasting) {
   const std::scoped_lock lock(mutex_);
   note(fingerprints_[point], run);
-  if (journal_ && is_lasting) journal_->append(fingerprints_[point], run);
+  try {
+    if (journal_ && is_lasting) journal_->append(fingerprints_[point], run);
+  } catch (const InputError& error) {
+    if (needs_journal_) throw;
+    journal_ = nullptr;
+    journal_failure_ = error.what();
+  }
 }
 
 void SweepLedger::tell_progress() {

@@ -15,9 +15,10 @@ namespace tryst {
 /// The runs of a sweep that are finished so far, by any thread or process.
 class SweepLedger {
  public:
-  /// Begins with what the journal holds. There may be none.
+  /// Begins with what the journal holds. There may be none. One that is not needed is given up
+  /// if it cannot be written.
   SweepLedger(std::vector<Fingerprint> fingerprints, std::shared_ptr<SweepJournal> journal,
-              std::function<void(const SweepProgress&)> on_progress);
+              bool needs_journal, std::function<void(const SweepProgress&)> on_progress);
 
   bool has(std::size_t point);
   /// A run that might go better another time is not `lasting`, and stays out of the journal.
@@ -29,6 +30,8 @@ class SweepLedger {
   void read_journal_if_due();
 
   SweepProgress progress();
+  /// Why the journal was given up, or nothing.
+  const std::string& journal_failure() const { return journal_failure_; }
   /// By point, if all are finished, and otherwise none. It leaves the ledger empty.
   std::vector<SweepRun> take_runs();
 
@@ -43,6 +46,8 @@ class SweepLedger {
   std::unordered_multimap<Fingerprint, std::size_t> points_;
   std::vector<std::optional<SweepRun>> runs_;
   std::shared_ptr<SweepJournal> journal_;
+  bool needs_journal_;
+  std::string journal_failure_;
   Clock::time_point next_reading_;
   SweepProgress progress_;
   std::function<void(const SweepProgress&)> on_progress_;

@@ -145,8 +145,8 @@ Sweep run_sweep(const SweepRequest& request, const SweepCallbacks& callbacks) {
   const std::vector<Fingerprint> fingerprints = fingerprints_of(sweep.grid);
   sweep.journal = request.journal.empty() ? usual_journal(fingerprints) : request.journal;
   const bool is_silent = sweep.share.is_launch && !sweep.share.leads();
-  SweepLedger ledger(fingerprints,
-                     open_journal(sweep, sweep.share.is_shared() || !request.journal.empty()),
+  const bool needs_journal = sweep.share.is_shared() || !request.journal.empty();
+  SweepLedger ledger(fingerprints, open_journal(sweep, needs_journal), needs_journal,
                      is_silent ? nullptr : callbacks.on_progress);
 
   SweepWorker worker(sweep, callbacks, ledger);
@@ -155,6 +155,7 @@ Sweep run_sweep(const SweepRequest& request, const SweepCallbacks& callbacks) {
   if (is_silent) return sweep;
 
   ledger.read_journal();
+  if (!ledger.journal_failure().empty()) sweep.warnings.push_back(ledger.journal_failure() + ".");
   sweep.progress = ledger.progress();
   sweep.runs = ledger.take_runs();
   if (all_fail_alike(sweep.runs)) {

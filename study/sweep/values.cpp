@@ -112,6 +112,7 @@ std::optional<ValueList::Range> ValueList::read_range(std::string_view text) {
   range.step = range.is_geometric ? step->number : in_unit(*step, range.unit);
   const double last = in_unit(*to, range.unit);
 
+  if (range.first >= 0x1p53) throw InputError("it must start below 2^53, or be a list of values");
   if (last < range.first) throw InputError("it ends below its start");
   if (range.is_geometric && range.first <= 0) {
     throw InputError("multiplying needs a start above zero; give a step to add, after \":+\"");

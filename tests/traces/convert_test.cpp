@@ -27,6 +27,26 @@ class Converting : public testing::Test, protected InFolder {
   const std::string every_call = source_path("traces/samples/every_call");
 };
 
+TEST_F(Converting, ReplacesNoFolderWithOtherFiles) {
+  for (const auto& [format, file] : {std::pair{"simgrid", "simgrid/ranking.txt"},
+                                     {"tryst", "tryst/ranks.tryst"},
+                                     {"otf2", "otf2/traces/run1/notes.txt"}}) {
+    std::filesystem::create_directories((folder.path() / file).parent_path());
+    const auto notes = folder.write(file, "mine");
+    const Outcome outcome = tryst({"trace", "convert", "ring", "--to", format, "-o", format});
+    EXPECT_THAT(outcome.err, HasSubstr("name a new folder"));
+    EXPECT_EQ(read_text(notes), "mine");
+  }
+}
+
+TEST_F(Converting, ForeignTracesThatAreCutShortAreRefused) {
+  EXPECT_THAT(simgrid_error("0 init\n0 compute 5\n"), HasSubstr("cut short"));
+  if (!has_otf2) return;
+  convert({"ring", "-n", "2", "-p", "iterations=100"}, "otf2");
+  std::filesystem::resize_file(folder.path() / "out.otf2/traces/1.evt", 400);
+  EXPECT_EQ(tryst({"run", "out.otf2"}).status, 2);
+}
+
 TEST_F(Converting, KeepsAPatternsTrafficInEveryFormat) {
   for (const std::string pattern : {"halo", "wavefront", "gatherv", "scatterv", "allgatherv",
                                     "reduce_scatter", "scan", "bcast", "neighbor_alltoallv"}) {

@@ -7,7 +7,7 @@
 
 namespace tryst::trace {
 
-inline constexpr std::array tryst_files{"rank*.tryst"};
+inline constexpr std::array tryst_files{"rank+([0-9]).tryst"};
 
 /// Whether it is a folder with a rank's file in it.
 bool is_trace_folder(const std::filesystem::path& folder);

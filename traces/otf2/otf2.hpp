@@ -10,7 +10,8 @@
 // OTF2, with Score-P's conventions. These throw InputError, as when Tryst is built without it.
 namespace tryst::trace {
 
-inline constexpr std::array otf2_files{"traces.otf2", "traces.def", "traces"};
+inline constexpr std::array otf2_files{"traces.otf2", "traces.def", "traces",
+                                       "traces/+([0-9]).@(def|evt)"};
 
 Trace read_otf2(const std::filesystem::path& anchor, const Limits& limits = {});
 

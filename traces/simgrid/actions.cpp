@@ -115,7 +115,10 @@ void RankActions::read_other(std::string_view name, Arguments& arguments) {
   if (name == "test") return read_test(arguments);
   if (name == "waitall") wait_for_all();
   if (name == "finalize") end();
-  if (name == "init") default_type_ = arguments.are_left() ? 8_B : 1_B;
+  if (name == "init") {
+    has_init_ = true;
+    default_type_ = arguments.are_left() ? 8_B : 1_B;
+  }
   if (name == "comm_size" && arguments.are_left()) {
     if (const std::int64_t size = arguments.count(); size > ranks_) {
       throw InputError(fmt::format(

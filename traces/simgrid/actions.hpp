@@ -21,7 +21,8 @@ class RankActions {
   /// The action's name and arguments. Throws an InputError with no location.
   void read(std::span<const std::string_view> words);
 
-  bool has_ended() const { return has_ended_; }
+  /// Whether it has an init or a finalize, as the traces that SimGrid writes have both.
+  bool is_framed() const { return has_init_ || has_ended_; }
   void end();
 
  private:
@@ -45,6 +46,7 @@ class RankActions {
   Requests active_;
   /// The trace does not tell whether a test succeeded, so these are waited for last.
   Requests tested_;
+  bool has_init_ = false;
   bool has_ended_ = false;
 };
 

@@ -140,8 +140,8 @@ Trace read_simgrid(const Path& path, const Limits& limits) {
       return true;
     });
   }
-  // A trace written by hand may do without finalize. If only some ranks do, it is cut short.
-  if (std::ranges::none_of(actions, &simgrid::RankActions::has_ended)) {
+  // A trace written by hand may do without init and finalize. Any other without one is cut short.
+  if (std::ranges::none_of(actions, &simgrid::RankActions::is_framed)) {
     for (simgrid::RankActions& rank : actions) rank.end();
   }
   return std::move(builder).finish();

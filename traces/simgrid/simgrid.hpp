@@ -11,7 +11,7 @@
 // SimGrid's time-independent traces. A flop is a nanosecond. All of this throws InputError.
 namespace tryst::trace {
 
-inline constexpr std::array simgrid_files{"index.txt", "rank*.txt"};
+inline constexpr std::array simgrid_files{"index.txt", "rank+([0-9]).txt"};
 
 /// `path` is an index, a file with the actions of all ranks, or a folder with either or with a file
 /// for each rank.

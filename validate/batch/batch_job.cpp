@@ -110,13 +110,24 @@ std::vector<BenchmarkCase> batch_calibration_cases(Rank ranks) {
   return cases;
 }
 
-void write_batch_job(const BatchRequest& request, const std::filesystem::path& folder) {
+std::vector<std::string> write_batch_job(const BatchRequest& request,
+                                         const std::filesystem::path& folder) {
   const Plan plan = batch_plan(request);
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw InputError({folder}, "cannot make this folder: " + error.message());
+  const std::string script = job_script(request, plan);
+  std::vector<std::string> warnings;
+  if (exists(folder / "job.sh") && read_text(folder / "job.sh") != script) {
+    int number = 1;
+    const auto copy = [&] { return folder / fmt::format("job.sh.{}", number); };
+    while (exists(copy())) ++number;
+    copy_file(folder / "job.sh", copy());
+    warnings.push_back(fmt::format("The earlier job.sh is now {}.", copy().string()));
+  }
   write_atomically(folder / "plan.json", format_plan(plan) + "\n");
-  write_atomically(folder / "job.sh", job_script(request, plan));
+  write_atomically(folder / "job.sh", script);
+  return warnings;
 }
 
 }  // namespace tryst

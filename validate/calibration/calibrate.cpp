@@ -206,7 +206,7 @@ class Calibrator {
     const auto value = std::ranges::find(way.values, key, &Assignment::key);
     if (value == way.values.end()) return;
     value->value = shortened(value->value);
-    set_measured(*value);
+    assign(calibration_, *value);
     for (Interval& interval : way.intervals) {
       if (interval.key == key) interval = {key, shortened(interval.low), shortened(interval.high)};
     }
@@ -223,13 +223,8 @@ class Calibrator {
     }
   }
 
-  void set_measured(const Assignment& assignment) {
-    set_parameter(calibration_.machine, assignment.key, {assignment.value},
-                  {Origin::measured, calibration_.library, {"calibration"}});
-  }
-
   void accept(const Assignment& assignment) {
-    set_measured(assignment);
+    assign(calibration_, assignment);
     // It replaces what was found for that key before.
     const auto has_key = [&](const auto& entry) { return entry.key == assignment.key; };
     for (CalibratedWay& way : calibration_.ways) {
@@ -256,6 +251,13 @@ class Calibrator {
 
 Calibration calibrate(Rig& rig, const Machine& base, const CalibrationOptions& options) {
   return Calibrator(rig, base, options).run();
+}
+
+void assign(Calibration& calibration, const Assignment& assignment) {
+  const Provenance measured{Origin::measured, calibration.library, {"calibration"}};
+  const Provenance assumed{Origin::assumed, "a usual value", {"calibration"}};
+  set_parameter(calibration.machine, assignment.key, {assignment.value},
+                assignment.is_assumed ? assumed : measured);
 }
 
 void check_before_calibrating(const Machine& base, const std::filesystem::path& file) {

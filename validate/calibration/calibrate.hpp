@@ -58,6 +58,9 @@ struct Calibration {
 /// Throws InputError or RealRunError.
 Calibration calibrate(Rig& rig, const Machine& base, const CalibrationOptions& options = {});
 
+/// Sets a key of its machine, with the origin.
+void assign(Calibration& calibration, const Assignment& assignment);
+
 /// Throws InputError unless `base` is whole and `file` can be written. Mistakes should show before
 /// the measuring, which may have waited in a queue.
 void check_before_calibrating(const Machine& base, const std::filesystem::path& file);

@@ -41,7 +41,7 @@ class Misfit {
   std::vector<double> with(const std::vector<Assignment>& assignments) const {
     Machine machine = base_;
     const ParameterTable table = parameters_of(machine);
-    for (const auto& [key, value] : assignments) table.at(key).assign({value});
+    for (const auto& [key, value, is_assumed] : assignments) table.at(key).assign({value});
 
     std::vector<double> errors;
     for (const Observation& observation : observations_) {

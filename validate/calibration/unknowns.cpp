@@ -16,7 +16,8 @@ Unknown unknown_rate(std::string_view key, Rate guess) {
 Unknowns within_node(const Survey& survey) {
   const Time message = survey.empty_message;
   // Of a line's 64 B, the header takes about half.
-  const Assignment cache_line{"shared_memory.inline_limit", "32B"};
+  const Assignment cache_line{
+      .key = "shared_memory.inline_limit", .value = "32B", .is_assumed = true};
   const auto double_copy = [&](const char* fragment_size) {
     return Mechanism{{"shared_memory.copy", "double_copy"},
                      {"shared_memory.fragment_size", fragment_size},

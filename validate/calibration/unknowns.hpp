@@ -12,6 +12,8 @@ namespace tryst {
 struct Assignment {
   std::string_view key;
   std::string value;
+  /// No timing shows it.
+  bool is_assumed = false;
 };
 
 /// Where a value lies with 95% confidence, written as the value is.

@@ -11,6 +11,7 @@
 #include "study/machine/checks.hpp"
 #include "study/machine/machine_file.hpp"
 #include "study/machine/settings.hpp"
+#include "study/output_path.hpp"
 #include "validate/measurements/prediction.hpp"
 #include "validate/measurements/way_fit.hpp"
 #include "validate/samples.hpp"
@@ -50,8 +51,7 @@ std::vector<MeasuredCase> affordable_cases(const std::vector<MeasuredCase>& case
 }
 
 void accept_measured(Calibration& calibration, const Assignment& assignment) {
-  set_parameter(calibration.machine, assignment.key, {assignment.value},
-                {Origin::measured, calibration.library, {"calibration"}});
+  assign(calibration, assignment);
   calibration.ways.back().values.push_back(assignment);
 }
 
@@ -69,13 +69,20 @@ void note_errors(Calibration& calibration, const std::vector<MeasuredCase>& case
   way.max_error = quantile(sizes, 1);
 }
 
-/// The origin of the latency tells which files were fitted.
-void note_checksums(Machine& machine, const std::vector<MeasuredCase>& cases) {
+/// The origin of the latency tells which files were fitted, now or for the `earlier` source.
+void note_checksums(Machine& machine, const std::vector<MeasuredCase>& cases,
+                    std::string_view earlier) {
+  constexpr std::string_view mark = ", checksum ";
   const auto latency = machine.provenance.find(latency_key(cases.front().is_within_node()));
   if (latency == machine.provenance.end() || latency->second.origin != Origin::measured) return;
   std::set<std::string> checksums;
-  for (const MeasuredCase& measured : cases) checksums.insert(measured.checksum);
-  latency->second.source += fmt::format(", checksum {}", fmt::join(checksums, " "));
+  for (const MeasuredCase& measured : cases) {
+    checksums.insert(measured.checksums.begin(), measured.checksums.end());
+  }
+  if (const std::size_t at = earlier.rfind(mark); at != std::string_view::npos) {
+    for (const auto word : split_words(earlier.substr(at + mark.size()))) checksums.emplace(word);
+  }
+  latency->second.source += fmt::format("{}{}", mark, fmt::join(checksums, " "));
 }
 
 void calibrate_way_from(Calibration& calibration, const std::vector<MeasuredCase>& cases) {
@@ -92,11 +99,17 @@ void calibrate_way_from(Calibration& calibration, const std::vector<MeasuredCase
         "To be quick, the fit leaves out the {} with the most messages. Its errors include them.",
         counted(std::ssize(cases) - std::ssize(fitted), "case")));
   }
+  const std::string earlier = calibration.machine.provenance_of(latency_key(is_within_node)).source;
   const MachineFit fit = fit_way(calibration.machine, fitted);
+  if (fitted.size() <= fit.intervals.size()) {
+    calibration.warnings.push_back(fmt::format(
+        "{} cannot settle {}, however well they fit. Measure more sizes.",
+        counted(std::ssize(fitted), "case"), counted(std::ssize(fit.intervals), "value")));
+  }
   for (const Assignment& assignment : fit.assignments) accept_measured(calibration, assignment);
   calibration.ways.back().intervals = fit.intervals;
   add_warnings(calibration.warnings, fit.warnings);
-  note_checksums(calibration.machine, cases);
+  note_checksums(calibration.machine, cases, earlier);
   note_errors(calibration, cases);
 }
 
@@ -122,17 +135,20 @@ Calibration calibrate_from(Measurements measurements, const Machine& base) {
 
 bool was_calibrated_on(const Machine& machine, const MeasuredCase& measured) {
   const Provenance latency = machine.provenance_of(latency_key(measured.is_within_node()));
-  return latency.source.find(measured.checksum) != std::string::npos;
+  return std::ranges::any_of(measured.checksums, [&](const std::string& checksum) {
+    return latency.source.find(checksum) != std::string::npos;
+  });
 }
 
 Calibration calibrate_from_files(const std::vector<std::string>& files, const Machine& base,
                                  const CalibrationOptions& options,
                                  const std::filesystem::path& output) {
+  check_before_calibrating(base, output);
+  check_output_path(output, files);
   if (const auto samples = std::ranges::find_if(files, is_sample_file); samples != files.end()) {
     if (files.size() > 1) throw InputError({*samples}, "saved samples go with no other file");
     return calibrate_from_samples(*samples, base, options, output);
   }
-  check_before_calibrating(base, output);
   Calibration calibration =
       calibrate_from(read_measurements(files, {options.ranks, options.ranks_per_node}), base);
   write_machine(output, calibration.machine);

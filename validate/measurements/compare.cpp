@@ -21,6 +21,9 @@ void refuse_launch_options(const ValidationRequest& request) {
   refuse(!request.variations.empty(), "--vary");
   refuse(request.mapping.has_value(), "--map");
   refuse(!request.launcher.command.empty(), "--launcher");
+  refuse(!request.launcher.hosts.empty(), "--hosts");
+  refuse(request.library_collectives, "--library-collectives");
+  refuse(request.injects_noise, "--inject-noise");
 }
 
 /// In a table, the alternatives are the algorithms for one call on the same ranks.

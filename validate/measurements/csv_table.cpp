@@ -94,6 +94,15 @@ class CsvRow {
     return case_of(pattern, parameters);
   }
 
+  std::vector<std::string> columns_unused_by(const Case& item) const {
+    std::vector<std::string> unused;
+    for (const auto& [name, cell] : cells_) {
+      const bool is_fixed = name == "map" || std::ranges::count(csv_columns, name) > 0;
+      if (!is_fixed && !name.empty() && !item.parameters.contains(name)) unused.push_back(name);
+    }
+    return unused;
+  }
+
  private:
   std::map<std::string, std::string> cells_;
 };
@@ -132,7 +141,12 @@ bool read_csv_table(const MeasurementFile& file, const JobShape& shape, Measurem
     } else if (!header.empty() && is_csv_data(cells, header.size())) {
       located(where, [&] {
         const CsvRow row(header, cells);
-        into.add({.item = row.item(),
+        const Case item = row.item();
+        for (const std::string& column : row.columns_unused_by(item)) {
+          into.warn(fmt::format("{}: {} has no parameter {}, so that column is left out.",
+                                file.name, item.source.file, column));
+        }
+        into.add({.item = item,
                   .ranks = row.count("ranks", shape.ranks),
                   .ranks_per_node = row.count("ppn", shape.ranks_per_node),
                   .times = {row.time()},

@@ -8,6 +8,7 @@
 #include "sim/files.hpp"
 #include "sim/text.hpp"
 #include "validate/measurements/readers.hpp"
+#include "validate/samples.hpp"
 
 namespace tryst {
 namespace {
@@ -24,18 +25,25 @@ std::string checksum_of(const MeasurementFile& file) {
 }
 
 void read_measurement_file(const std::string& name, const JobShape& shape, Measurements& into) {
+  if (is_sample_file(name)) {
+    throw InputError({name}, "these are a calibration's samples, which only calibrate reads");
+  }
   const std::string text = read_text(name);
   const MeasurementFile file{name, split_lines(text), text.ends_with('\n')};
-  const std::size_t known_cases = into.cases.size();
-  if (!read_job_output(file, into) && !read_benchmark_output(file, shape, into) &&
-      !read_csv_table(file, shape, into)) {
+  Measurements own;
+  const bool has_jobs = read_job_output(file, own);
+  const bool has_benchmarks = read_benchmark_output(file, shape, own);
+  if (!read_csv_table(file, shape, own) && !has_jobs && !has_benchmarks) {
     throw InputError({name},
                      "it has no table of OSU or IMB, no results of Tryst's runner, and no CSV "
                      "header pattern,algorithm,ranks,ppn,size,time_s");
   }
   const std::string checksum = checksum_of(file);
-  for (MeasuredCase& measured : std::span(into.cases).subspan(known_cases))
-    measured.checksum = checksum;
+  for (MeasuredCase& measured : own.cases) {
+    measured.checksums = {checksum};
+    located({name}, [&] { into.add(std::move(measured)); });
+  }
+  for (std::string& warning : own.warnings) into.warn(std::move(warning));
 }
 
 }  // namespace
@@ -61,6 +69,7 @@ void Measurements::add(MeasuredCase measured) {
   if (const auto same = std::ranges::find(cases, identity(measured), identity);
       same != cases.end()) {
     same->times.insert(same->times.end(), measured.times.begin(), measured.times.end());
+    same->checksums.merge(measured.checksums);
   } else if (cases.size() < most_measured_cases) {
     cases.push_back(std::move(measured));
   } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,8 @@ struct MeasuredCase {
   Location where;
   /// A mapping file, which `place_cases` turns into `placement`.
   std::string mapping;
-  /// Of the file that `where` is in.
-  std::string checksum;
+  /// Of the files that its samples are from.
+  std::set<std::string> checksums;
 
   bool is_within_node() const { return ranks <= ranks_per_node; }
   /// With its ranks, as in "allreduce size=8 -n 64 --ppn 32".

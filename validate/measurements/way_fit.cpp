@@ -127,7 +127,9 @@ class WayFit {
   /// These make a step and a steeper slope among the short sizes, which a table has many of.
   void choose_nic_costs() {
     if (base_.protocols.nic.inline_limit == Bytes::max())
-      fixed_.push_back({"nic.inline_limit", to_exact_string(usual_inline_limit)});
+      fixed_.push_back({.key = "nic.inline_limit",
+                        .value = to_exact_string(usual_inline_limit),
+                        .is_assumed = true});
     unknowns_.values.push_back({"nic.fetch_latency", false, survey_.empty_message.seconds() / 4});
     unknowns_.values.push_back(
         {"mpi.eager_copy_bandwidth", true, 0.25 / survey_.rate.bytes_per_second()});
@@ -188,7 +190,7 @@ class WayFit {
   std::vector<double> errors_with(const MachineFit& fit, Bytes limit) const {
     Machine machine = base_;
     const ParameterTable table = parameters_of(machine);
-    for (const auto& [key, value] : fit.assignments) table.at(key).assign({value});
+    for (const auto& [key, value, is_assumed] : fit.assignments) table.at(key).assign({value});
     table.at(unknowns_.eager_limit_key).assign({limit_of(limit).value});
     std::vector<double> errors;
     for (const CasePrediction& prediction : predict(cases_, machine))

@@ -28,7 +28,8 @@ void* Heap::allocate(std::size_t size) {
   if (std::cmp_greater(size, limit_ - in_use_)) return nullptr;
   const std::size_t words = words_for(size);
   Header* header = words <= most_small_words ? take_small(words) : take_large(words);
-  if (!header) return nullptr;
+  is_starved_ = header == nullptr;
+  if (is_starved_) return nullptr;
   in_use_ += static_cast<std::int64_t>(size);
   turnover_ += static_cast<std::int64_t>(size);
   header->birth = turnover_;

@@ -30,6 +30,8 @@ class Heap {
 
   /// The bytes ever allocated.
   std::int64_t turnover() const { return turnover_; }
+  /// The system has refused memory that the limit allows.
+  bool is_starved() const { return is_starved_; }
 
  private:
   union Header {
@@ -52,6 +54,7 @@ class Heap {
   std::int64_t limit_;
   std::int64_t in_use_ = 0;
   std::int64_t turnover_ = 0;
+  bool is_starved_ = false;
   std::array<Header*, most_small_words + 1> free_{};
   Header* chunk_ = nullptr;
   std::size_t chunk_left_ = 0;

@@ -47,6 +47,10 @@ bool Interpreter::compile(lua_State* state, std::string_view text, std::string_v
 }
 
 void Interpreter::refuse_memory() {
+  if (heap_.is_starved()) {
+    refusal_ = "the script ran out of memory: the system gives no more";
+    return;
+  }
   refusal_ = fmt::format(
       "the script ran out of memory, of which all ranks together may use {}; raise that with "
       "--limit script_memory=SIZE",

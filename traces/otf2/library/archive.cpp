@@ -1,5 +1,8 @@
 #include "traces/otf2/library/archive.hpp"
 
+#include <fmt/core.h>
+
+#include "sim/text.hpp"
 #include "traces/otf2/library/errors.hpp"
 
 namespace tryst::trace::otf2 {
@@ -82,6 +85,15 @@ void Archive::read_rank(Rank rank, const RankRecords::Sink& sink) {
   std::uint64_t count = 0;
   reading.guard.finish(OTF2_Reader_ReadAllGlobalEvents(reader, events, &count));
   check(OTF2_Reader_CloseGlobalEvtReader(reader, events));
+  std::uint64_t written = 0;
+  for (const OTF2_LocationRef thread : definitions_.threads[rank]) {
+    written += definitions_.records[thread];
+  }
+  if (count < written) {
+    throw InputError(fmt::format("it is cut short: rank {} has {} of its {}", rank,
+                                 with_commas(static_cast<std::int64_t>(count)),
+                                 counted(static_cast<std::int64_t>(written), "record")));
+  }
   reading.records.finish();
 }
 

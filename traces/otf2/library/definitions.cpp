@@ -61,7 +61,8 @@ class DefinitionReader {
   }
 
   void location(OTF2_LocationRef self, OTF2_StringRef /*name*/, OTF2_LocationType type,
-                std::uint64_t /*events*/, OTF2_LocationGroupRef process) {
+                std::uint64_t records, OTF2_LocationGroupRef process) {
+    result_.records[self] = records;
     process_of_[self] = process;
     if (type == OTF2_LOCATION_TYPE_CPU_THREAD) threads_of_[process].push_back(self);
   }

@@ -32,6 +32,8 @@ struct Definitions {
   std::optional<OTF2_CommRef> world;
   /// For each rank, its threads. The one that MPI knows is first.
   std::vector<std::vector<OTF2_LocationRef>> threads;
+  /// How many records each thread has written.
+  std::map<OTF2_LocationRef, std::uint64_t> records;
 };
 
 /// Throws an InputError with no location.
