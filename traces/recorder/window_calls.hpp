@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "traces/recorder/message_calls.hpp"
 
 namespace tryst::recorder {
@@ -127,7 +129,7 @@ inline constexpr auto ending_exposure = [](Call& call, auto function, MPI_Win ha
                                            auto... flag) {
   const int status = call.forward(function, handle, flag...);
   call.record([&](Recorder& recorder, Visit& visit) {
-    if (((*flag == 0) || ...)) return recorder.journal.write_empty_poll(visit);
+    if ((std::cmp_equal(*flag, 0) || ...)) return recorder.journal.write_empty_poll(visit);
     const Comm& window = recorder.comms.window(handle);
     recorder.write_completion(visit, op::Wait::Until::all, sizeof...(flag) > 0);
     add_signals(recorder, Event::Kind::receive, window, window.origins, complete_tag);
