@@ -32,8 +32,9 @@ class Crystal {
     Random random(seed);
     // On a mesh, an edge of the traffic has to meet an edge of the machine.
     const bool from_corner = random.below(4) == 0;
-    place(from_corner ? quietest_ : random.below(problem_.graph.ranks()),
-          from_corner ? 0 : random.below(problem_.sites.count()));
+    // Two draws in one call would come in an order that depends on the compiler.
+    const std::int32_t first_site = from_corner ? 0 : random.below(problem_.sites.count());
+    place(from_corner ? quietest_ : random.below(problem_.graph.ranks()), first_site);
     for (std::int32_t placed = 1; placed < size; ++placed) {
       const std::int32_t rank = most_attached();
       place(rank, best_site(rank, random));

@@ -43,12 +43,12 @@ Rig random_rig(Random& random) {
   rig.shared_memory.copy = static_cast<CopyMethod>(random.below(2));
   rig.nic.matching = static_cast<NicMatching>(random.below(3));
   rig.nic.match_mode = static_cast<MatchMode>(random.below(3));
-  // In hardware mode, a list that posted receives fill may stall a correct program.
+  // In hardware mode, a full list or overflow buffer may stall a correct program.
   const bool may_stall =
       rig.nic.matching == NicMatching::full && rig.nic.match_mode == MatchMode::hardware;
   rig.nic.list_size =
       may_stall ? unlimited_count : pick<std::int64_t>(random, {3, unlimited_count});
-  rig.nic.overflow_buffer = pick(random, {Bytes::max(), 1200_B});
+  rig.nic.overflow_buffer = may_stall ? Bytes::max() : pick(random, {Bytes::max(), 1200_B});
   rig.nic.offload_threshold = pick(random, {0_B, 500_B});
   rig.nic.force_threshold = 5000_B;
   rig.options.seed = random.bits();
