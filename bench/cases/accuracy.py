@@ -148,13 +148,14 @@ def local(bench: Bench) -> None:
                "MPICH, shared memory": ["--mpi", "mpich"],
                "Open MPI, TCP": ["--mpi", "openmpi", "--launcher", open_mpi],
                "MPICH, TCP": ["--mpi", "mpich", "--launcher", mpich]}
+    workloads: dict[str, list[Word]] = {"standard suite": [],
+                                        "drawn": draws("pair", *range(301, 315))}
     table = []
     for number, (label, options) in enumerate(set_ups.items()):
         machine = f"local-{number}.toml"
         bench.measure(f"calibrate {label}",
                       [bench.tryst_path, "calibrate", "-o", machine, "--budget", "4s", *options])
-        for name, workload in {"standard suite": [],
-                               "drawn": draws("pair", *range(301, 315))}.items():
+        for name, workload in workloads.items():
             rows = validated(bench, name, *workload, "-m", machine, "--budget", "1s", *options)
             note_cases(bench, rows)
             table.append([label, name, *summary([row for row in rows if not row["fitted"]],
