@@ -30,6 +30,16 @@ std::optional<std::int64_t> stated_ranks(const ScenarioRequest& request, Workloa
   return *workload.ranks;
 }
 
+ParameterTable table_of(Limits& limits) {
+  ParameterTable table;
+  table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
+  table.add("script_steps", limits.script_steps, "").at_least(1);
+  table.add("script_operations", limits.script_operations, "").at_least(1);
+  table.add("script_memory", limits.script_memory, "").at_least(1);
+  table.add("idle_polls", limits.idle_polls, "").at_least(1);
+  return table;
+}
+
 }  // namespace
 
 Machine load_machine(const MachineRequest& request) {
@@ -87,13 +97,18 @@ RunResult simulate(const Scenario& scenario, RunOptions options) {
 }
 
 void set_limit(Limits& limits, std::string_view name, std::string_view text) {
-  ParameterTable table;
-  table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
-  table.add("script_steps", limits.script_steps, "").at_least(1);
-  table.add("script_operations", limits.script_operations, "").at_least(1);
-  table.add("script_memory", limits.script_memory, "").at_least(1);
-  table.add("idle_polls", limits.idle_polls, "").at_least(1);
-  table.at(name).assign({std::string(text)});
+  table_of(limits).at(name).assign({std::string(text)});
+}
+
+SettingTexts changed_limits(Limits limits) {
+  Limits usual;
+  const ParameterTable defaults = table_of(usual);
+  SettingTexts changed;
+  for (const MachineParameter& limit : table_of(limits)) {
+    if (limit.get() != defaults.at(limit.key).get())
+      changed.emplace_back(limit.key, limit.get().text());
+  }
+  return changed;
 }
 
 }  // namespace tryst

@@ -68,5 +68,7 @@ RunResult simulate(const Scenario& scenario, RunOptions options = {});
 
 /// As `--limit NAME=TEXT`. Throws an InputError with no location.
 void set_limit(Limits& limits, std::string_view name, std::string_view text);
+/// What `--limit` takes to give them.
+SettingTexts changed_limits(Limits limits);
 
 }  // namespace tryst

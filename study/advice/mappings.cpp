@@ -29,6 +29,7 @@ std::string options_for(const ScenarioRequest& request, std::int64_t ranks) {
   add_pairs("-p", request.parameters);
   add_pairs("--set", request.machine.settings);
   add_pairs("--env", request.machine.environment);
+  add_pairs("--limit", changed_limits(request.limits));
   add("--map", request.mapping, usual.mapping);
   add("--allocation", request.allocation, usual.allocation);
   add("--seed", request.seed, usual.seed);

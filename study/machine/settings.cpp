@@ -79,6 +79,12 @@ std::vector<std::string> unread_settings(const Machine& machine) {
     warnings.push_back(fmt::format("{}: {} has no effect on this kind of topology.",
                                    to_string(where), parameter.key));
   }
+  for (const VariableEffect& variable : machine.environment) {
+    for (const std::string& key : variable.overridden) {
+      warnings.push_back(
+          fmt::format("--env {} overrides the value that was given for {}.", variable.name, key));
+    }
+  }
   return warnings;
 }
 

@@ -45,6 +45,7 @@ void Variable::set(std::string_view key, std::string_view value) {
   const SettingValue before = parameter.get();
   parameter.assign({std::string(value)});
   if (parameter.get() == before) return;
+  if (machine_.provenance_of(key).origin == Origin::set) effect_.overridden.emplace_back(key);
   machine_.provenance[parameter.key] = {Origin::env, effect_.name + "=" + effect_.value, {"--env"}};
   effect_.changes.push_back(
       {parameter.key, before.is_set() ? before.text() : "not set", parameter.get().text()});

@@ -30,6 +30,20 @@ TEST_F(Mistakes, CalibrationDoesNotReplaceItsMeasurements) {
   EXPECT_EQ(read_text(file), osu);
 }
 
+TEST_F(Mistakes, AVariableThatOverridesAVariedKeyIsNamed) {
+  EXPECT_THAT(
+      tryst({"sweep", "ring", "--vary", "mpi.eager_limit=1KiB,1MiB", "--env", "UCX_RNDV_THRESH=8k"})
+          .err,
+      HasSubstr("UCX_RNDV_THRESH overrides the value that was given for mpi.eager_limit"));
+}
+
+TEST_F(Mistakes, AnAdvisedCommandKeepsTheLimits) {
+  EXPECT_THAT(tryst({"advise", "halo", "-m", "torus", "-n", "64", "--map", "random", "-p",
+                     "size=1MiB", "-p", "dims=8x8", "--limit", "script_memory=9GiB"})
+                  .out,
+              HasSubstr("--limit script_memory=9GiB"));
+}
+
 TEST_F(Mistakes, AnEditedJobScriptStays) {
   folder.write("job.sh", "#SBATCH --account=mine\n");
   EXPECT_THAT(tryst({"batch", "--mpi", "openmpi", "-o", "."}).err, HasSubstr("job.sh.1"));
