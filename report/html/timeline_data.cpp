@@ -54,6 +54,14 @@ void add_flights_data(Json& data, const Timeline& timeline, Actors& actors) {
   data["packetKinds"] = std::move(kind_table).finish();
 }
 
+Json deaths_data(const RecordedRun& run) {
+  RecordTable table{"rank", "time"};
+  if (run.result) {
+    for (const Death& death : run.result->job.deaths) table.add(death.rank, death.time.count());
+  }
+  return std::move(table).finish();
+}
+
 Json stays_data(const Timeline& timeline) {
   RecordTable table{"rank", "start", "length", "isUnexpected"};
   for (const auto& [start, end, rank, queue] : timeline.stays) {
@@ -101,6 +109,7 @@ Json timeline_data(const RecordedRun& run, std::size_t runs) {
             {"extent", timeline.describe_extent(run.ranks())}};
   data["spans"] = spans_data(timeline, actors);
   data["stays"] = stays_data(timeline);
+  data["deaths"] = deaths_data(run);
   add_calls_data(data, timeline, actors);
   add_flights_data(data, timeline, actors);
   add_path_data(data, timeline.critical_path, actors);

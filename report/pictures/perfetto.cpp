@@ -38,6 +38,7 @@ class TraceWriter {
                             run.scenario.topology->node_name(run.scenario.placement[rank].node)));
     }
     add_calls(timeline);
+    if (run.result) add_deaths(timeline, run.result->job.deaths);
     for (const Timeline::Span& span : timeline.spans) {
       slice(track_of(span.actor), is_waiting(span.reason) ? "wait" : "work", label_of(span.reason),
             nanoseconds(span.start), nanoseconds(span.end), fmt::format(R"("line":{})", span.line));
@@ -101,6 +102,15 @@ class TraceWriter {
       slice(track_of(call.actor), "call",
             (call.is_stuck ? "stuck in " : "") + timeline.call_texts[call.text],
             nanoseconds(call.start), nanoseconds(call.end), fmt::format(R"("line":{})", call.line));
+    }
+  }
+
+  void add_deaths(const Timeline& timeline, std::span<const Death> deaths) {
+    for (const Death& death : deaths) {
+      if (!timeline.shows(death.rank) || !timeline.window.overlaps(death.time, timeline.end))
+        continue;
+      slice(track_of({death.rank}), "failure", "dead", nanoseconds(death.time),
+            nanoseconds(std::max(death.time, timeline.end)), "");
     }
   }
 

@@ -139,6 +139,12 @@ class PageTest(unittest.TestCase):
         self.assertIn("2 of 2 ranks cannot go on", self.browser.text("[data-view=summary]"))
         self.assertRegex(self.browser.hover(LANES, 0.9, 0.08), r"Stuck in\s+send\(to 1, 2 KiB\)")
 
+    def test_a_dead_rank_is_marked(self) -> None:
+        self.write("work.lua", "try(function() compute('9us') end)")
+        self.write("fatal.toml", MACHINE + "failures.kill = ['rank 0 at 2us']")
+        self.show("run work.lua -m fatal.toml -n 2")
+        self.assertRegex(self.browser.hover(LANES, 0.9, 0.08), r"Died at\s+2 .s")
+
     def test_a_run_in_which_nothing_happens(self) -> None:
         self.write("idle.lua", "")
         self.show("run idle.lua -m torus -n 1")

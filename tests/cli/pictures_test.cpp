@@ -61,6 +61,18 @@ TEST_F(Pictures, ADeadlockStillHasItsPicturesAndNoTime) {
   EXPECT_THAT(file("a.json"), HasSubstr("stuck in send"));
 }
 
+TEST_F(Pictures, ADeadRankIsMarkedUntilTheEnd) {
+  folder().write("work.lua", "try(function() compute('9us') end)");
+  const Outcome outcome = run(
+      "work.lua", {"--set", "failures.kill=rank 0 at 2us", "--diagram", "--perfetto", "a.json"});
+  EXPECT_THAT(outcome.out, HasSubstr("died"));
+  const auto events = nlohmann::json::parse(file("a.json"))["traceEvents"];
+  const auto dead = std::ranges::find_if(events, [](const auto& e) { return e["name"] == "dead"; });
+  ASSERT_NE(dead, events.end());
+  EXPECT_EQ((*dead)["ts"], 2);
+  EXPECT_EQ((*dead)["dur"], 7);
+}
+
 TEST_F(Pictures, ALargeChartSaysWhatItLeavesOut) {
   EXPECT_THAT(run("halo", {"-n", "64", "--diagram"}).out,
               HasSubstr("Shows the first 150 events: ranks 0-7 of 64, from 0 s to"));

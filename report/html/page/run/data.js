@@ -48,6 +48,7 @@
  * @property {Flight[]} flights
  * @property {PacketKind[]} packetKinds
  * @property {Stay[]} stays
+ * @property {{ rank: number, time: number }[]} deaths
  * @property {{ actor: number, time: number }[]} path
  * @property {number} pathStride
  */

@@ -73,6 +73,22 @@ function drawCalls(pen, { timeline }, lane, x) {
 
 /**
  * @param {Pen} pen
+ * @param {Lane} lane
+ * @param {TimeScale} x
+ */
+function drawDeath(pen, { actor, diesAt, top, height }, x) {
+  const left = Math.max(gutter, x(diesAt));
+  pen.fillStyle = colour("well");
+  pen.fillRect(left, top, pen.canvas.clientWidth, height);
+  pen.fillStyle = `${colour("alarm")}33`;
+  pen.fillRect(left, top, pen.canvas.clientWidth, height);
+  if (actor.isMain && height >= 13) {
+    write(pen, "dead", left + 6, top + height / 2, "left", colour("ink"));
+  }
+}
+
+/**
+ * @param {Pen} pen
  * @param {import("./data.js").Run} run
  * @param {Lane} lane
  * @param {TimeScale} x
@@ -87,6 +103,7 @@ export function drawLane(pen, run, lane, x) {
     pen.fillRect(left, lane.top, width + 0.7, lane.height);
   });
   drawCalls(pen, run, lane, x);
+  if (lane.diesAt < Infinity) drawDeath(pen, lane, x);
 }
 
 /**

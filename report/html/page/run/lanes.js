@@ -3,6 +3,7 @@
  * @typedef {object} Lane
  * @property {import("./data.js").Actor} actor
  * @property {string} host
+ * @property {number} diesAt infinite if its rank survives
  * @property {number} top
  * @property {number} height
  * @property {import("./data.js").Span[]} spans
@@ -26,9 +27,10 @@ export class Lanes {
   }
 
   stack() {
-    const { actors, ranks, hosts } = this.timeline;
+    const { actors, ranks, hosts, deaths } = this.timeline;
     const size = Math.round(Math.max(9, Math.min(30, 290 / ranks.length)));
     const hostOf = new Map(ranks.map((rank, i) => [rank, hosts[i]]));
+    const deathOf = new Map(deaths.map(({ rank, time }) => [rank, time]));
     const gap = ranks.length <= 4 ? 1.2 * size : 0.4 * size;
     const order = actors
       .map((_, i) => i)
@@ -44,7 +46,9 @@ export class Lanes {
       const top = Math.round(this.height + (!actor.isMain ? 1 : this.all.length > 0 ? gap : 4));
       const height = actor.isMain ? size : Math.round(0.45 * size);
       const host = String(hostOf.get(actor.rank));
-      const lane = { actor, host, top, height, spans: [], calls: [], outgoing: [], incoming: [] };
+      const diesAt = deathOf.get(actor.rank) ?? Infinity;
+      const contents = { spans: [], calls: [], outgoing: [], incoming: [] };
+      const lane = { actor, host, diesAt, top, height, ...contents };
       this.all.push((this.byActor[i] = lane));
       this.height = top + height;
     }

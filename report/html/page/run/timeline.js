@@ -26,6 +26,7 @@ function describeLane(run, lane, moment) {
   const title = actor.isMain ? actor.name : `${actor.name} of rank ${actor.rank}`;
   /** @type {[string, string][]} */
   const facts = [["Node", lane.host]];
+  if (moment >= lane.diesAt) return { title, facts: [...facts, ["Died at", time(lane.diesAt)]] };
   const call = lane.calls.find((each) => isThen(each) || (each.isStuck && moment >= each.start));
   if (call) {
     facts.push(
