@@ -73,7 +73,9 @@ void PathFinder::picked_up(const Agent& agent, const Message& message) {
 }
 
 void PathFinder::finished(const Agent& rank) {
-  if (longest_.visits > 0 && rank.clock <= longest_.end) return;
+  // Not the path's end, which may lie past the death of its rank.
+  if (longest_.visits > 0 && rank.clock <= last_finish_) return;
+  last_finish_ = rank.clock;
   longest_ = path_of(rank);
   longest_.extend(rank.clock, line_of(rank), Reason::late_sender);
   longest_.visit(rank.rank);

@@ -47,6 +47,7 @@ class PathFinder final : public Observer {
   Path nic_path_;
   std::vector<Path> message_paths_;
   Path longest_;
+  Time last_finish_;
 };
 
 }  // namespace tryst

@@ -141,6 +141,15 @@ TEST(Failures, MistakesAreNotCaughtByTry) {
   EXPECT_THAT(MortalRig().run("").warnings, ElementsAre(HasSubstr("killed nothing")));
 }
 
+TEST(Failures, WorkThatADeathCutShortIsNotOnTheCriticalPath) {
+  MortalRig rig;
+  rig.options.explain = true;
+  const CriticalPath path =
+      rig.run("try(compute, rank == 1 and '1ms' or '50us')").explanation->critical_path;
+  EXPECT_THAT(path.last_ranks, ElementsAre(0));
+  EXPECT_THAT(path.parts, ElementsAre(testing::Field(&CriticalPath::Part::time, 50_us)));
+}
+
 TEST(Failures, ANodeTakesItsRanksWithIt) {
   MortalRig rig(6);
   rig.ranks_per_node = 2;
