@@ -49,7 +49,9 @@ TEST_F(OnSimGrid, BulkFlowsOnATorusAgree) {
 }
 
 TEST_F(OnSimGrid, RunsPatternsThatCreateCommunicators) {
-  const Outcome outcome = with_max_min({"process_grid", "-n", "4"});
+  // AddressSanitizer cannot follow SimGrid's own switching of stacks.
+  const Outcome outcome =
+      with_max_min({"process_grid", "-n", "4", "--simgrid", "contexts/factory=thread"});
   EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
