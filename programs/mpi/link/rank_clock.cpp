@@ -1,0 +1,86 @@
+#include "programs/mpi/link/rank_clock.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <unistd.h>
+
+namespace tryst::mpi {
+namespace {
+
+/// A loop that polls, or watches the clock, must move time on even if compute is not measured.
+constexpr Nanoseconds shortest_lap = 20;
+
+}  // namespace
+
+/// A process that has just been woken runs with cold caches, which a real rank would not.
+void RankClock::pause() {
+  constexpr Nanoseconds warming_up = 1000;
+  const Nanoseconds stretch = stopwatch_.stop();
+  mailbox_.thread.store(0, std::memory_order_release);
+  unlogged_cpu_time_ += stretch;
+  const bool counts = measures_compute_ && (!has_just_woken_ || stretch >= warming_up);
+  has_just_woken_ = false;
+  last_stretch_ = counts ? stretch : 0;
+  add(last_stretch_);
+}
+
+void RankClock::resume() {
+  thread_local const pid_t thread = gettid();
+  mailbox_.computing_since.store(stopwatch_.start(), std::memory_order_release);
+  mailbox_.thread.store(thread, std::memory_order_release);
+}
+
+void RankClock::add(Nanoseconds compute) {
+  unlogged_.nanoseconds += compute;
+  since_answer_ += compute;
+}
+
+live::record::Compute RankClock::take_compute() {
+  constexpr Nanoseconds longest_idle_lap = 2000;
+  unlogged_.is_spin =
+      is_polling_ && unlogged_cpu_time_ < longest_idle_lap * (unlogged_.polls + 1);
+  unlogged_cpu_time_ = 0;
+  return std::exchange(unlogged_, {});
+}
+
+void RankClock::note_answer(Time now) {
+  answered_ = now;
+  since_answer_ = 0;
+  has_just_woken_ = true;
+}
+
+Time RankClock::read() {
+  constexpr std::int64_t readings_of_a_loop = 1000;
+  if (++readings_ > readings_of_a_loop) add(std::max<Nanoseconds>(shortest_lap - last_stretch_, 0));
+  has_just_woken_ = false;
+  const double picoseconds = 1e3 * static_cast<double>(since_answer_) * compute_scale_;
+  const Time now(answered_.count() + static_cast<std::int64_t>(picoseconds));
+  return latest_reading_ = std::max(latest_reading_, now);
+}
+
+bool RankClock::skips_poll() {
+  constexpr Nanoseconds worth_a_hand_over = 10'000;
+  constexpr std::int64_t share = 64;
+  constexpr std::int64_t most_in_a_row = 1000;
+  if (!is_polling_) return false;
+  const Nanoseconds lap = std::max(last_stretch_, shortest_lap);
+  add(lap - last_stretch_);
+  polled_for_ += lap;
+  const bool skips = lap < worth_a_hand_over && unlogged_.nanoseconds < polled_for_ / share &&
+                     unlogged_.polls < most_in_a_row;
+  if (skips) ++unlogged_.polls;
+  return skips;
+}
+
+void RankClock::note_failed_poll() {
+  is_polling_ = true;
+  has_just_woken_ = false;
+}
+
+void RankClock::note_activity() {
+  is_polling_ = false;
+  polled_for_ = readings_ = 0;
+}
+
+}  // namespace tryst::mpi

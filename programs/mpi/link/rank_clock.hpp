@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+
+#include "programs/channel/shared_file.hpp"
+#include "programs/mpi/link/stopwatch.hpp"
+
+namespace tryst::mpi {
+
+/// Keeps a rank's simulated time between answers: what it has computed, and how it has polled.
+class RankClock {
+ public:
+  RankClock(const live::Roster& roster, live::Mailbox& mailbox)
+      : measures_compute_(roster.measures_compute),
+        compute_scale_(roster.compute_scale),
+        mailbox_(mailbox) {}
+
+  /// The program enters the library, and leaves it.
+  void pause();
+  void resume();
+
+  void add(Nanoseconds compute);
+  Nanoseconds unlogged() const { return unlogged_.nanoseconds; }
+  live::record::Compute take_compute();
+  void note_answer(Time now);
+  /// The last answer's time and the compute since. It never goes back.
+  Time read();
+
+  /// Whether a test may fail without asking the simulator. A loop of them then sees its message late,
+  /// by a small share of the time that it has polled for.
+  bool skips_poll();
+  void note_failed_poll();
+  /// The rank has done something else than poll or read the clock.
+  void note_activity();
+
+ private:
+  bool measures_compute_;
+  double compute_scale_;
+  live::Mailbox& mailbox_;
+  Stopwatch stopwatch_;
+
+  Time answered_;
+  Time latest_reading_;
+  Nanoseconds since_answer_ = 0;
+  live::record::Compute unlogged_;
+  /// Whether or not it counts as compute.
+  Nanoseconds unlogged_cpu_time_ = 0;
+  Nanoseconds last_stretch_ = 0;
+  bool has_just_woken_ = false;
+
+  bool is_polling_ = false;
+  Nanoseconds polled_for_ = 0;
+  std::int64_t readings_ = 0;
+};
+
+}  // namespace tryst::mpi

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tryst::mpi {
+
+using Nanoseconds = std::int64_t;
+
+/// Measures the CPU time between MPI calls. That clock takes a system call to read, so a stretch
+/// that is too short for the thread to have lost its core goes by the wall clock.
+class Stopwatch {
+ public:
+  Stopwatch();
+
+  /// Gives the thread's CPU time.
+  Nanoseconds start();
+  /// Another thread than the one that started it counts from its own last call.
+  Nanoseconds stop() const;
+
+ private:
+  Nanoseconds started_ = 0;
+  Nanoseconds cost_ = 0;
+};
+
+}  // namespace tryst::mpi
