@@ -47,7 +47,11 @@ Summary summarise(const Trace& trace) {
     summary.events += trace.ranks[rank].events;
     RankReader reader(trace.ranks[rank].file);
     for (Event event; reader.next(event);) {
-      if (event.kind != Event::Kind::declare) count_event(summary, event);
+      if (event.kind == Event::Kind::region && event.function.empty()) {
+        summary.compute += event.compute;
+      } else if (event.kind != Event::Kind::declare) {
+        count_event(summary, event);
+      }
       if (!is_own_message(event)) continue;
       if (event.kind == Event::Kind::send) count_send(summary, trace, rank, event);
       if (event.kind == Event::Kind::receive) ++summary.receives;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -177,6 +178,16 @@ struct Fork {
 
 struct EndThread {};
 
+/// Opens or closes a named part of the run, which takes no time. To open one that is open, or to
+/// close one that is not, does nothing. It is not among a Fork's operations.
+struct Region {
+  /// The region of MPI_Pcontrol: level 1 opens it, and 0 or less closes it.
+  static constexpr std::string_view profiled = "profiled";
+
+  std::shared_ptr<const std::string> name;
+  bool opens = true;
+};
+
 /// The calls of ULFM, and a rank's own death. Each ends its batch, and answers with one status.
 struct Recovery {
   enum class Kind : std::uint8_t {
@@ -209,10 +220,14 @@ struct Operation {
   std::variant<op::Compute, op::DeviceCompute, op::Send, op::Recv, op::Probe, op::Wait,
                op::PollUntil, op::Start, op::Cancel, op::FreeRequest, op::Collective, op::RunStage,
                op::CreateCommunicator, op::Access, op::Synchronise, op::Fork, op::EndThread,
-               op::Recovery>
+               op::Recovery, op::Region>
       call;
-  /// In the workload's file.
+  /// In the workload's file or, if the workload has `sites`, the number of its site there. Compute
+  /// then has that of the call which it comes before. It is below 2^29.
   std::uint32_t line = 0;
+  /// How many of the program's calls it stands for: 0 if it goes on with that of the operation
+  /// before it, and more for polls that are folded into one.
+  std::uint32_t calls = 1;
 };
 
 /// Source, tag and bytes describe a received message; for other requests they are as here.

@@ -10,6 +10,7 @@
 
 #include "workload/communicator.hpp"
 #include "workload/operation.hpp"
+#include "workload/site.hpp"
 
 namespace tryst {
 
@@ -97,6 +98,13 @@ struct Workload {
   bool lines_repeat = true;
   /// It may write as it runs, which only one thread does in a fixed order.
   bool may_print = false;
+  /// If set, the operations' lines are numbers in it. A program may add to it as it runs.
+  std::shared_ptr<const SiteTable> sites;
+  /// It is a trace, whose operations do not depend on their answers. Without `sites`, its lines
+  /// number its events.
+  bool is_replay = false;
+
+  SourceMap source() const { return {file, sites, is_replay ? "event" : "line"}; }
 };
 
 }  // namespace tryst

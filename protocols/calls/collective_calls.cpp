@@ -21,7 +21,7 @@ ScheduleRunner::Plan CollectiveCalls::plan(const Thread& thread, const Collectiv
   }
   return planned;
 } catch (const InputError& error) {
-  throw InputError({file_, thread.line}, error.what());
+  throw InputError(source_.where(thread.line), error.what());
 }
 
 Request& CollectiveCalls::start(Thread& thread, const op::Collective& call, Context context) {

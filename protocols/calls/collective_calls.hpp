@@ -14,10 +14,10 @@ namespace tryst {
 /// Collectives, the calls that are built on one, and stages that are given outright.
 class CollectiveCalls {
  public:
-  CollectiveCalls(const std::string& file, CommunicatorFactory& factory, Planner& planner,
+  CollectiveCalls(const SourceMap& source, CommunicatorFactory& factory, Planner& planner,
                   CollectiveLog& log, ProgressThreads& progress_threads, ScheduleRunner& schedules,
                   Waits& waits)
-      : file_(file),
+      : source_(source),
         factory_(factory),
         planner_(planner),
         log_(log),
@@ -45,7 +45,7 @@ class CollectiveCalls {
     return factory_.communicators()[comm].from_world(thread.rank);
   }
 
-  const std::string& file_;
+  const SourceMap& source_;
   CommunicatorFactory& factory_;
   Planner& planner_;
   CollectiveLog& log_;

@@ -80,7 +80,7 @@ std::vector<std::string> CollectiveCheck::describe_unfinished(
     Rank absent = 0;
     while (calls_made(comm.to_world(absent), id) >= callers->context.call) ++absent;
     warnings.push_back(fmt::format("{}: {}, but rank {} finishes without calling it",
-                                   to_string(Location{file_, callers->first.line}),
+                                   to_string(source_.where(callers->first.line)),
                                    describe(callers->first), comm.to_world(absent)));
   }
   std::ranges::sort(warnings);
@@ -91,12 +91,12 @@ std::string CollectiveCheck::describe(const Caller& caller) const {
   return fmt::format("rank {} calls {} at {}", caller.rank,
                      caller.purpose.empty() ? describe_collective(*caller.call, caller.form)
                                             : std::string(caller.purpose),
-                     to_string(Location{file_, caller.line}));
+                     to_string(source_.where(caller.line)));
 }
 
 EventError CollectiveCheck::disagreement(const Caller& first, const Caller& second,
                                          const Caller& when, const std::string& detail) const {
-  const InputError error({file_, second.line},
+  const InputError error(source_.where(second.line),
                          fmt::format("the ranks disagree on a collective: {}, but {}{}",
                                      describe(first), describe(second), detail));
   return {when.time, when.node, std::make_exception_ptr(error)};

@@ -7,14 +7,15 @@
 #include <vector>
 
 #include "protocols/calls/collective_log.hpp"
+#include "workload/site.hpp"
 
 namespace tryst {
 
 /// Between windows: checks that the ranks of the whole job agree on each collective call.
 class CollectiveCheck {
  public:
-  CollectiveCheck(const std::string& file, const Communicators& communicators)
-      : file_(file), communicators_(communicators) {}
+  CollectiveCheck(const SourceMap& source, const Communicators& communicators)
+      : source_(source), communicators_(communicators) {}
 
   void add(CollectiveLog& log);
   /// Once all shards' logs are added: the first disagreement that they have brought, if any.
@@ -31,7 +32,7 @@ class CollectiveCheck {
                           const std::string& detail = "") const;
   std::string describe(const Caller& caller) const;
 
-  const std::string& file_;
+  const SourceMap& source_;
   const Communicators& communicators_;
   std::unordered_map<std::uint64_t, Callers> open_;
   std::vector<std::uint64_t> changed_;

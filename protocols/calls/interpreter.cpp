@@ -13,6 +13,7 @@ namespace {
 bool enters_library(const Operation& operation) {
   return !std::holds_alternative<op::Compute>(operation.call) &&
          !std::holds_alternative<op::DeviceCompute>(operation.call) &&
+         !std::holds_alternative<op::Region>(operation.call) &&
          !std::holds_alternative<op::Fork>(operation.call) &&
          !std::holds_alternative<op::EndThread>(operation.call);
 }
@@ -40,7 +41,8 @@ std::uint32_t after_thread(const Batch& batch, std::uint32_t first) {
   }
   return true;
 } catch (const OverflowError& error) {
-  throw InputError({file_, thread.line}, fmt::format("rank {}: {}", thread.rank, error.what()));
+  throw InputError(source_.where(thread.line),
+                   fmt::format("rank {}: {}", thread.rank, error.what()));
 }
 
 [[gnu::flatten]] void Interpreter::run(Thread& thread) {

@@ -30,10 +30,10 @@ class Interpreter {
  public:
   /// With `may_run_ahead`, only a rank's own calls touch its queues, so a call need not wait for
   /// the node to reach the rank's clock unless it reads arrivals.
-  Interpreter(const std::string& file, bool may_run_ahead, Program& program, Nodes& nodes,
+  Interpreter(const SourceMap& source, bool may_run_ahead, Program& program, Nodes& nodes,
               WakeUps& wake_ups, ProgressThreads& progress_threads, LibraryLock& lock, Waits& waits,
               Calls& calls, const Observers& observers)
-      : file_(file),
+      : source_(source),
         may_run_ahead_(may_run_ahead),
         batches_(program),
         nodes_(nodes),
@@ -75,6 +75,9 @@ class Interpreter {
 
   [[gnu::noinline]] bool execute(Thread& main, Batch& batch, const op::Fork& call);
   [[gnu::noinline]] bool execute(Thread& thread, Batch& batch, const op::EndThread& call);
+  static bool execute(Thread& /*main*/, Batch& /*batch*/, const op::Region& /*call*/) {
+    return true;
+  }
   bool execute(Thread& thread, Batch& batch, const op::Recovery& call) {
     return guard_->execute(thread, batch, call);
   }
@@ -82,7 +85,7 @@ class Interpreter {
     return calls_.execute(thread, batch, call);
   }
 
-  const std::string& file_;
+  const SourceMap& source_;
   bool may_run_ahead_;
   bool has_seen_try_ = false;
   Rank ranks_finished_ = 0;

@@ -45,7 +45,7 @@ bool RmaCalls::access(Thread& thread, const op::Access& call) {
   // A dynamic window starts with no memory, and gains it unseen.
   const Bytes exposed = epoch.window_sizes[call.target];
   if (exposed > 0_B && call.bytes > exposed) {
-    throw InputError({file_, thread.line},
+    throw InputError(source_.where(thread.line),
                      fmt::format("rank {} accesses {} B of rank {}'s window, which has {} B",
                                  thread.rank, call.bytes.count(), call.target, exposed.count()));
   }

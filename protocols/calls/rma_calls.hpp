@@ -12,9 +12,9 @@ namespace tryst {
 /// One-sided accesses and their epochs, at the origin.
 class RmaCalls {
  public:
-  RmaCalls(const std::string& file, CommunicatorFactory& factory, Requests& requests,
+  RmaCalls(const SourceMap& source, CommunicatorFactory& factory, Requests& requests,
            ProtocolEngine& protocols, Waits& waits, CollectiveCalls& collectives)
-      : file_(file),
+      : source_(source),
         factory_(factory),
         requests_(requests),
         protocols_(protocols),
@@ -42,7 +42,7 @@ class RmaCalls {
   void unlock(Thread& thread, CommId window, Rank target);
   bool flush(Thread& thread, Epoch& epoch, Rank target);
 
-  const std::string& file_;
+  const SourceMap& source_;
   CommunicatorFactory& factory_;
   Requests& requests_;
   ProtocolEngine& protocols_;

@@ -19,33 +19,33 @@ bool is_awaited(const Nodes& nodes, const Request& request) {
   return whole == no_id || nodes.requests[whole].waiter != Request::no_waiter;
 }
 
-std::string describe_receive(const Request& receive) {
-  return fmt::format("its receive of {} B ({}, line {}) waits for a matching send",
-                     with_commas(receive.bytes.count()),
-                     describe_source(receive.peer(), receive.envelope.tag), receive.line);
+std::string describe_receive(const SourceMap& source, const Request& receive) {
+  return fmt::format(
+      "its receive of {} B ({}, {}) waits for a matching send", with_commas(receive.bytes.count()),
+      describe_source(receive.peer(), receive.envelope.tag), source.mention(receive.line));
 }
 
-std::string describe_send(const Request& send) {
+std::string describe_send(const SourceMap& source, const Request& send) {
   if (send.kind != Request::Kind::send) {
-    return fmt::format("its {} on rank {} (line {}) waits: {}", send.protocol().name, send.peer(),
-                       send.line, send.protocol().unmatched_state);
+    return fmt::format("its {} on rank {} ({}) waits: {}", send.protocol().name, send.peer(),
+                       source.mention(send.line), send.protocol().unmatched_state);
   }
-  return fmt::format("its send of {} B (to {}, tag {}, line {}) has no receive: {}",
-                     with_commas(send.bytes.count()), send.peer(), send.envelope.tag, send.line,
-                     send.protocol().unmatched_state);
+  return fmt::format("its send of {} B (to {}, tag {}, {}) has no receive: {}",
+                     with_commas(send.bytes.count()), send.peer(), send.envelope.tag,
+                     source.mention(send.line), send.protocol().unmatched_state);
 }
 
-std::string near_miss(const Nodes& nodes, const Request& receive) {
+std::string near_miss(const SourceMap& source, const Nodes& nodes, const Request& receive) {
   for (const ArrivalId id : nodes.processes[receive.process].unexpected.ids(nodes.arrivals)) {
     const Message& message = nodes.arrivals[id];
     if (!receive.envelope.shares_source(message.envelope)) continue;
     if (message.envelope.is_collective() != receive.envelope.is_collective()) {
       return fmt::format(
-          "a message from {} (line {}) has arrived, but only one of the two is in a collective",
-          message.envelope.source, message.line);
+          "a message from {} ({}) has arrived, but only one of the two is in a collective",
+          message.envelope.source, source.mention(message.line));
     }
-    return fmt::format("a message from {} (line {}) has arrived, but {}", message.envelope.source,
-                       message.line,
+    return fmt::format("a message from {} ({}) has arrived, but {}", message.envelope.source,
+                       source.mention(message.line),
                        message.envelope.context == receive.envelope.context
                            ? fmt::format("its tag is {}", message.envelope.tag)
                            : "for another communicator or collective");
@@ -135,15 +135,15 @@ std::string DeadlockReport::describe(Rank rank) const {
   const std::uint32_t line = operation && operation->line != 0 ? operation->line
                              : request                         ? request->line
                                                                : thread->line;
-  std::string text = fmt::format("  rank {}, {}, in {}\n", rank, to_string(Location{file_, line}),
+  std::string text = fmt::format("  rank {}, {}, in {}\n", rank, to_string(source_.where(line)),
                                  operation ? describe_call(*operation) : "its script");
   const auto add = [&](const std::string& sentence) {
     if (!sentence.empty()) text += "    " + sentence + "\n";
   };
   if (request) {
     const bool is_receive = request->kind == Request::Kind::receive;
-    add(is_receive ? describe_receive(*request) : describe_send(*request));
-    add(is_receive ? near_miss(*nodes, *request) : why_not_eager(rank, *request));
+    add(is_receive ? describe_receive(source_, *request) : describe_send(source_, *request));
+    add(is_receive ? near_miss(source_, *nodes, *request) : why_not_eager(rank, *request));
   }
   if (const auto resource = exhausted_.find(rank); resource != exhausted_.end()) {
     add(resource->second);

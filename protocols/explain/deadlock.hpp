@@ -11,9 +11,9 @@ namespace tryst {
 /// Tells, between windows, what keeps the ranks from going on.
 class DeadlockReport {
  public:
-  DeadlockReport(const std::string& file, const ProtocolConfig& config, const Directory& directory,
+  DeadlockReport(const SourceMap& source, const ProtocolConfig& config, const Directory& directory,
                  const Communicators& communicators)
-      : file_(file),
+      : source_(source),
         config_(config),
         directory_(directory),
         communicators_(communicators),
@@ -41,7 +41,7 @@ class DeadlockReport {
   std::string describe(Rank rank) const;
   std::string why_not_eager(Rank rank, const Request& send) const;
 
-  const std::string& file_;
+  const SourceMap& source_;
   const ProtocolConfig& config_;
   const Directory& directory_;
   const Communicators& communicators_;

@@ -9,7 +9,7 @@
 namespace tryst {
 
 void Leftovers::count(ByLine& lines, std::uint32_t line, const Example& example) {
-  Count& known = lines[line];
+  Count& known = lines[line & ~outside_region];
   if (known.count++ == 0 || example < known.example) known.example = example;
 }
 
@@ -30,7 +30,7 @@ void Leftovers::add(const Nodes& nodes) {
   });
 }
 
-std::vector<std::string> Leftovers::warnings(const std::string& file) const {
+std::vector<std::string> Leftovers::warnings(const SourceMap& source) const {
   const auto message = [](const Example& example) {
     return fmt::format("{} B from rank {} to rank {} with tag {}",
                        with_commas(example.bytes.count()), example.rank, example.peer, example.tag);
@@ -42,13 +42,13 @@ std::vector<std::string> Leftovers::warnings(const std::string& file) const {
     return fmt::format("rank {}'s, whose finish leaves it out", example.rank);
   };
   std::vector<std::string> warnings;
-  write(messages_, file, "message", "never received", message, warnings);
-  write(receives_, file, "receive", "never matched", receive, warnings);
-  write(forgotten_, file, "request", "never waited for", request, warnings);
+  write(messages_, source, "message", "never received", message, warnings);
+  write(receives_, source, "receive", "never matched", receive, warnings);
+  write(forgotten_, source, "request", "never waited for", request, warnings);
   return warnings;
 }
 
-void Leftovers::write(const ByLine& lines, const std::string& file, std::string_view noun,
+void Leftovers::write(const ByLine& lines, const SourceMap& source, std::string_view noun,
                       std::string_view fate, std::string (*describe)(const Example&),
                       std::vector<std::string>& warnings) {
   constexpr int most_lines = 10;
@@ -60,13 +60,13 @@ void Leftovers::write(const ByLine& lines, const std::string& file, std::string_
       elsewhere += count;
       continue;
     }
-    warnings.push_back(fmt::format("{}: {} {} {}{} {}", to_string(Location{file, line}),
+    warnings.push_back(fmt::format("{}: {} {} {}{} {}", to_string(source.where(line)),
                                    counted(count, noun), count == 1 ? "was" : "were", fate,
                                    count == 1 ? ":" : ", such as", describe(example)));
   }
   if (elsewhere > 0) {
     warnings.push_back(
-        fmt::format("{}: on other lines, {} more: {}", file, with_commas(elsewhere), fate));
+        fmt::format("{}: on other lines, {} more: {}", source.file, with_commas(elsewhere), fate));
   }
 }
 

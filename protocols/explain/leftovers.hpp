@@ -16,7 +16,7 @@ class Leftovers {
  public:
   /// Takes in one shard.
   void add(const Nodes& nodes);
-  std::vector<std::string> warnings(const std::string& file) const;
+  std::vector<std::string> warnings(const SourceMap& source) const;
 
  private:
   /// The least is shown.
@@ -37,7 +37,7 @@ class Leftovers {
   using ByLine = std::map<std::uint32_t, Count>;
 
   static void count(ByLine& lines, std::uint32_t line, const Example& example);
-  static void write(const ByLine& lines, const std::string& file, std::string_view noun,
+  static void write(const ByLine& lines, const SourceMap& source, std::string_view noun,
                     std::string_view fate, std::string (*describe)(const Example&),
                     std::vector<std::string>& warnings);
 

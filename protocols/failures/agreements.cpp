@@ -122,7 +122,7 @@ Agreements::Vote Agreements::count_votes(const Processor& processor, const Ballo
   for (const Vote& child : ballot.children) {
     if (child.purpose != all.purpose) {
       throw InputError(
-          {file_, processor.line},
+          source_.where(processor.line),
           fmt::format("the ranks disagree on a collective: rank {} calls {}, but rank {} calls {}",
                       all.voter, call_with(all.purpose), child.voter, call_with(child.purpose)));
     }

@@ -34,9 +34,9 @@ class Agreements {
     CommId created = CommId::none;
   };
 
-  Agreements(const std::string& file, CommunicatorFactory& factory, FailedGroups& groups,
+  Agreements(const SourceMap& source, CommunicatorFactory& factory, FailedGroups& groups,
              const Messenger& messenger, Requests& requests)
-      : file_(file),
+      : source_(source),
         factory_(factory),
         groups_(groups),
         messenger_(messenger),
@@ -101,7 +101,7 @@ class Agreements {
   std::size_t place_of(Rank rank, CommId comm);
   Rank rank_at(std::size_t place, CommId comm);
 
-  const std::string& file_;
+  const SourceMap& source_;
   CommunicatorFactory& factory_;
   FailedGroups& groups_;
   const Messenger& messenger_;

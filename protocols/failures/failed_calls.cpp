@@ -63,7 +63,7 @@ void FailedCalls::fail(Thread& thread, Batch& batch, const Operation& operation,
   if (const std::string_view why = why_fatal(thread, batch, operation); !why.empty()) {
     const bool is_revoked = failure.kind == Failure::Kind::revoked;
     throw InputError(
-        {file_, operation.line},
+        source_.where(operation.line),
         fmt::format("rank {} fails in {} at {} ({}): {}. {}, so MPI aborts the job", thread.rank,
                     describe_call(operation), to_string(thread.clock), name_of(failure.kind),
                     is_revoked ? "the communicator has been revoked"

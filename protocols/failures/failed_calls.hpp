@@ -11,10 +11,10 @@ namespace tryst {
 /// Ends the calls that cannot succeed, and gives up their requests.
 class FailedCalls {
  public:
-  FailedCalls(const std::string& file, const FailureDetector& detector, const FailureRules& rules,
+  FailedCalls(const SourceMap& source, const FailureDetector& detector, const FailureRules& rules,
               Nodes& nodes, RequestSlots& slots, Requests& requests, Matcher& matcher,
               ScheduleRunner& schedules, const Observers& observers)
-      : file_(file),
+      : source_(source),
         detector_(detector),
         rules_(rules),
         nodes_(nodes),
@@ -41,7 +41,7 @@ class FailedCalls {
   void give_up(Request& request);
   void give_up_run(ProcessIndex process, RunId run);
 
-  const std::string& file_;
+  const SourceMap& source_;
   const FailureDetector& detector_;
   const FailureRules& rules_;
   Nodes& nodes_;

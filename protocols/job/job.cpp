@@ -131,7 +131,8 @@ class Job::Parts final : private Coordinator {
   std::unique_ptr<Program> program_;
   JobSetting setting_;
   Shards shards_;
-  CollectiveCheck collective_check_{setting_.workload.file, communicators_};
+  SourceMap source_ = setting_.workload.source();
+  CollectiveCheck collective_check_{source_, communicators_};
   SwitchRoots switch_roots_{setting_, shards_};
   Deaths deaths_{setting_, detector_, shards_};
   Watchdog watchdog_{setting_, shards_, options_.limits.idle_polls};
@@ -156,7 +157,7 @@ std::vector<std::string> Job::Parts::describe_leftovers() const {
       });
   Leftovers leftovers;
   for (const auto& shard : shards_) leftovers.add(shard->nodes);
-  std::ranges::move(leftovers.warnings(setting_.workload.file), std::back_inserter(warnings));
+  std::ranges::move(leftovers.warnings(source_), std::back_inserter(warnings));
   return warnings;
 }
 

@@ -46,7 +46,7 @@ class Shard final : public EventHandler {
 
   const JobSetting job_;
   const ProtocolConfig& config_ = job_.config;
-  const std::string& file_ = job_.workload.file;
+  const SourceMap source_ = job_.workload.source();
   const Communicators& communicators_ = job_.factory.communicators();
   Observers& observers_ = job_.observers;
   Scheduler& scheduler_;
@@ -92,11 +92,11 @@ class Shard final : public EventHandler {
   MessageCalls messages{
       communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits};
   CompletionCalls completions{config_.mpi, nodes, cpus, waits, slots, messages};
-  CollectiveCalls collectives{file_,     job_.factory, planner, collective_log, progress_threads,
-                              schedules, waits};
-  RmaCalls rma{file_, job_.factory, requests, protocols, waits, collectives};
+  CollectiveCalls collectives{source_,          job_.factory, planner, collective_log,
+                              progress_threads, schedules,    waits};
+  RmaCalls rma{source_, job_.factory, requests, protocols, waits, collectives};
   Calls calls{{computing, messages, completions, collectives, rma}, requests, slots};
-  Interpreter interpreter{file_,        config_.nic.matching == NicMatching::software,
+  Interpreter interpreter{source_,      config_.nic.matching == NicMatching::software,
                           job_.program, nodes,
                           wake_ups,     progress_threads,
                           lock,         waits,
@@ -105,10 +105,10 @@ class Shard final : public EventHandler {
   Messenger messenger{job_.directory, transport};
   FailedGroups failed_groups{communicators_};
   Revocations revocations{communicators_, job_.detector, messenger};
-  Agreements agreements{file_, job_.factory, failed_groups, messenger, requests};
+  Agreements agreements{source_, job_.factory, failed_groups, messenger, requests};
   FailureRules failure_rules{communicators_, job_.detector, failed_groups,
                              revocations,    nodes,         slots};
-  FailedCalls failed_calls{file_,    job_.detector, failure_rules, nodes,     slots,
+  FailedCalls failed_calls{source_,  job_.detector, failure_rules, nodes,     slots,
                            requests, *matcher,      schedules,     observers_};
   FaultTolerance faults{{failed_groups, revocations, agreements, failed_calls},
                         job_.directory,

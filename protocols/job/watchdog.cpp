@@ -54,8 +54,8 @@ void Watchdog::check_finished(bool has_failed) const {
 
 void Watchdog::report(std::string_view cause) const {
   if (job_.observers.are_watching()) tell_observers();
-  DeadlockReport ranks(job_.workload.file, job_.config, job_.directory,
-                       job_.factory.communicators());
+  const SourceMap source = job_.workload.source();
+  DeadlockReport ranks(source, job_.config, job_.directory, job_.factory.communicators());
   for (const auto& shard : shards_) ranks.add(shard->nodes, shard->interpreter, *shard->matcher);
   throw DeadlockError(fmt::format("{}\n{}", cause, ranks.text()));
 }

@@ -108,7 +108,7 @@ void FullOffload::take_entry(const Processor& processor, Request& receive) {
         "{}: rank {} cannot post its receive: earlier ones fill the match list of its NIC on node "
         "{} (nic.list_size = {}). In hardware mode, libfabric ends such a job. Set "
         "nic.match_mode = \"hybrid\" or \"software\" (FI_CXI_RX_MATCH_MODE)",
-        to_string(Location{file(), receive.line}), processor.rank, receiver.nic->node,
+        to_string(where(receive.line)), processor.rank, receiver.nic->node,
         config().nic.list_size));
   }
   receive.holds_nic_entry = true;

@@ -116,17 +116,17 @@ void Matcher::next_step(Processor& processor, const Request& receive, Arrival& m
 void Matcher::reject_sizes(const Request& receive, const Message& message) const {
   const bool is_collective = message.envelope.is_collective();
   throw InputError(
-      {file(), receive.line},
+      where(receive.line),
       fmt::format(
           "{}: rank {} receives {} B, but rank {} sent {} B at {}",
           is_collective ? "the ranks disagree on a collective's sizes" : "truncated receive",
           message.destination, with_commas(receive.bytes.count()), message.envelope.source,
-          with_commas(message.bytes.count()), to_string(Location{file(), message.line})));
+          with_commas(message.bytes.count()), to_string(where(message.line))));
 }
 
 void Matcher::reject_ready_send(const Message& message) const {
   throw InputError(
-      {file(), message.line},
+      where(message.line),
       fmt::format("ready send with no receive: rank {} had posted none when the message "
                   "from rank {} with tag {} arrived, at {}",
                   message.destination, message.envelope.source, message.envelope.tag,

@@ -15,7 +15,7 @@ class Matcher {
  public:
   /// Where the workload's calls are, for errors and counts.
   struct Source {
-    const std::string& file;
+    const SourceMap& map;
     bool lines_repeat = true;
   };
 
@@ -47,7 +47,7 @@ class Matcher {
 
  protected:
   const ProtocolConfig& config() const { return config_; }
-  const std::string& file() const { return source_.file; }
+  Location where(std::uint32_t line) const { return source_.map.where(line); }
   Nodes& nodes() const { return nodes_; }
   WakeUps& wake_ups() const { return wake_ups_; }
   Tally& tally() const { return tally_; }

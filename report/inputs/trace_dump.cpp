@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/inputs/trace_report.hpp"
+#include "sim/text.hpp"
 
 namespace tryst {
 namespace {
@@ -29,9 +30,9 @@ class EventLine {
   EventLine(std::string& text, const trace::Event& event) : text_(text), event_(event) {}
 
   void write() {
-    text_ += word_for(event_.kind,
-                      {"local", "unmodelled", "send", "receive", "probe", "polls", "complete",
-                       "collective", "create", "declare", "access", "synchronise", "end"});
+    text_ += word_for(
+        event_.kind, {"local", "unmodelled", "send", "receive", "probe", "polls", "complete",
+                      "collective", "create", "declare", "access", "synchronise", "end", "region"});
     if (event_.comm != 0) put("comm", event_.comm);
     arguments();
     if (event_.posts_request()) put("request", event_.request);
@@ -40,6 +41,7 @@ class EventLine {
     if (event_.is_unfinished) text_ += " unfinished";
     if (event_.thread != 0) put("thread", event_.thread);
     if (event_.compute > Time()) put("compute_ns", event_.compute / 1_ns);
+    if (event_.interrupted > Time()) put("interrupted_ns", event_.interrupted / 1_ns);
     if (event_.duration > Time()) put("duration_ns", event_.duration / 1_ns);
     text_ += '\n';
   }
@@ -119,6 +121,9 @@ class EventLine {
         put("kind", word_for(event_.synchronisation, {"fence", "lock_shared", "lock_exclusive",
                                                       "unlock", "flush", "free"}));
         put("target", rank_or_tag(event_.peer, "all"));
+        break;
+      case trace::Event::Kind::region:
+        put(event_.opens ? "opens" : "closes", shell_word(event_.region));
         break;
       default:
         break;

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_explanation_rows = 6;
 
 std::string place_of(const Scenario& scenario, std::uint32_t line) {
-  return to_string(Location{scenario.workload.file, line});
+  return to_string(scenario.workload.source().site(line));
 }
 
 std::string route_of(const CriticalPath& path) {

@@ -50,6 +50,9 @@ CallText own_text(const op::Start& /*call*/) { return "start"; }
 CallText own_text(const op::Cancel& /*call*/) { return "cancel"; }
 CallText own_text(const op::FreeRequest& /*call*/) { return "request_free"; }
 CallText own_text(const op::RunStage& /*call*/) { return "schedule"; }
+CallText own_text(const op::Region& call) {
+  return fmt::format("{} {}", call.opens ? "enter" : "leave", *call.name);
+}
 CallText own_text(const op::Fork& call) { return fmt::format("threads({})", call.threads); }
 CallText own_text(const op::CreateCommunicator& call) {
   return call.is_window ? "win_create" : "new communicator";

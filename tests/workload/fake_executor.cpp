@@ -161,6 +161,7 @@ class FakeExecutor {
   void apply(const op::Cancel& cancel) { me().requests.at(cancel.request).status.cancelled = true; }
   void apply(const op::FreeRequest& op) { EXPECT_EQ(me().requests.erase(op.request), 1); }
   void apply(const op::Recovery& call) { answer({.tag = call.flag, .complete = true}); }
+  static void apply(const op::Region& /*region*/) {}
   void apply(const op::Fork& fork) { me().threads_left = fork.threads; }
   void apply(const op::EndThread& /*end*/) { --me().threads_left; }
 

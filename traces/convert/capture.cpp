@@ -3,13 +3,25 @@
 #include <fmt/core.h>
 
 #include "traces/convert/rank_capture.hpp"
+#include "traces/sites/stack_text.hpp"
 #include "workload/watched.hpp"
 
 namespace tryst::trace {
+namespace {
+
+DescribeSite sites_of(const Workload& workload) {
+  if (workload.sites) return described_by(workload.sites);
+  return [file = workload.file](std::uint32_t line) {
+    return text_of({.frames = {{.file = file, .line = line}}});
+  };
+}
+
+}  // namespace
 
 Trace capture(const Workload& workload, Rank ranks, Planner& planner,
               const std::function<void(const Workload&)>& simulate) {
-  Capture shared{TraceBuilder(workload.file, {.ranks = ranks}), planner};
+  Capture shared{TraceBuilder(workload.file, {.ranks = ranks}, sites_of(workload)), planner,
+                 workload.lines_repeat};
   std::vector<RankCapture> captures;
   captures.reserve(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) captures.emplace_back(shared, rank);

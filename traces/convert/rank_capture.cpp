@@ -45,6 +45,7 @@ void RankCapture::read(const Batch& batch) {
   batch_ = &batch;
   statuses_read_ = 0;
   for (const Operation& operation : batch.operations) {
+    if (capture_.keeps_sites) site_ = operation.line;
     std::visit(
         [&](const auto& call) {
           if constexpr (requires { call.form; }) {
@@ -245,6 +246,10 @@ void RankCapture::take(const op::Fork& call) {
 }
 
 void RankCapture::take(const op::EndThread& /*call*/) { --threads_left_; }
+
+void RankCapture::take(const op::Region& call) {
+  add({.kind = Event::Kind::region, .region = *call.name, .opens = call.opens});
+}
 
 void RankCapture::take(const op::Recovery& call) {
   throw InputError(

@@ -14,6 +14,7 @@ namespace tryst::trace {
 struct Capture {
   TraceBuilder builder;
   Planner& planner;
+  bool keeps_sites = false;
   const Communicators* communicators = nullptr;
   /// For the planner, which only neighbour collectives need.
   std::mutex planning;
@@ -47,9 +48,13 @@ class RankCapture {
   void take(const op::Synchronise& call);
   void take(const op::Fork& call);
   void take(const op::EndThread& call);
+  void take(const op::Region& call);
   [[noreturn]] static void take(const op::Recovery& call);
 
-  void add(Event event) { capture_.builder.add(rank_, std::move(event)); }
+  void add(Event event) {
+    event.site = site_;
+    capture_.builder.add(rank_, std::move(event));
+  }
   void issue(Event event, Form form, RequestSlot slot);
   void add_stage(const Stage& stage, CommId comm, Tag first_tag);
   Status next_status();
@@ -57,6 +62,7 @@ class RankCapture {
   Capture& capture_;
   Rank rank_;
   const Batch* batch_ = nullptr;
+  std::uint32_t site_ = 0;
   std::size_t statuses_read_ = 0;
   int threads_left_ = 0;
   std::map<CommId, CommNumber> comms_{{CommId::world, 0}};

@@ -6,6 +6,7 @@
 #include "sim/files/file_guard.hpp"
 #include "traces/format/rank_reader.hpp"
 #include "traces/format/tail.hpp"
+#include "traces/sites/site_resolver.hpp"
 
 namespace tryst::trace {
 namespace {
@@ -49,6 +50,7 @@ bool is_tryst_file(const fs::path& folder, const std::string& name) {
   fs::path file = folder / name;
   if (name == launch_name)
     return fs::is_symlink(file) && is_named(fs::read_symlink(file), "+([0-9]) ranks*");
+  if (name == symbols_name) return opens_with(file, symbols_magic);
   return is_named(name, "rank+([0-9]).@(tryst|tail)") && is_plain(file) &&
          is_rank_file(file.replace_extension(".tryst"));
 }

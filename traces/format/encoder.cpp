@@ -34,9 +34,10 @@ std::string packed_block(const std::uint8_t* data, std::size_t size) {
   return block;
 }
 
-std::size_t room_for(const Event& event) {
+std::size_t Encoder::room_for(const Event& event) const {
   constexpr std::size_t longest_number = 10;
-  return 4 * layout::longest_name +
+  const std::size_t stack = event.site == 0 || knows(event.site) ? 0 : describe_(event.site).size();
+  return 4 * layout::longest_name + 2 * (stack + event.region.size()) +
          longest_number * (32 + 5 * event.completions.size() + event.sizes.size() +
                            event.receive_sizes.size() + event.members.size());
 }
@@ -72,8 +73,22 @@ class Encoder::Code {
     const std::size_t count = known.size();
     if (index >= count || known[index] != text) index = encoder_.find_or_add(text);
     put(index);
-    if (index == count) list(text, [&](unsigned char letter) { put(letter); });
+    if (index == count) letters(text);
     encoder_.last_name_ = encoder_.successors_[before] = index;
+  }
+
+  /// The same, for text of any length and script.
+  void text(std::string_view field) {
+    const auto [entry, is_new] = encoder_.texts_.emplace(field, encoder_.texts_.size());
+    put(entry->second);
+    if (is_new) letters(field);
+  }
+
+  /// By number. A new number is followed by the call stack.
+  void site(std::uint32_t field) {
+    if (encoder_.knows(field)) return put(encoder_.numbers_[field] - 1);
+    put(encoder_.sites_.size());
+    letters(encoder_.add_site(field));
   }
 
   void list(const auto& items, auto each) {
@@ -82,6 +97,10 @@ class Encoder::Code {
   }
 
  private:
+  void letters(std::string_view text) {
+    list(text, [&](unsigned char letter) { put(letter); });
+  }
+
   void put(std::uint64_t value) {
     for (; value >= 0x80; value >>= 7) *next_++ = static_cast<std::uint8_t>(value | 0x80);
     *next_++ = static_cast<std::uint8_t>(value);
@@ -100,6 +119,13 @@ class Encoder::Code {
   return index;
 }
 
+[[gnu::noinline]] std::string Encoder::add_site(std::uint32_t site) {
+  if (site >= numbers_.size()) numbers_.resize(site + 1);
+  sites_.push_back(site);
+  numbers_[site] = static_cast<std::uint32_t>(sites_.size());
+  return describe_(site);
+}
+
 /// Flattened, so that the position stays in a register while bytes are stored.
 [[gnu::flatten]] std::uint8_t* Encoder::encode(const Event& event, std::uint8_t* out) {
   Code code(*this, out);
@@ -112,6 +138,7 @@ void Encoder::rewind(const Mark& mark) {
     names_.resize(mark.names);
     successors_.resize(mark.names + 1);
   }
+  for (; sites_.size() > mark.sites; sites_.pop_back()) numbers_[sites_.back()] = 0;
   last_name_ = mark.last_name;
   last_request_ = mark.last_request;
 }

@@ -87,7 +87,8 @@ struct Event {
     declare,  ///< a communicator that is known only by its `members`
     access,
     synchronise,
-    end,  ///< MPI_Finalize
+    end,     ///< MPI_Finalize
+    region,  ///< as op::Region
   };
 
   Kind kind = Kind::local;
@@ -98,8 +99,12 @@ struct Event {
   /// The rank had entered the call, and not returned, when its events stopped. It has no results.
   bool is_unfinished = false;
   std::int32_t thread = 0;
+  /// Where the call was made, as a number in Trace::sites; 0 if that is not known.
+  std::uint32_t site = 0;
   /// Before the call.
   Time compute;
+  /// The part of `compute` in which the system had taken the thread's core away.
+  Time interrupted;
   /// Of the call, where it was recorded. A replay does not use it.
   Time duration;
   /// Of the end: the wall time that the rank spent outside MPI, whatever its clock counted.
@@ -132,6 +137,9 @@ struct Event {
   Bytes segment;
   op::Access::Kind access = op::Access::Kind::put;
   op::Synchronise::Kind synchronisation = op::Synchronise::Kind::fence;
+  /// Valid as `function` is.
+  std::string_view region;
+  bool opens = false;
   Polls polls;
   Creation creation;
 

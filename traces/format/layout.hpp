@@ -2,12 +2,13 @@
 
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "traces/format/event.hpp"
 
 // The order and range of an event's fields in a file, for the writer and the reader alike. A `Code`
-// has number(field, least, most), time(field), request(field), name(field) and list(field, each),
-// and tells the file's format().
+// has number(field, least, most), time(field), request(field), name(field), text(field),
+// site(field) and list(field, each), and tells the file's format().
 namespace tryst::trace::layout {
 
 inline constexpr std::int64_t any_int = std::numeric_limits<std::int32_t>::max();
@@ -134,17 +135,35 @@ void arguments(auto& code, auto& event) {
     case end:
       if (code.format() >= 2) code.time(event.outside);
       break;
+    case region:
+      code.text(event.region);
+      choice(code, event.opens, true);
+      break;
     case local:
     case unmodelled:
       break;
   }
 }
 
+/// A set of bits, and the fields that they say are there.
+template <class AnyEvent>
+void extras(auto& code, AnyEvent& event) {
+  constexpr int is_unfinished = 1;
+  constexpr int has_site = 2;
+  constexpr int was_interrupted = 4;
+  int bits = (event.is_unfinished ? is_unfinished : 0) | (event.site != 0 ? has_site : 0) |
+             (event.interrupted > Time() ? was_interrupted : 0);
+  code.number(bits, 0, is_unfinished | has_site | was_interrupted);
+  if constexpr (!std::is_const_v<AnyEvent>) event.is_unfinished = (bits & is_unfinished) != 0;
+  if ((bits & has_site) != 0) code.site(event.site);
+  if ((bits & was_interrupted) != 0) code.time(event.interrupted);
+}
+
 void event(auto& code, auto& event) {
-  choice(code, event.kind, Event::Kind::end);
+  choice(code, event.kind, code.format() >= 2 ? Event::Kind::region : Event::Kind::end);
   code.name(event.function);
   choice(code, event.continues, true);
-  if (code.format() >= 2) choice(code, event.is_unfinished, true);
+  if (code.format() >= 2) extras(code, event);
   code.number(event.thread, 0, any_int);
   code.time(event.compute);
   code.time(event.duration);

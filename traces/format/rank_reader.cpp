@@ -103,6 +103,25 @@ class RankReader::Decoder {
     field = known[index];
   }
 
+  void text(std::string_view& field) {
+    std::vector<std::string_view>& known = reader_.regions_;
+    const auto index = take(std::ssize(known));
+    if (index == std::ssize(known)) known.emplace_back(reader_.texts_.emplace_front(letters()));
+    field = known[index];
+  }
+
+  void site(std::uint32_t& field) {
+    const auto& numbers = reader_.file_.sites;
+    const auto index = take(reader_.sites_);
+    if (index == reader_.sites_) {
+      std::string stack = letters();
+      if (numbers && index == std::ssize(*numbers)) throw Malformed();
+      if (!numbers) reader_.stacks_.push_back(std::move(stack));
+      ++reader_.sites_;
+    }
+    field = numbers ? (*numbers)[index] : static_cast<std::uint32_t>(index + 1);
+  }
+
   void list(auto& items, auto each) {
     for (std::int64_t count = take(layout::any_int); count > 0; --count) {
       items.push_back({});
@@ -111,6 +130,12 @@ class RankReader::Decoder {
   }
 
  private:
+  std::string letters() {
+    std::string text;
+    list(text, [&](char& letter) { letter = static_cast<char>(take(255)); });
+    return text;
+  }
+
   [[gnu::always_inline]] std::int64_t take(std::int64_t most) {
     if (next_ != end_ && std::cmp_less_equal(*next_, std::min<std::int64_t>(most, 0x7F)))
       return *next_++;

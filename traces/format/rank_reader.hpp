@@ -19,6 +19,8 @@ struct RankFile {
   std::shared_ptr<const std::string> tail;
   /// No more are read.
   std::int64_t most_events = INT64_MAX;
+  /// The number in Trace::sites of each of the file's call stacks, once the trace is surveyed.
+  std::shared_ptr<const std::vector<std::uint32_t>> sites;
 };
 
 /// As many of them as there are. Throws InputError.
@@ -37,6 +39,9 @@ class RankReader {
 
   /// How many events have been read.
   std::int64_t position() const { return position_; }
+
+  /// The call stacks met so far, unless the file has `sites`. Events then number these from 1.
+  const std::vector<std::string>& stacks() const { return stacks_; }
 
   /// Why the events stopped before the end of the file, if they did.
   const std::string& damage() const { return damage_; }
@@ -60,6 +65,9 @@ class RankReader {
   std::string damage_;
   std::forward_list<std::string> texts_;
   std::vector<std::string_view> names_;
+  std::vector<std::string_view> regions_;
+  std::vector<std::string> stacks_;
+  std::int64_t sites_ = 0;
   RequestNumber last_request_ = 0;
 };
 

@@ -4,12 +4,13 @@
 
 namespace tryst::trace {
 
-RankWriter::RankWriter(const Header& header, Sink sink) : sink_(std::move(sink)) {
+RankWriter::RankWriter(const Header& header, Sink sink, DescribeSite describe)
+    : sink_(std::move(sink)), encoder_(std::move(describe)) {
   sink_(first_line_of(header));
 }
 
 void RankWriter::write(const Event& event) {
-  if (const std::size_t needed = used_ + room_for(event); block_.size() < needed) {
+  if (const std::size_t needed = used_ + encoder_.room_for(event); block_.size() < needed) {
     block_.resize(needed + used_);
   }
   used_ = encoder_.encode(event, &block_[used_]) - block_.data();

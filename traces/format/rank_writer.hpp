@@ -15,7 +15,7 @@ class RankWriter {
   /// Takes the header, and then one compressed block at a time.
   using Sink = std::function<void(std::string_view)>;
 
-  RankWriter(const Header& header, Sink sink);
+  RankWriter(const Header& header, Sink sink, DescribeSite describe = {});
 
   /// The last event, which is an `end`, flushes.
   void write(const Event& event);

@@ -6,10 +6,12 @@
 #include <fmt/core.h>
 
 #include "sim/error.hpp"
+#include "sim/files/files.hpp"
 #include "sim/text.hpp"
 #include "traces/files/output.hpp"
 #include "traces/format/layout.hpp"
 #include "traces/format/rank_writer.hpp"
+#include "traces/model/trace_builder.hpp"
 
 namespace tryst::trace {
 namespace {
@@ -34,13 +36,7 @@ std::shared_ptr<const std::string> tail_in(const std::filesystem::path& folder, 
       {file}, 0, std::min<std::size_t>(std::filesystem::file_size(file), layout::largest_block)));
 }
 
-}  // namespace
-
-bool is_trace_folder(const std::filesystem::path& folder) {
-  return !ranks_with_files(folder).empty();
-}
-
-Trace read_folder(const std::filesystem::path& folder, const Limits& limits) {
+std::vector<RankFile> rank_files_in(const std::filesystem::path& folder, const Limits& limits) {
   const std::set<Rank> present = ranks_with_files(folder);
   if (present.empty()) throw InputError({folder}, "it holds no rank's file, such as rank0.tryst");
   const auto file_of = [&](Rank rank) { return RankFile{folder / file_name_of(rank)}; };
@@ -62,13 +58,36 @@ Trace read_folder(const std::filesystem::path& folder, const Limits& limits) {
     }
     files.emplace_back(file_of(rank)).tail = tail_in(folder, rank);
   }
-  return survey(folder, std::move(files));
+  return files;
+}
+
+}  // namespace
+
+bool is_trace_folder(const std::filesystem::path& folder) {
+  return !ranks_with_files(folder).empty();
+}
+
+Trace read_folder(const std::filesystem::path& folder, const Limits& limits) {
+  SiteResolver resolver;
+  const std::filesystem::path symbols = folder / symbols_name;
+  if (std::filesystem::exists(symbols)) resolver.learn(read_text(symbols), symbols);
+  return survey(folder, rank_files_in(folder, limits), resolver);
+}
+
+Trace read_recording(const std::filesystem::path& folder) {
+  SiteResolver resolver;
+  Trace trace = survey(folder, rank_files_in(folder, {}), resolver);
+  OutputFile symbols(folder / symbols_name);
+  symbols.write(resolver.symbols());
+  symbols.close();
+  return trace;
 }
 
 void write_folder(const Trace& trace, const std::filesystem::path& folder) {
   for (const RankSurvey& rank : trace.ranks) {
     OutputFile file(folder / file_name_of(rank.header.rank));
-    RankWriter writer(rank.header, [&](std::string_view bytes) { file.write(bytes); });
+    RankWriter writer(
+        rank.header, [&](std::string_view bytes) { file.write(bytes); }, described_by(trace.sites));
     RankReader reader(rank.file);
     for (Event event; reader.next(event);) writer.write(event);
     writer.flush();

@@ -63,6 +63,7 @@ void RankChecker::check(const Event& event) {
     case local:
     case unmodelled:
     case polls:
+    case region:
       break;
   }
   if (event.posts_request()) post(event);

@@ -47,7 +47,16 @@ bool is_valid(RankChecker& checker, RankSurvey& survey, const Event& event) try 
   return false;
 }
 
-void survey_rank(Trace& trace, Rank rank, CommunicatorBuilder& communicators) {
+void number_sites(RankFile& file, const RankReader& reader, SiteResolver& resolver) {
+  std::vector<std::uint32_t> sites;
+  for (const std::string& stack : reader.stacks()) {
+    sites.push_back(located({file.name}, [&] { return resolver.line_of(stack); }));
+  }
+  file.sites = std::make_shared<const std::vector<std::uint32_t>>(std::move(sites));
+}
+
+void survey_rank(Trace& trace, Rank rank, CommunicatorBuilder& communicators,
+                 SiteResolver& resolver) {
   RankSurvey& survey = trace.ranks[rank];
   RankReader reader(survey.file);
   survey.header = reader.header();
@@ -70,6 +79,7 @@ void survey_rank(Trace& trace, Rank rank, CommunicatorBuilder& communicators) {
                      fmt::format("rank {}, event {}: {}", rank, survey.events, error.what()));
   }
   checker.finish();
+  number_sites(survey.file, reader, resolver);
   if (checker.has_ended()) return;
   survey.cut.insert(
       0, survey.events == 0
@@ -142,10 +152,17 @@ std::vector<std::string> Trace::warnings() const {
 }
 
 Trace survey(std::string name, std::vector<RankFile> files) {
+  SiteResolver resolver;
+  return survey(std::move(name), std::move(files), resolver);
+}
+
+Trace survey(std::string name, std::vector<RankFile> files, SiteResolver& resolver) {
   Trace trace{.name = std::move(name)};
   for (RankFile& file : files) trace.ranks.push_back({.file = std::move(file)});
   CommunicatorBuilder communicators(trace.size());
-  for (Rank rank = 0; rank < trace.size(); ++rank) survey_rank(trace, rank, communicators);
+  for (Rank rank = 0; rank < trace.size(); ++rank)
+    survey_rank(trace, rank, communicators, resolver);
+  if (resolver.table()->size() > 0) trace.sites = resolver.table();
   located({trace.name}, [&] { communicators.build(trace); });
   return trace;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "traces/format/rank_reader.hpp"
+#include "traces/sites/site_resolver.hpp"
 #include "workload/program.hpp"
 
 namespace tryst::trace {
@@ -38,6 +39,8 @@ struct Trace {
   std::string name;
   std::vector<RankSurvey> ranks;
   Communicators communicators{1};
+  /// Null if no event has a site.
+  std::shared_ptr<const SiteTable> sites;
   /// Of a send or an RMA access.
   Bytes largest_message;
   Tag largest_tag = 0;
@@ -64,5 +67,6 @@ struct Trace {
 
 /// Reads every event once. There is a file for each rank, in order. Throws InputError.
 Trace survey(std::string name, std::vector<RankFile> files);
+Trace survey(std::string name, std::vector<RankFile> files, SiteResolver& resolver);
 
 }  // namespace tryst::trace

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "traces/sites/stack_text.hpp"
+
 namespace tryst::trace {
 
-TraceBuilder::TraceBuilder(std::string name, Header header)
-    : name_(std::move(name)), header_(std::move(header)), ranks_(header_.ranks) {}
+TraceBuilder::TraceBuilder(std::string name, Header header, DescribeSite describe)
+    : name_(std::move(name)),
+      header_(std::move(header)),
+      describe_(std::move(describe)),
+      ranks_(header_.ranks) {}
 
 RankWriter& TraceBuilder::writer_of(Rank rank) {
   Stream& stream = ranks_[rank];
@@ -14,7 +19,7 @@ RankWriter& TraceBuilder::writer_of(Rank rank) {
     Header header = header_;
     header.rank = rank;
     stream.writer = std::make_unique<RankWriter>(
-        header, [bytes = stream.bytes](std::string_view block) { *bytes += block; });
+        header, [bytes = stream.bytes](std::string_view block) { *bytes += block; }, describe_);
   }
   return *stream.writer;
 }
@@ -36,6 +41,10 @@ Trace TraceBuilder::finish() && {
   return survey(name_, std::move(files));
 }
 
+DescribeSite described_by(std::shared_ptr<const SiteTable> sites) {
+  return [sites = std::move(sites)](std::uint32_t site) { return text_of(sites->stack(site)); };
+}
+
 Header common_header(const Trace& trace) {
   Header header = trace.ranks.front().header;
   for (const RankSurvey& rank : trace.ranks) {
@@ -46,7 +55,7 @@ Header common_header(const Trace& trace) {
 }
 
 Trace rewritten(const Trace& trace, const std::function<void(Event&)>& change) {
-  TraceBuilder builder(trace.name, common_header(trace));
+  TraceBuilder builder(trace.name, common_header(trace), described_by(trace.sites));
   for (Rank rank = 0; rank < trace.size(); ++rank) {
     RankReader reader(trace.ranks[rank].file);
     for (Event event; reader.next(event);) {

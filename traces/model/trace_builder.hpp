@@ -14,8 +14,8 @@ namespace tryst::trace {
 /// Threads may add to different ranks at once.
 class TraceBuilder {
  public:
-  /// `header` is that of every rank, but for its number.
-  TraceBuilder(std::string name, Header header);
+  /// `header` is that of every rank, but for its number. `describe` is for events with sites.
+  TraceBuilder(std::string name, Header header, DescribeSite describe = {});
 
   /// Adds to the compute before the rank's next event.
   void compute(Rank rank, Time time) { ranks_[rank].compute += time; }
@@ -37,8 +37,12 @@ class TraceBuilder {
 
   std::string name_;
   Header header_;
+  DescribeSite describe_;
   std::vector<Stream> ranks_;
 };
+
+/// For writing events whose sites are numbers in the table, which may be null if none has one.
+DescribeSite described_by(std::shared_ptr<const SiteTable> sites);
 
 /// One header that can stand for those of all the trace's ranks.
 Header common_header(const Trace& trace);

@@ -25,8 +25,8 @@ function(tryst_list_mpi_functions mpi header)
   file(CONFIGURE OUTPUT ${header} CONTENT "${macros}")
 endfunction()
 
-# A recorder is loaded into other people's programs, so it takes only the encoder from the rest of
-# Tryst, and shows them only MPI's functions.
+# A recorder is loaded into other people's programs, so it takes only the encoder and the call
+# stacks from the rest of Tryst, and shows them only MPI's functions.
 function(tryst_add_recorder recorder mpi folder)
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${recorder}-include)
@@ -36,7 +36,7 @@ function(tryst_add_recorder recorder mpi folder)
   add_library(${recorder} MODULE ${sources} ${here}/../format/encoder.cpp)
   target_include_directories(${recorder} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${recorder} SYSTEM PRIVATE ${generated})
-  target_link_libraries(${recorder} PRIVATE ${mpi} PkgConfig::zstd Boost::headers ${CMAKE_DL_LIBS})
+  target_link_libraries(${recorder} PRIVATE ${mpi} tryst_call_stacks PkgConfig::zstd Boost::headers)
   target_link_options(${recorder} PRIVATE LINKER:--no-undefined
                       LINKER:--version-script=${here}/exports.map)
   # A sanitizer's runtime would have to be loaded before the program's own libraries.

@@ -41,6 +41,8 @@ void RankReplay::next(Batch& batch) {
   while (!being_created_ && !batch.is_last && batch.operations.size() < operations_per_batch) {
     Event& event = *events_.next();
     replay_.options.apply(event);
+    line_ = replay_.trace.sites ? event.site
+                                : static_cast<std::uint32_t>(events_.position() % outside_region);
     translate(event);
   }
 }
@@ -71,6 +73,8 @@ void RankReplay::translate(const Event& event) {
       return emit(op::Synchronise{comms_.at(event.comm), event.peer, event.synchronisation});
     case unmodelled:
       return compute(event.duration);
+    case region:
+      return emit(op::Region{std::make_shared<const std::string>(event.region), event.opens});
     case end:
       batch_->is_last = true;
       return;

@@ -41,14 +41,13 @@ class RankReplay {
   void add_creation(const Event& event);
   RequestSlot new_slot();
 
-  void emit(auto call) {
-    batch_->operations.push_back({std::move(call), static_cast<std::uint32_t>(events_.position())});
-  }
+  void emit(auto call) { batch_->operations.push_back({std::move(call), line_}); }
 
   const Replay& replay_;
   Rank rank_;
   MatchedEvents events_;
   Batch* batch_ = nullptr;
+  std::uint32_t line_ = 0;
 
   std::size_t splits_made_ = 0;
   /// The executor's names for the rank's communicators, and the one that it is about to give.

@@ -140,7 +140,9 @@ Workload replay(Trace trace, const ReplayOptions& options) {
           .ranks = shared->trace.size(),
           .start = [shared](const RunContext&) { return std::make_unique<ReplayProgram>(shared); },
           .warnings = std::move(warnings),
-          .lines_repeat = false};
+          .lines_repeat = shared->trace.sites != nullptr,
+          .sites = shared->trace.sites,
+          .is_replay = true};
 }
 
 }  // namespace tryst::trace

@@ -30,7 +30,8 @@ ReplayOptions replay_options(const PatternParameters& parameters);
 /// options ask for that. Throws InputError.
 Trace replayable(Trace trace, const ReplayOptions& options);
 
-/// An operation's line is the number of its event. Throws as `replayable`.
+/// An operation's line is its event's site or, in a trace with none, its event's number. Throws as
+/// `replayable`.
 Workload replay(Trace trace, const ReplayOptions& options = {});
 
 }  // namespace tryst::trace

@@ -16,7 +16,7 @@ namespace {
 class Salvager {
  public:
   explicit Salvager(const Trace& trace)
-      : trace_(trace), builder_(trace.name, common_header(trace)) {}
+      : trace_(trace), builder_(trace.name, common_header(trace), described_by(trace.sites)) {}
 
   Trace run() && {
     count_calls();
@@ -70,7 +70,10 @@ class Salvager {
       } else if (!is_partnered) {
         ++left_out_;
         dropped.insert(event.request);
-        event = {.function = event.function, .compute = event.compute};
+        event = {.function = event.function,
+                 .site = event.site,
+                 .compute = event.compute,
+                 .interrupted = event.interrupted};
       }
       if (event.is_unfinished && waits_for_any(event) && !is_stuck(rank)) event.completions.clear();
       std::erase_if(event.completions, [&](const auto& c) { return dropped.erase(c.request) > 0; });

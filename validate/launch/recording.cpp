@@ -111,7 +111,7 @@ int await_launcher(pid_t child) {
 
 /// Empty if it is whole.
 std::string fault_of(const std::filesystem::path& folder, trace::Trace& trace) try {
-  trace = trace::read_folder(folder);
+  trace = trace::read_recording(folder);
   return trace.is_complete() ? "" : "the trace is cut short:\n" + trace.describe_cuts();
 } catch (const InputError& error) {
   return error.what();

@@ -9,6 +9,13 @@
 #include "traces/recorder/calls/window_calls.hpp"
 #include "traces/recorder/calls/wrap.hpp"
 
+// The libraries' own does nothing.
+extern "C" int MPI_Pcontrol(const int level, ...) {
+  tryst::recorder::note_profiling_level(level);
+  return MPI_SUCCESS;
+}
+extern "C" int PMPI_Pcontrol(const int level, ...) __attribute__((alias("MPI_Pcontrol")));
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the macros number them
 // clang-format off
 TRYST_DEFINE(MPI_Init,        const int status = library(a0, a1);         if (status == MPI_SUCCESS) start_session(); return status;)

@@ -43,10 +43,11 @@ Nanoseconds Journal::take_compute_before(const Visit& visit) {
 /// One event for each function of the run, of which the first has its times.
 void Journal::for_each_polls(auto&& take) const {
   Run run = run_;
-  for (const auto& [function, count] : polls_) {
+  for (const auto& [function, site, count] : polls_) {
     take(Event{.kind = Event::Kind::polls,
                .function = function,
                .thread = run.thread,
+               .site = site,
                .compute = to_time(run.before),
                .duration = to_time(run.inside),
                .polls = {count, to_time(run.spin), to_time(run.work), run.stretches}});
@@ -61,6 +62,7 @@ void Journal::show_calls_under_way() {
     bool continues = visit->has_event;
     const auto show = [&](Event& event) {
       event.function = visit->function;
+      event.site = visit->site;
       event.continues = std::exchange(continues, true);
       event.is_unfinished = true;
       event.thread = std::max(visit->caller->number, 0);
@@ -80,6 +82,7 @@ void Journal::enter(Visit& visit) {
 void Journal::write(Visit& visit, Event& event) {
   event.continues = std::exchange(visit.has_event, true);
   event.is_unfinished = false;
+  event.site = visit.site;
   if (event.function.empty()) event.function = visit.function;
   event.compute = event.continues ? Time() : to_time(take_compute_before(visit));
   event.thread = visit.caller->number;
@@ -115,9 +118,9 @@ void Journal::write_empty_poll(Visit& visit) {
     ++run_.stretches;
   }
   run_.inside += clock_.between(visit.entered_at, visit.returned_at);
-  auto counter = std::ranges::find(polls_, visit.function, [](const auto& p) { return p.first; });
-  if (counter == polls_.end()) counter = polls_.emplace(counter, visit.function, 0);
-  ++counter->second;
+  auto counter = std::ranges::find(polls_, visit.function, &PollCount::function);
+  if (counter == polls_.end()) counter = polls_.insert(counter, {visit.function, visit.site});
+  ++counter->count;
   leave(visit);
   if (is_first || last_return_ - polls_shown_at_ > longest_between_showings) {
     polls_shown_at_ = last_return_;

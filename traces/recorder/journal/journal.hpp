@@ -22,6 +22,7 @@ struct Caller {
 struct Visit {
   std::string_view function;
   Caller* caller = nullptr;
+  std::uint32_t site = 0;
   Moment entered_at;
   Moment returned_at;
   bool has_returned = false;
@@ -99,7 +100,13 @@ class Journal {
     Nanoseconds work = 0;
     std::int64_t stretches = 0;
   } run_;
-  std::vector<std::pair<std::string_view, std::int64_t>> polls_;
+  struct PollCount {
+    std::string_view function;
+    /// Of the first.
+    std::uint32_t site = 0;
+    std::int64_t count = 0;
+  };
+  std::vector<PollCount> polls_;
 };
 
 }  // namespace tryst::recorder

@@ -1,16 +1,19 @@
 #include "traces/recorder/journal/rank_log.hpp"
 
+#include "traces/sites/capture/call_stacks.hpp"
+
 namespace tryst::recorder {
 
 RankLog::RankLog(const std::filesystem::path& folder, const trace::Header& header)
     : file_(folder / trace::file_name_of(header.rank)),
-      tail_(folder / trace::tail_name_of(header.rank)) {
+      tail_(folder / trace::tail_name_of(header.rank)),
+      encoder_(stacks::describe) {
   file_.append(trace::first_line_of(header));
   tail_.set_offset(file_.size());
 }
 
 std::size_t RankLog::add(const trace::Event& event, std::size_t at) {
-  std::uint8_t* start = tail_.room(at + trace::room_for(event));
+  std::uint8_t* start = tail_.room(at + encoder_.room_for(event));
   const std::size_t end = encoder_.encode(event, start + at) - start;
   tail_.set_length(end);
   return end;

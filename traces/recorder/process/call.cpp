@@ -14,6 +14,7 @@
 
 #include "traces/recorder/journal/launch.hpp"
 #include "traces/recorder/settings.hpp"
+#include "traces/sites/capture/call_stacks.hpp"
 
 namespace tryst::recorder {
 namespace {
@@ -118,6 +119,16 @@ void end_session() {
   });
 }
 
+void note_profiling_level(int level) {
+  Call call("MPI_Pcontrol");
+  if (!call || level > 1) return;
+  call.forward([] { return MPI_SUCCESS; });
+  call.record([&](Recorder& recorder, Visit& visit) {
+    Event event{.kind = Event::Kind::region, .region = op::Region::profiled, .opens = level == 1};
+    recorder.journal.write(visit, event);
+  });
+}
+
 void note_early_session() { has_early_session = true; }
 
 Call::Call(std::string_view function) : session_(the_session.load(std::memory_order_acquire)) {
@@ -130,6 +141,7 @@ Call::Call(std::string_view function) : session_(the_session.load(std::memory_or
   }
   thread_ = thread;
   thread->visit.begin(function, session_->clock.now());
+  thread->visit.site = stacks::capture(function);
 }
 
 void Call::recover(Recorder& recorder) noexcept try {

@@ -36,6 +36,8 @@ struct Thread {
 void start_session();
 /// Does nothing the second time.
 void end_session();
+/// As MPI_Pcontrol.
+void note_profiling_level(int level);
 /// MPI_Session_init has been called while no calls are recorded.
 void note_early_session();
 

@@ -52,6 +52,7 @@ class Executor {
   void perform(const op::Synchronise& synchronise);
   void perform(const op::Fork& fork);
   void perform(const op::EndThread& end);
+  static void perform(const op::Region& /*region*/) {}
   [[noreturn]] static void perform(const op::Recovery& recovery);
 
   const Binding& binding() const { return bound_->bindings[next_ - 1]; }
