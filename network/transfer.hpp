@@ -41,6 +41,8 @@ struct Transfer {
   bool is_ordered = false;
   /// The sender wants to know when it has been sent.
   bool reports_sent = false;
+  /// Its bytes count towards the busiest links.
+  bool is_reported = true;
 };
 
 /// What a transfer would meet on an idle network.

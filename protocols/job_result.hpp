@@ -2,13 +2,16 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sim/units.hpp"
 #include "workload/rank.hpp"
+#include "workload/site.hpp"
 
 namespace tryst {
 
@@ -108,17 +111,47 @@ struct CriticalPath {
     Time time;
   };
 
-  /// Longest first. They sum to the job's time.
+  /// Longest first. They sum to the job's time; in a region, to the path's time within it.
   std::vector<Part> parts;
   /// How often the path moves to another rank, and the last few ranks on it, in order.
   std::int64_t crossings = 0;
   std::vector<Rank> last_ranks;
+
+  Time length() const {
+    Time sum;
+    for (const Part& part : parts) sum += part.time;
+    return sum;
+  }
+};
+
+/// What all ranks did in the calls of one site.
+struct SiteUse {
+  CallSite site;
+  std::int64_t calls = 0;
+  /// Those sent or accessed, or given to a collective.
+  Bytes bytes;
+  /// By Reason. The sum over many ranks could pass the largest Time.
+  std::array<double, reason_names.size()> seconds{};
+  /// Its part of the critical path, with that of its messages.
+  Time critical;
+  /// The peers' sites, and the seconds of waiting that ended with each; the longest first.
+  std::vector<std::pair<CallSite, double>> awaited;
+
+  double seconds_of(Reason reason) const { return seconds[static_cast<std::size_t>(reason)]; }
+  double time_s() const { return std::accumulate(seconds.begin(), seconds.end(), 0.0); }
+  double waiting_s() const {
+    double sum = 0;
+    for (const Reason reason : all_reasons) sum += is_waiting(reason) ? seconds_of(reason) : 0;
+    return sum;
+  }
 };
 
 struct Explanation {
   CriticalPath critical_path;
   /// Of the time in which ranks had a payload on the network, the fraction that they computed.
   double overlap = 0;
+  /// Those that waited most first.
+  std::vector<SiteUse> sites;
 };
 
 struct Death {
@@ -128,6 +161,20 @@ struct Death {
   Time time;
 };
 
+/// Where in a run the region lies that it measures.
+struct RegionResult {
+  /// The last finish of the whole run.
+  Time run_time;
+  /// The first entry and the last exit of any rank.
+  Time start;
+  Time end;
+  /// How many ranks enter it, and how often one does at most.
+  Rank ranks = 0;
+  std::int64_t visits = 0;
+};
+
+/// If the workload names a region, these are the figures of that: a rank's `finish` is its time in
+/// the region, and a message counts if it was sent from there.
 struct JobResult {
   /// The last rank's finish.
   Time time;
@@ -148,6 +195,10 @@ struct JobResult {
 
   /// In order of time.
   std::vector<Death> deaths;
+
+  std::optional<RegionResult> region;
+  /// Of all the regions that a rank opened.
+  std::vector<std::string> region_names;
 
   /// Present if the NIC can match.
   std::optional<OffloadResult> offload;

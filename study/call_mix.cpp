@@ -38,10 +38,12 @@ double weight_of(const CollectiveCall& call, Rank ranks) {
 
 class WeighingProgram final : public Program {
  public:
-  WeighingProgram(std::unique_ptr<Program> program, RunContext context,
+  WeighingProgram(std::unique_ptr<Program> program, RunContext context, std::string region,
                   std::vector<CallMix>& by_shard)
       : program_(std::move(program)),
         context_(std::move(context)),
+        region_(std::move(region)),
+        is_inside_(region_.empty() ? 0 : (*context_.communicators)[CommId::world].size()),
         by_shard_(by_shard),
         persistent_(context_.shards) {
     by_shard_.assign(context_.shards, {});
@@ -64,12 +66,12 @@ class WeighingProgram final : public Program {
     constexpr std::size_t one_sided = index_of_kind(call_kind::one_sided);
     constexpr std::size_t nonblocking = index_of_kind(call_kind::nonblocking_collective);
     const int shard = context_.shard_of(rank);
-    auto& weights = by_shard_[shard].weights;
+    const auto count = [&](WeighedCall call) { add_if_inside(rank, shard, call); };
     const auto add = [&](const auto& call, WeighedCall weighed) {
       if (call.form == Form::persistent) {
         persistent_[shard][{rank, call.request}] = weighed;
       } else {
-        weights[weighed.kind] += weighed.weight;
+        count(weighed);
       }
     };
 
@@ -85,9 +87,9 @@ class WeighingProgram final : public Program {
             {collective->form == Form::blocking ? static_cast<std::size_t>(call.kind) : nonblocking,
              weight_of(call, (*context_.communicators)[collective->comm].size())});
       } else if (const auto* access = std::get_if<op::Access>(any)) {
-        weights[one_sided] += weight_of(access->bytes);
+        count({one_sided, weight_of(access->bytes)});
       } else if (const auto* run = std::get_if<op::RunStage>(any)) {
-        weights[point_to_point] += weight_of_sends(*run->stage);
+        count({point_to_point, weight_of_sends(*run->stage)});
       } else if (const auto* start = std::get_if<op::Start>(any)) {
         weigh_started(rank, shard, batch.slots(start->requests));
       } else if (const auto* freed = std::get_if<op::FreeRequest>(any)) {
@@ -96,8 +98,16 @@ class WeighingProgram final : public Program {
         threads = fork->threads;
       } else if (std::holds_alternative<op::EndThread>(*any)) {
         --threads;
+      } else if (const auto* region = std::get_if<op::Region>(any);
+                 region && *region->name == region_) {
+        is_inside_[rank] = region->opens ? 1 : 0;
       }
     }
+  }
+
+  void add_if_inside(Rank rank, int shard, WeighedCall call) {
+    if (region_.empty() || is_inside_[rank] != 0)
+      by_shard_[shard].weights[call.kind] += call.weight;
   }
 
   static double weight_of_sends(const Stage& stage) {
@@ -113,12 +123,15 @@ class WeighingProgram final : public Program {
       const auto found = persistent_[shard].find({rank, slot});
       // A receive weighs nothing.
       if (found == persistent_[shard].end()) continue;
-      by_shard_[shard].weights[found->second.kind] += found->second.weight;
+      add_if_inside(rank, shard, found->second);
     }
   }
 
   std::unique_ptr<Program> program_;
   RunContext context_;
+  std::string region_;
+  /// A byte for each rank, since threads may set neighbours at once.
+  std::vector<std::uint8_t> is_inside_;
   std::vector<CallMix>& by_shard_;
   std::vector<std::map<std::pair<Rank, RequestSlot>, WeighedCall>> persistent_;
 };
@@ -141,8 +154,9 @@ std::vector<std::string_view> CallMix::main_kinds() const {
 }
 
 Workload CallScales::weighing(Workload workload) {
-  workload.start = [start = workload.start, this](const RunContext& context) {
-    return std::make_unique<WeighingProgram>(start(context), context, by_shard_);
+  workload.start = [start = workload.start, region = workload.region,
+                    this](const RunContext& context) {
+    return std::make_unique<WeighingProgram>(start(context), context, region, by_shard_);
   };
   return workload;
 }

@@ -56,6 +56,19 @@ void place(Scenario& scenario, Rank ranks) {
                      *scenario.topology, request.limits, scenario.workload.warnings);
 }
 
+void choose_region(Scenario& scenario) {
+  if (scenario.request.region == loop_region) {
+    Scenario quick = scenario;
+    quick.machine.network.model = NetworkModel::latency;
+    const auto ranks = static_cast<Rank>(scenario.placement.size());
+    scenario.workload = with_main_loop(scenario.workload, ranks, [&](const Workload& watched) {
+      quick.workload = watched;
+      simulate(quick);
+    });
+  }
+  scenario.workload.region = scenario.request.region;
+}
+
 ParameterTable table_of(Limits& limits) {
   ParameterTable table;
   table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
@@ -117,23 +130,37 @@ Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>
   check_rank_count(ranks, request.limits);
   check_room(scenario.machine, *scenario.topology, ranks, per_node);
   place(scenario, static_cast<Rank>(ranks));
+  if (!request.region.empty()) choose_region(scenario);
   return scenario;
 }
 
 bool is_quick_to_explain(const Scenario& scenario) {
   constexpr std::size_t most_ranks = 512;
-  return scenario.placement.size() <= most_ranks;
+  // The sites are what a program's owner asks for first.
+  constexpr std::size_t most_ranks_with_sites = 4096;
+  return scenario.placement.size() <=
+         (scenario.workload.sites ? most_ranks_with_sites : most_ranks);
 }
 
 RunResult simulate(const Scenario& scenario, RunOptions options) {
   options.job.seed = scenario.request.seed;
   options.job.limits = scenario.request.limits;
   const Machine& machine = scenario.machine;
+  const Workload& workload = scenario.workload;
+  LoopWatch first_rank(workload);
+  if (options.job.explain && workload.is_application() && workload.region.empty() &&
+      !options.job.on_return) {
+    options.job.on_return = [&](Rank rank, const Operation& operation, Time time) {
+      if (rank == 0) first_rank.note(operation, time);
+    };
+  }
   CallScales scales;
   RunResult result =
       simulate(machine.trust.is_empty() ? scenario.workload : scales.weighing(scenario.workload),
                machine, *scenario.topology, scenario.placement, options);
   result.calls = scales.total();
+  result.loop =
+      workload.loop_steps > 0 ? LoopTime{workload.loop_steps, result.job.time} : first_rank.loop();
   if (auto warning = unmeasured_way_warning(machine, ways_taken(scenario.placement, result.job)))
     result.job.warnings.push_back(std::move(*warning));
   return result;

@@ -38,6 +38,8 @@ struct ScenarioRequest {
   std::string allocation;
   std::vector<NodeId> taken;
   std::uint64_t seed = 0;
+  /// The part of the run that counts, if not all.
+  std::string region;
   Limits limits;
   /// If set, in place of the machine's.
   std::shared_ptr<const Topology> topology;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "mapping/mapping.hpp"
 #include "protocols/job/job.hpp"
 #include "study/call_mix.hpp"
+#include "study/regions/loop_search.hpp"
 #include "topology/topology.hpp"
 #include "workload/program.hpp"
 
@@ -38,6 +40,8 @@ struct RunResult {
   std::vector<AlgorithmChoice> algorithms;
   /// Only from a Scenario whose machine has a trust record, to find the checks that apply.
   CallMix calls;
+  /// Only from a Scenario: if that is its region, or of an application whose run is explained.
+  std::optional<LoopTime> loop;
 };
 
 /// Runs `workload` with one rank on each seat of `placement`. It changes none of its arguments, so

@@ -16,6 +16,7 @@
 #include "traces/convert/capture.hpp"
 #include "traces/goal/reader.hpp"
 #include "traces/model/trace_builder.hpp"
+#include "traces/noise/interruptions.hpp"
 #include "traces/replay/replay.hpp"
 
 namespace tryst {
@@ -64,7 +65,11 @@ trace::Trace read_as_asked(const ScenarioRequest& request) {
   trace::Trace trace = trace::read_trace(request.workload, request.limits);
   if (request.parameters.empty()) return trace;
   const trace::ReplayOptions options = trace::replay_options(request.parameters);
-  return trace::rewritten(trace::replayable(std::move(trace), options),
+  trace = trace::replayable(std::move(trace), options);
+  if (options.keeps_interruptions && trace::has_real_clock(trace)) {
+    for (trace::RankSurvey& rank : trace.ranks) rank.header.clock = trace::Header::settled_clock;
+  }
+  return trace::rewritten(trace::without_interruptions(std::move(trace)),
                           [&](trace::Event& event) { options.apply(event); });
 }
 
@@ -132,6 +137,8 @@ std::vector<std::string> convert_workload(const ScenarioRequest& request, trace:
   }
   ScenarioPlanner collectives(scenario);
   std::vector<std::string> warnings = trace.warnings();
+  // No other format has a place for what the recorder saw of them.
+  if (format == trace::Format::otf2) trace = trace::without_interruptions(std::move(trace));
   const trace::CollectiveModel model{
       collectives.planner,
       [&](const Step& step) { return time_of_local_step(scenario.machine.protocols.mpi, step); }};

@@ -37,6 +37,8 @@ struct NetworkConfig {
   /// As `link_bandwidth` unless set.
   std::optional<Rate> global_bandwidth;
   Rate injection_bandwidth;
+  /// Multiplies the rates of the links that have their own. It has no key.
+  double own_rate_factor = 1;
   /// From the [nic] section.
   Time gap;
 
@@ -55,7 +57,7 @@ struct NetworkConfig {
 
 /// A link's own rate if it has one, and otherwise that of its class.
 inline Rate bandwidth_of(const Link& link, const NetworkConfig& config) {
-  if (link.bandwidth) return *link.bandwidth;
+  if (link.bandwidth) return Rate(link.bandwidth->bytes_per_second() * config.own_rate_factor);
   if (link.kind == LinkClass::local) return config.link_bandwidth;
   if (link.kind == LinkClass::global)
     return config.global_bandwidth.value_or(config.link_bandwidth);

@@ -10,4 +10,12 @@ CollectiveCall exchange_of(const op::CreateCommunicator& call) {
   return {.kind = CollectiveKind::allreduce, .size = 8_B, .algorithm = "recursive_doubling"};
 }
 
+bool enters_library(const Operation& operation) {
+  return !std::holds_alternative<op::Compute>(operation.call) &&
+         !std::holds_alternative<op::DeviceCompute>(operation.call) &&
+         !std::holds_alternative<op::Region>(operation.call) &&
+         !std::holds_alternative<op::Fork>(operation.call) &&
+         !std::holds_alternative<op::EndThread>(operation.call);
+}
+
 }  // namespace tryst

@@ -230,6 +230,9 @@ struct Operation {
   std::uint32_t calls = 1;
 };
 
+/// Whether it is a call of MPI.
+bool enters_library(const Operation& operation);
+
 /// Source, tag and bytes describe a received message; for other requests they are as here.
 struct Status {
   Bytes bytes;

@@ -85,6 +85,13 @@ struct RunContext {
   std::function<int(Rank)> shard_of = [](Rank /*rank*/) { return 0; };
 };
 
+/// What has been taken out of a recording's compute as its computer's doing, for the mean rank.
+struct RemovedTime {
+  double removed_s = 0;
+  /// All the compute, as it was measured.
+  double recorded_s = 0;
+};
+
 /// Something to run, any number of times and from any thread.
 struct Workload {
   /// The file that operations' lines refer to, such as "halo.lua".
@@ -103,7 +110,14 @@ struct Workload {
   /// It is a trace, whose operations do not depend on their answers. Without `sites`, its lines
   /// number its events.
   bool is_replay = false;
+  std::optional<RemovedTime> interruptions;
+  /// If set, a run's figures are those of the region of this name alone.
+  std::string region;
+  /// Of the main loop, if that has been made a region.
+  std::int64_t loop_steps = 0;
 
+  /// It is a compiled program, or a trace of one.
+  bool is_application() const { return is_replay || sites != nullptr; }
   SourceMap source() const { return {file, sites, is_replay ? "event" : "line"}; }
 };
 

@@ -8,16 +8,12 @@
 #include "sim/text.hpp"
 
 namespace tryst {
-namespace {
 
-/// As my_allreduce and ddSendrecv are.
 bool is_named_after(const std::string& function, const std::string& call) {
   const std::string verb = to_lower(call.substr(call.find('_') + 1));
   const std::string name = to_lower(function);
   return !verb.empty() && (name.ends_with(verb) || name.ends_with(verb + "_"));
 }
-
-}  // namespace
 
 std::string to_string(const CallSite& site) {
   if (site.function.empty()) return to_string(Location{site.file, site.line});
@@ -36,6 +32,7 @@ std::uint32_t SiteTable::add(CallStack stack) {
       numbers_.try_emplace(std::move(stack), static_cast<std::uint32_t>(stacks_.size() + 1));
   if (!is_new) return entry->second;
   const CallStack& kept = *stacks_.emplace_back(&entry->first);
+  if (kept.call.empty()) return entry->second;
   for (auto frame = kept.frames.begin(); frame != kept.frames.end(); ++frame) {
     Uses& uses = uses_[{frame->function, frame->file}];
     uses.calls.emplace(frame->line, kept.call);
@@ -59,7 +56,7 @@ CallSite SiteTable::site(std::uint32_t line) const {
   const auto& [call, frames] = *stacks_.at(line - 1);
   if (frames.empty()) return {call};
   std::size_t chosen = 0;
-  for (std::size_t level = 0; level + 1 < frames.size(); ++level) {
+  for (std::size_t level = 0; level + 1 < frames.size() && !call.empty(); ++level) {
     const Frame& frame = frames[level];
     const Uses& uses = uses_.at({frame.function, frame.file});
     if (uses.calls.size() > 1) break;

@@ -31,6 +31,9 @@ struct CallSite {
 /// "exchange (halo.c:12)", or as much of that as is known.
 std::string to_string(const CallSite& site);
 
+/// As my_allreduce and ddSendrecv are after MPI_Allreduce and MPI_Sendrecv.
+bool is_named_after(const std::string& function, const std::string& call);
+
 /// The sites of a compiled program, numbered for `Operation::line`. It may grow as the program
 /// runs, and threads may share it.
 class SiteTable {

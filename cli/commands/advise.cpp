@@ -19,6 +19,7 @@ struct Advise {
   void declare(Syntax& syntax) {
     add_workload_argument(syntax, request.scenario).required();
     add_scenario_options(syntax, request.scenario);
+    add_region_option(syntax, request.scenario);
     syntax.option("--seeds", "N", request.seeds,
                   "Compare the mean times of N seeds (default: 8 if the seed matters)");
     syntax.each("--skip", "TOPIC,...", "Leave out some remedies, such as algorithm or mapping",

@@ -9,6 +9,7 @@ namespace tryst::cli {
 void add_run(Syntax& tryst);
 void add_sweep(Syntax& tryst);
 void add_advise(Syntax& tryst);
+void add_tolerance(Syntax& tryst);
 void add_diagnose(Syntax& tryst);
 void add_map(Syntax& tryst);
 void add_jobs(Syntax& tryst);
@@ -31,9 +32,9 @@ void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,    add_sweep,   add_advise,    add_diagnose,   add_map,    add_jobs,  add_traffic,
-    add_record, add_trace,   add_calibrate, add_validate,   add_noise,  add_batch, add_tune,
-    add_links,  add_machine, add_patterns,  add_completion, add_manual,
+    add_run,     add_sweep,  add_advise,  add_tolerance, add_diagnose,   add_map,    add_jobs,
+    add_traffic, add_record, add_trace,   add_calibrate, add_validate,   add_noise,  add_batch,
+    add_tune,    add_links,  add_machine, add_patterns,  add_completion, add_manual,
 };
 
 }  // namespace tryst::cli

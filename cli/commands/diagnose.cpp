@@ -22,6 +22,7 @@ struct Diagnose {
   void declare(Syntax& syntax) {
     add_workload_argument(syntax, request.scenario).required();
     add_scenario_options(syntax, request.scenario);
+    add_region_option(syntax, request.scenario);
     syntax.option("--samples", "N", request.samples, "The mappings to simulate (default: 200)");
     syntax.many("--rank", "MAP...", request.candidates, "Rank these mappings by the model");
     syntax.option("--unseen", "N", request.unseen, "Also make and rank N new mappings");

@@ -14,6 +14,7 @@ struct Links {
   void declare(Syntax& syntax) {
     add_workload_argument(syntax, request).required();
     add_scenario_options(syntax, request);
+    add_region_option(syntax, request);
     syntax.option("--top", "N", top, "How many links to list, or \"unlimited\" (default: 10)");
     add_json_flag(syntax, json);
   }

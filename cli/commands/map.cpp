@@ -27,6 +27,7 @@ struct Map {
     add_workload_argument(syntax, request).required();
     syntax.output("-o,--output", "FILE", destination.path, "Where to write the mapping").required();
     add_scenario_options(syntax, request);
+    add_region_option(syntax, request);
     syntax.each("--objective", "NAME", "What to minimise: hop-bytes (default), link-load or time",
                 [this](const auto& text) {
                   options.objective = named_value<Objective>(text, objective_names);

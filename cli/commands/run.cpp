@@ -32,6 +32,7 @@ ScenarioRequest changed_by(const std::string& text, ScenarioRequest request) {
   Syntax syntax("--versus", "The second run of `tryst run`.", "--map random");
   add_workload_argument(syntax, request);
   add_scenario_options(syntax, request);
+  add_region_option(syntax, request);
   syntax.read(text);
   return request;
 }
@@ -64,11 +65,13 @@ struct Run {
   void declare(Syntax& syntax) {
     add_workload_argument(syntax, request).required();
     add_scenario_options(syntax, request);
+    add_region_option(syntax, request);
     syntax.flag("--per-rank", details.per_rank, "Also show each rank's times");
     syntax.flag("--algorithms", details.algorithms,
                 "Also show each collective's algorithm, and why");
+    syntax.flag("--sites", details.sites, "Also show every call site's calls, time and waiting");
     syntax.flag("--explain", options.job.explain,
-                "Find the critical path and the overlap, even above 512 ranks");
+                "Find the critical path, the overlap and the call sites, even above 512 ranks");
     options.job.parallelism.threads = static_cast<int>(usable_cores());
     syntax.each("--threads", "N",
                 "How many threads a large run may use; all cores unless given. No result depends "
@@ -107,7 +110,8 @@ struct Run {
     std::vector<RecordedRun> runs;
     for (Scenario& scenario : scenarios) {
       ProgressLine line;
-      const RunOptions watched = with_progress(options, scenario, line);
+      RunOptions watched = with_progress(options, scenario, line);
+      watched.job.explain |= details.sites;
       runs.push_back(record_run(std::move(scenario), recording, watched));
     }
     return runs;

@@ -39,6 +39,7 @@ struct SweepCommand {
     add_variation(syntax, "--with", true, "Change this key in step with the --vary before it");
     syntax.option("--seeds", "N", request.seeds, "Run each point with N seeds, for an interval");
     add_scenario_options(syntax, request.scenario);
+    add_region_option(syntax, request.scenario);
     syntax.output("--csv", "FILE", csv_file, "Write a row for each run");
     add_page_option(syntax, page, "Write a page of plots");
     add_json_flag(syntax, json);

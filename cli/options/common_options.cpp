@@ -83,6 +83,16 @@ void add_scenario_options(Syntax& syntax, ScenarioRequest& request) {
       [&request](const auto& name, const auto& text) { set_limit(request.limits, name, text); });
 }
 
+void add_region_option(Syntax& syntax, ScenarioRequest& request) {
+  syntax.each("--region", "NAME",
+              "Count only a part of the run: loop (the main loop), profiled (from MPI_Pcontrol), "
+              "or a region of OTF2 or Lua",
+              [&request](const std::string& text) {
+                if (text.empty()) throw InputError("it is empty");
+                request.region = text;
+              });
+}
+
 void add_page_option(Syntax& syntax, std::string& file, std::string help) {
   Option& option = syntax.output("--html", "FILE", file, std::move(help));
   option.read = [read = option.read](const std::string& text) {

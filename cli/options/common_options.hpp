@@ -33,6 +33,8 @@ void add_scenario_options(Syntax& syntax, ScenarioRequest& request);
 /// Those that follow -n.
 void add_launch_options(Syntax& syntax, ScenarioRequest& request);
 
+void add_region_option(Syntax& syntax, ScenarioRequest& request);
+
 /// --html.
 void add_page_option(Syntax& syntax, std::string& file, std::string help);
 

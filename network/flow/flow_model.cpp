@@ -153,7 +153,7 @@ class FlowModel final : public LinkModel {
 
   void queue_at_nic(Channels::Id channel) {
     const Time left = queue_packet(idle_.topology().injection_link(senders_[channel].from),
-                                   events_.now(), channels_.front(channel).bytes);
+                                   events_.now(), channels_.front(channel));
     events_.schedule(left, on_packet_left_, channel);
   }
 
@@ -164,7 +164,8 @@ class FlowModel final : public LinkModel {
     const Time first_byte = events_.now() - bytes / Rate(injection_link(sender).fluid.capacity());
     const Route& route = router_.route_packet(sender.from, sender.to);
     for (const LinkId id : std::span(route).subspan(1)) {
-      sender.through_queues = std::max(sender.through_queues, queue_packet(id, first_byte, bytes));
+      sender.through_queues =
+          std::max(sender.through_queues, queue_packet(id, first_byte, channels_.front(channel)));
     }
     if (sender.through_queues - events_.now() > longest_packet_queue(injection_link(sender))) {
       links_.note_overflow(static_cast<double>(bytes.count()));
@@ -173,15 +174,15 @@ class FlowModel final : public LinkModel {
     deliver(channel);
   }
 
-  Time queue_packet(LinkId id, Time arrival, Bytes bytes) {
+  Time queue_packet(LinkId id, Time arrival, const Transfer& transfer) {
     FlowLink& link = links_[id];
     FluidLink& fluid = link.fluid;
-    link.carried += static_cast<double>(bytes.count());
+    if (transfer.is_reported) link.carried += static_cast<double>(transfer.bytes.count());
     fluid.advance(events_.now());
     const double ahead = fluid.flows() == 0
                              ? 0
                              : std::max(backlog_at(id), fluid.round_of(idle_.config().packet_size));
-    return fluid.queue_packet(arrival, bytes, ahead);
+    return fluid.queue_packet(arrival, transfer.bytes, ahead);
   }
 
   void begin_stage(Channels::Id channel, Bytes start) {
@@ -202,7 +203,7 @@ class FlowModel final : public LinkModel {
     const auto stage_bytes = static_cast<double>((sender.stage_end - start).count());
     std::erase_if(shares_, [&](const LinkShare& share) {
       FlowLink& link = links_[share.link];
-      link.carried += stage_bytes * share.fraction;
+      if (channels_.front(channel).is_reported) link.carried += stage_bytes * share.fraction;
       return link.is_unlimited();
     });
     if (shares_.empty() || bytes == 0_B) {

@@ -48,7 +48,7 @@ class LatencyModel final : public Network {
     Nic& nic = nics_[to];
     Time delivery = std::max(now, last_byte);
     if (transfer.lane == Lane::data) {
-      nic.received += transfer.bytes;
+      if (transfer.is_reported) nic.received += transfer.bytes;
       const Time busy = transfer.bytes / idle().nic_bandwidth(idle().topology().ejection_link(to));
       delivery = std::max(delivery, nic.ejection.reserve(now, busy) + busy);
     }
@@ -104,7 +104,7 @@ class LatencyModel final : public Network {
 
   SendQueues::Departure inject(Nic& nic, NicId from, Time now, Time admitted,
                                const Transfer& transfer, const IdlePassage& passage) {
-    nic.sent += transfer.bytes;
+    if (transfer.is_reported) nic.sent += transfer.bytes;
     const Rate own = idle().nic_bandwidth(idle().topology().injection_link(from));
     const Time busy = own == passage.rate ? passage.serialisation : transfer.bytes / own;
     const Time start = nic.injection.reserve(admitted, std::max(idle().config().gap, busy));

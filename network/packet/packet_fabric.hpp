@@ -40,6 +40,8 @@ struct FabricPacket {
   Lane lane = Lane::data;
   /// Its sender's congestion control counts it, and waits for an answer.
   bool is_counted = false;
+  /// As its transfer is.
+  bool is_reported = true;
   SourceRoute route;
 };
 

@@ -89,7 +89,7 @@ void PacketLinks::receive(const Credit& credit) {
 Time PacketLinks::transmit(Wire& wire, FabricPacket& packet) {
   const Time start = std::max(scheduler_.now(), wire.queue.free_at);
   wire.queue.free_at = start + packet.size / wire.rate;
-  wire.carried += packet.size;
+  if (packet.is_reported) wire.carried += packet.size;
   packet.tail = std::max(packet.tail, wire.queue.free_at);
   return start;
 }

@@ -30,6 +30,7 @@ void PacketSenders::submit(const Consignment& consignment) {
                       .from = from,
                       .to = idle_.nic(transfer.destination),
                       .serial = consignment.serial,
+                      .is_reported = transfer.is_reported,
                       .earliest = nics_[from].gate.reserve(scheduler_.now(), idle_.config().gap)};
   if (transfer.reports_sent) {
     const Index notice = outgoing_[index].notice = notices_.acquire();
@@ -122,7 +123,8 @@ bool PacketSenders::try_to_send(Nic& nic, Lane lane) {
                       .to = transfer.to,
                       .serial = transfer.serial,
                       .lane = lane,
-                      .is_counted = std::exchange(transfer.is_counted, false)};
+                      .is_counted = std::exchange(transfer.is_counted, false),
+                      .is_reported = transfer.is_reported};
   routers_.route(packet);
   scheduler_.schedule(links_.inject(packet), switch_event::injected, transfer.from);
   return true;

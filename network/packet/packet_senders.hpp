@@ -50,6 +50,7 @@ class PacketSenders {
     Index notice = none;
     /// Of its next packet.
     bool is_counted = false;
+    bool is_reported = true;
     /// `unsent`, as the routers were last told it.
     Bytes announced;
     /// The place of its last byte in its stream.

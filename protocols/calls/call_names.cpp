@@ -1,6 +1,7 @@
 #include "protocols/calls/call_names.hpp"
 
 #include <array>
+#include <cctype>
 #include <variant>
 #include <vector>
 
@@ -45,7 +46,78 @@ std::string text_of(const op::RunStage& /*call*/) { return "its schedule"; }
 std::string text_of(const op::Access& /*call*/) { return "an RMA access"; }
 std::string text_of(const auto& /*call*/) { return "a polling loop"; }
 
+/// An MPI function, in parts that cost nothing to make.
+struct MpiFunction {
+  /// In lower case, and with a lifetime of the program's.
+  std::string_view verb;
+  Form form = Form::blocking;
+  /// Differs if the verb does, within one type of operation.
+  std::uint32_t number = 0;
+};
+
+MpiFunction one_of(std::initializer_list<const char*> verbs, auto choice, Form form = {}) {
+  const auto number = static_cast<std::uint32_t>(choice);
+  return {std::data(verbs)[number], form, number};
+}
+
+MpiFunction function_for(const op::Send& call) {
+  return one_of({"send", "ssend", "bsend", "rsend"}, call.mode, call.form);
+}
+MpiFunction function_for(const op::Recv& call) { return {"recv", call.form}; }
+MpiFunction function_for(const op::Probe& call) {
+  return one_of({"iprobe", "probe"}, call.blocking);
+}
+MpiFunction function_for(const op::Wait& call) {
+  return one_of({"test", "wait", "testall", "waitall", "testany", "waitany", "testsome", "waitsome",
+                 "sendrecv", "sendrecv"},
+                2 * static_cast<int>(call.until) + (call.blocking ? 1 : 0));
+}
+MpiFunction function_for(const op::Collective& call) {
+  return {name_of(call.call->kind), call.form, static_cast<std::uint32_t>(call.call->kind)};
+}
+MpiFunction function_for(const op::CreateCommunicator& call) {
+  if (call.is_window) return {"win_create", {}, 3};
+  if (call.form != Form::blocking) return {"comm_idup", {}, 2};
+  return one_of({"comm_create", "comm_split"}, call.gathers_keys);
+}
+MpiFunction function_for(const op::Access& call) {
+  return one_of({"put", "get", "accumulate"}, call.kind);
+}
+MpiFunction function_for(const op::Synchronise& call) {
+  return one_of({"win_fence", "win_lock", "win_lock", "win_unlock", "win_flush", "win_free"},
+                call.kind);
+}
+MpiFunction function_for(const op::Recovery& call) {
+  return one_of({"comm_revoke", "comm_is_revoked", "comm_agree", "comm_shrink", "comm_get_failed",
+                 "comm_ack_failed", "abort"},
+                call.kind);
+}
+MpiFunction function_for(const op::PollUntil& /*call*/) { return {"testall"}; }
+MpiFunction function_for(const op::Start& /*call*/) { return {"startall"}; }
+MpiFunction function_for(const op::Cancel& /*call*/) { return {"cancel"}; }
+MpiFunction function_for(const op::FreeRequest& /*call*/) { return {"request_free"}; }
+MpiFunction function_for(const auto& /*call*/) { return {}; }
+
+MpiFunction function_in(const Operation& operation) {
+  return std::visit([](const auto& call) { return function_for(call); }, operation.call);
+}
+
 }  // namespace
+
+std::string function_of(const Operation& operation) {
+  const auto [verb, form, number] = function_in(operation);
+  if (verb.empty()) return "schedule";
+  std::string name = fmt::format("MPI_{}{}{}", form == Form::nonblocking ? "i" : "", verb,
+                                 form == Form::persistent ? "_init" : "");
+  name[4] = static_cast<char>(std::toupper(name[4]));
+  return name;
+}
+
+std::uint32_t function_number_of(const Operation& operation) {
+  const auto [verb, form, number] = function_in(operation);
+  return static_cast<std::uint32_t>(operation.call.index()) << 16 |
+         static_cast<std::uint32_t>(form) << 8 | number;
+}
 
 std::string_view name_of_call(const op::CreateCommunicator& call) {
   return call.is_window ? "win_create" : "the creation of a communicator";

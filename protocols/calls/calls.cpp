@@ -50,7 +50,7 @@ bool Calls::execute(Thread& thread, Batch& batch, const op::CreateCommunicator& 
 bool Calls::execute(Thread& thread, Batch& batch, const op::Start& call) {
   for (const RequestSlot slot : batch.slots(call.requests)) {
     const Persistent& persistent = persistent_.at(pair_key(thread.process, slot));
-    thread.line = persistent.line;
+    thread.move_to(persistent.line);
     bind(thread, slot,
          std::visit([&](const auto& kept) { return start(thread, kept); }, persistent.call));
   }

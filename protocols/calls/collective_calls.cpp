@@ -12,7 +12,8 @@ ScheduleRunner::Plan CollectiveCalls::plan(const Thread& thread, const Collectiv
                                            Context context, Form form) try {
   const Communicator& comm = factory_.communicators()[context.comm];
   const Rank rank = comm.from_world(thread.rank);
-  ScheduleRunner::Plan planned{.schedule = planner_.plan(call, comm, rank, form),
+  Planner& planner = is_measured(thread.line) ? planner_ : *unreported_planner_;
+  ScheduleRunner::Plan planned{.schedule = planner.plan(call, comm, rank, form),
                                .context = context,
                                .is_strided = call.stride > 1};
   if (schedules_.needs_working_sets()) {

@@ -15,11 +15,12 @@ namespace tryst {
 class CollectiveCalls {
  public:
   CollectiveCalls(const SourceMap& source, CommunicatorFactory& factory, Planner& planner,
-                  CollectiveLog& log, ProgressThreads& progress_threads, ScheduleRunner& schedules,
-                  Waits& waits)
+                  Planner* unreported_planner, CollectiveLog& log,
+                  ProgressThreads& progress_threads, ScheduleRunner& schedules, Waits& waits)
       : source_(source),
         factory_(factory),
         planner_(planner),
+        unreported_planner_(unreported_planner),
         log_(log),
         progress_threads_(progress_threads),
         schedules_(schedules),
@@ -48,6 +49,7 @@ class CollectiveCalls {
   const SourceMap& source_;
   CommunicatorFactory& factory_;
   Planner& planner_;
+  Planner* unreported_planner_;
   CollectiveLog& log_;
   ProgressThreads& progress_threads_;
   ScheduleRunner& schedules_;

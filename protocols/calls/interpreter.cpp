@@ -10,14 +10,6 @@
 namespace tryst {
 namespace {
 
-bool enters_library(const Operation& operation) {
-  return !std::holds_alternative<op::Compute>(operation.call) &&
-         !std::holds_alternative<op::DeviceCompute>(operation.call) &&
-         !std::holds_alternative<op::Region>(operation.call) &&
-         !std::holds_alternative<op::Fork>(operation.call) &&
-         !std::holds_alternative<op::EndThread>(operation.call);
-}
-
 /// The position after the operations of the thread that starts at `first`.
 std::uint32_t after_thread(const Batch& batch, std::uint32_t first) {
   while (!std::holds_alternative<op::EndThread>(batch.operations[first].call)) ++first;
@@ -81,7 +73,7 @@ bool Interpreter::step(Thread& thread, Batch& batch) {
     thread.attentive_since = thread.clock;
   }
 
-  thread.line = operation.line;
+  thread.move_to(operation.line);
   if (!(has_threads ? step_among_threads(thread, batch, operation)
                     : dispatch(thread, batch, operation))) {
     return false;
@@ -136,6 +128,7 @@ void Interpreter::finalize(Thread& main) {
   nodes_.process_of(main).batch.reset();
   ++ranks_finished_;
   observers_.notify<&Observer::finished>(main);
+  regions_.finish(main);
 }
 
 void Interpreter::end_early(Thread& main) {

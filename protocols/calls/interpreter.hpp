@@ -5,6 +5,7 @@
 
 #include "protocols/calls/batches.hpp"
 #include "protocols/calls/calls.hpp"
+#include "protocols/calls/region_meter.hpp"
 #include "protocols/host/library_lock.hpp"
 
 namespace tryst {
@@ -32,7 +33,7 @@ class Interpreter {
   /// the node to reach the rank's clock unless it reads arrivals.
   Interpreter(const SourceMap& source, bool may_run_ahead, Program& program, Nodes& nodes,
               WakeUps& wake_ups, ProgressThreads& progress_threads, LibraryLock& lock, Waits& waits,
-              Calls& calls, const Observers& observers)
+              Calls& calls, RegionMeter& regions, const Observers& observers)
       : source_(source),
         may_run_ahead_(may_run_ahead),
         batches_(program),
@@ -42,6 +43,7 @@ class Interpreter {
         lock_(lock),
         waits_(waits),
         calls_(calls),
+        regions_(regions),
         observers_(observers),
         results_(nodes.size()) {}
 
@@ -75,7 +77,8 @@ class Interpreter {
 
   [[gnu::noinline]] bool execute(Thread& main, Batch& batch, const op::Fork& call);
   [[gnu::noinline]] bool execute(Thread& thread, Batch& batch, const op::EndThread& call);
-  static bool execute(Thread& /*main*/, Batch& /*batch*/, const op::Region& /*call*/) {
+  bool execute(Thread& main, Batch& /*batch*/, const op::Region& call) {
+    regions_.pass(main, call);
     return true;
   }
   bool execute(Thread& thread, Batch& batch, const op::Recovery& call) {
@@ -96,6 +99,7 @@ class Interpreter {
   LibraryLock& lock_;
   Waits& waits_;
   Calls& calls_;
+  RegionMeter& regions_;
   const Observers& observers_;
   CallGuard* guard_ = nullptr;
   /// Of the ranks whose clocks have gone on since.

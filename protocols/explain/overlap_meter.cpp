@@ -15,7 +15,7 @@ void OverlapMeter::left_network(const Message& message, Time now, Time /*content
 }
 
 [[gnu::flatten]] void OverlapMeter::note_payload(const Message& message, Time now, int change) {
-  if (!message.type().is_data()) return;
+  if (!message.type().is_data() || !is_measured(message.line)) return;
   changes_.push_back({now, message.envelope.source, message.destination, change});
 }
 

@@ -1,22 +1,11 @@
 #include "protocols/explain/path_finder.hpp"
 
 #include <algorithm>
-#include <functional>
 
 namespace tryst {
 
 void PathFinder::Path::add_part(Time time, std::uint32_t line, Reason reason) {
-  // A GOAL file has a line for every step; beyond this many, lines are lumped together as line 0.
-  constexpr std::size_t most_parts = 48;
-  const auto part_at = [&](std::uint32_t at) {
-    auto part = parts.begin();
-    while (part != parts.end() && (part->line != at || part->reason != reason)) ++part;
-    return part;
-  };
-  auto part = part_at(line);
-  if (part == parts.end() && parts.size() >= most_parts) part = part_at(line = 0);
-  if (part == parts.end()) part = parts.insert(part, {line, reason});
-  part->time += time - end;
+  if (is_measured(line)) parts.add(line, reason, time - end);
   end = time;
 }
 
@@ -51,7 +40,7 @@ void PathFinder::follows(const Processor& later, const Processor& earlier) {
 [[gnu::flatten]] void PathFinder::passed_on(const Processor& processor, const Message& message,
                                             Bytes /*carried*/) {
   Path& path = path_of(message) = path_of(processor);
-  path.visit(processor.rank);
+  visit(path, processor.rank);
 }
 
 [[gnu::flatten]] void PathFinder::left_network(const Message& message, Time now, Time contention) {
@@ -66,13 +55,22 @@ void PathFinder::follows(const Processor& later, const Processor& earlier) {
     path = path_of(message);
     path.extend(std::min(message.arrival, processor.clock), line_of(message),
                 message.type().in_transit);
-    path.visit(processor.rank);
+    visit(path, processor.rank);
   }
   path.extend(processor.clock, line_of(message),
               processor.is_nic() ? Reason::contention : Reason::missing_progress);
 }
 
+void PathFinder::returned(const Processor& thread, const Operation& /*call*/) {
+  const std::uint32_t mark = thread.line & outside_region;
+  if (mark == marks_[thread.rank]) return;
+  path_of(thread).extend(thread.clock, line_of(thread), Reason::late_sender);
+  finished(thread);
+  marks_[thread.rank] = mark;
+}
+
 void PathFinder::finished(const Processor& rank) {
+  if (!is_measured(marks_[rank.rank])) return;
   // Not the path's end, which may lie past the death of its rank.
   if (longest_.visits > 0 && rank.clock <= last_finish_) return;
   last_finish_ = rank.clock;
@@ -82,8 +80,7 @@ void PathFinder::finished(const Processor& rank) {
 }
 
 CriticalPath PathFinder::critical_path() const {
-  CriticalPath result{.parts = longest_.parts, .crossings = longest_.visits - 1};
-  std::ranges::stable_sort(result.parts, std::greater(), &CriticalPath::Part::time);
+  CriticalPath result{.parts = longest_.parts.all(), .crossings = longest_.visits - 1};
   const std::int64_t first =
       std::max<std::int64_t>(0, longest_.visits - std::ssize(longest_.last_ranks));
   for (std::int64_t visit = first; visit < longest_.visits; ++visit) {

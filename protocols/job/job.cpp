@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <iterator>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include "network/models/models.hpp"
@@ -12,10 +14,13 @@
 #include "protocols/explain/leftovers.hpp"
 #include "protocols/explain/overlap_meter.hpp"
 #include "protocols/explain/path_finder.hpp"
+#include "protocols/explain/site_profile.hpp"
 #include "protocols/job/deaths.hpp"
 #include "protocols/job/switch_roots.hpp"
 #include "protocols/job/watchdog.hpp"
 #include "sim/noise/detour_file.hpp"
+#include "sim/text.hpp"
+#include "workload/loops/loop_region.hpp"
 
 namespace tryst {
 namespace {
@@ -29,13 +34,20 @@ class Onlookers final : private Observer {
     if (options.observer) all.add(*options.observer);
     if (options.on_payload || options.on_return) all.add(*this);
     if (!options.explain) return;
-    all.add(paths_.emplace(ranks, workload.lines_repeat));
+    all.add(paths_.emplace(ranks, workload.lines_repeat, !workload.region.empty()));
+    all.add(sites_.emplace(ranks, workload.lines_repeat));
     all.add(overlap_.emplace(ranks, scheduler));
   }
 
-  std::optional<Explanation> explanation() const {
-    if (!paths_) return std::nullopt;
-    return Explanation{paths_->critical_path(), overlap_->overlap()};
+  std::optional<Explanation> explanation(const SourceMap& source) const {
+    constexpr std::size_t most_parts = 48;
+    if (!paths_ || !overlap_ || !sites_) return std::nullopt;
+    Explanation explanation{paths_->critical_path(), overlap_->overlap()};
+    CriticalPath& path = explanation.critical_path;
+    explanation.sites = sites_->sites(source, path);
+    join_by_site(path.parts, source);
+    keep_longest(path.parts, most_parts);
+    return explanation;
   }
 
   Observers all;
@@ -53,6 +65,7 @@ class Onlookers final : private Observer {
   const JobOptions& options_;
   std::optional<PathFinder> paths_;
   std::optional<OverlapMeter> overlap_;
+  std::optional<SiteProfile> sites_;
 };
 
 std::optional<Detours> detours_of(const NoiseConfig& noise, std::uint64_t seed) {
@@ -118,6 +131,7 @@ class Job::Parts final : private Coordinator {
  private:
   std::optional<EventError> settle() override;
   std::vector<std::string> describe_leftovers() const;
+  void restrict_to_region(JobResult& result) const;
 
   JobOptions options_;
   Directory directory_;
@@ -161,6 +175,30 @@ std::vector<std::string> Job::Parts::describe_leftovers() const {
   return warnings;
 }
 
+void Job::Parts::restrict_to_region(JobResult& result) const {
+  std::set<std::string> names;
+  RegionResult region{.run_time = result.time};
+  for (const auto& shard : shards_) {
+    names.insert(shard->regions.names().begin(), shard->regions.names().end());
+    shard->regions.add_to(region);
+  }
+  result.region_names.assign(names.begin(), names.end());
+  const Workload& workload = setting_.workload;
+  if (workload.region.empty()) return;
+  if (region.ranks == 0) {
+    names.emplace(loop_region);
+    const std::vector<std::string_view> known(names.begin(), names.end());
+    throw InputError({"--region"}, fmt::format("{} has no region \"{}\"; {}", workload.file,
+                                               workload.region, suggest(workload.region, known)));
+  }
+  result.region = region;
+  result.time = {};
+  for (Rank rank = 0; rank < directory_.ranks(); ++rank) {
+    result.ranks[rank] = shards_.of(rank).regions.result_of(directory_.index_of(rank));
+    result.time = std::max(result.time, result.ranks[rank].finish);
+  }
+}
+
 JobResult Job::Parts::finish() {
   constexpr Rank most_ranks_untrimmed = 100'000;
   watchdog_.check_finished(deaths_.have_struck());
@@ -173,7 +211,7 @@ JobResult Job::Parts::finish() {
   for (const auto& shard : shards_) tally += shard->tally;
   tally.write_to(result);
   if (setting_.config.nic.matching != NicMatching::software) result.offload = tally.offload();
-  result.explanation = onlookers_.explanation();
+  result.explanation = onlookers_.explanation(source_);
 
   // The heap is holding on to all that the run has freed, and would not use it for so long a list.
   if (directory_.ranks() > most_ranks_untrimmed) malloc_trim(0);
@@ -182,6 +220,7 @@ JobResult Job::Parts::finish() {
     result.ranks.push_back(shards_.of(rank).interpreter.result_of(shards_.process(rank).main));
     result.time = std::max(result.time, result.ranks.back().finish);
   }
+  restrict_to_region(result);
   return result;
 }
 

@@ -26,7 +26,7 @@ struct JobOptions {
   std::function<int(Rank, Rank)> hops;
 
   /// Each of the rest watches the job, which slows it and keeps it on one thread.
-  /// Also find the critical path and the overlap.
+  /// Also find the critical path, the overlap and the time of each call site.
   bool explain = false;
   /// Called for each payload with its world ranks.
   std::function<void(Rank source, Rank destination, Bytes bytes)> on_payload;

@@ -86,21 +86,28 @@ class Shard final : public EventHandler {
 
   RequestSlots slots{nodes.size()};
   Planner planner{job_.collectives, job_.directory.localities()};
+  /// Outside the region that is measured, so that its choices are not reported.
+  std::unique_ptr<Planner> unreported_planner =
+      job_.workload.region.empty()
+          ? nullptr
+          : std::make_unique<Planner>(job_.collectives, job_.directory.localities());
   CollectiveLog collective_log{nodes, scheduler_};
   ComputeCalls computing{cpus,  progress_threads, requests,    protocols,
                          waits, observers_,       nodes.size()};
   MessageCalls messages{
       communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits};
   CompletionCalls completions{config_.mpi, nodes, cpus, waits, slots, messages};
-  CollectiveCalls collectives{source_,          job_.factory, planner, collective_log,
-                              progress_threads, schedules,    waits};
+  CollectiveCalls collectives{source_,        job_.factory,     planner,   unreported_planner.get(),
+                              collective_log, progress_threads, schedules, waits};
   RmaCalls rma{source_, job_.factory, requests, protocols, waits, collectives};
   Calls calls{{computing, messages, completions, collectives, rma}, requests, slots};
+  RegionMeter regions{job_.workload.region, nodes.size()};
   Interpreter interpreter{source_,      config_.nic.matching == NicMatching::software,
                           job_.program, nodes,
                           wake_ups,     progress_threads,
                           lock,         waits,
-                          calls,        observers_};
+                          calls,        regions,
+                          observers_};
 
   Messenger messenger{job_.directory, transport};
   FailedGroups failed_groups{communicators_};

@@ -31,6 +31,7 @@ Shards::Shards(const JobSetting& job, Simulation& simulation)
     Thread& main = shard.nodes.processes[directory_.index_of(rank)].main;
     main.is_only_sender = are_only_senders;
     main.rank = rank;
+    main.line = job.workload.region.empty() ? 0 : outside_region;
     main.process = directory_.index_of(rank);
     main.state = Thread::State::running;
     main.wakes_at = Time();

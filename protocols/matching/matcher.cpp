@@ -83,7 +83,7 @@ Arrival* Matcher::take_unexpected(Processor& processor, const Request& receive) 
 void Matcher::keep_unexpected(ProcessIndex process, Arrival& message) {
   if (message.is_ready_send) reject_ready_send(message);
   message.was_unexpected = true;
-  tally_.count_unexpected();
+  if (is_measured(message.line)) tally_.count_unexpected();
   nodes_.processes[process].unexpected.push(nodes_.arrivals, message);
 }
 
@@ -93,7 +93,8 @@ void Matcher::bind(const Processor& processor, Request& receive, Arrival& messag
   if (!fits) reject_sizes(receive, message);
   if (message.is_ready_send && receive.posted_at > message.arrival) reject_ready_send(message);
   protocols_.free_room(message, processor.clock);
-  if (config_.nic.matching != NicMatching::software && !message.is_within_node) {
+  if (config_.nic.matching != NicMatching::software && !message.is_within_node &&
+      is_measured(receive.line)) {
     tally_.count_offload(receive.fallback, source_.lines_repeat ? receive.line : 0);
   }
   observers_.notify<&Observer::matched>(receive, message);

@@ -31,7 +31,7 @@ bool SpinDetector::note_failure(const Thread& thread, std::uint64_t subject) {
   }
   ++spin.laps;
   if (repeats_state(thread, spin)) return true;
-  const std::uint64_t line = pair_key(thread.process, thread.line);
+  const std::uint64_t line = pair_key(thread.process, thread.line & ~outside_region);
   spin.sleeps_in_doubt =
       spin.laps >= (spinning_lines_.contains(line) ? laps_once_known : patience_);
   if (spin.sleeps_in_doubt) spinning_lines_.insert(line);

@@ -20,12 +20,13 @@ struct Processor {
   TimeByReason spent;
   Rank rank = 0;
   ProcessIndex process = 0;
-  /// Of the call that it works for.
+  /// Of the call that it works for, with `outside_region` if that is so.
   std::uint32_t line = 0;
   /// Its number among the threads of a Fork, from 1; otherwise 0.
   std::uint16_t thread = 0;
   Kind kind = Kind::application;
 
+  void move_to(std::uint32_t next) { line = (next & ~outside_region) | (line & outside_region); }
   bool is_nic() const { return kind == Kind::nic; }
 };
 

@@ -34,7 +34,7 @@ Request& SwitchUplinks::send(Processor& processor, Context context, Tag tag, Byt
 
   Request& request = means_.requests.create(processor, Request::Kind::aggregation);
   means_.cpus.spend(processor, config.mpi.send_overhead, Reason::overhead);
-  means_.tally.count_payload(in_switches.id, bytes);
+  if (is_measured(processor.line)) means_.tally.count_payload(in_switches.id, bytes);
 
   const Time serialisation =
       (bytes + config.mpi.header_size) / std::min(tree.rate(), means_.switches.bandwidth);

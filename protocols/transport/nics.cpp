@@ -24,7 +24,8 @@ Transfer Nics::transfer_of(const Packet& packet) const {
           .receiver = directory_.node_of(packet.reader()),
           .lane = type.is_data() || is_shared ? Lane::data : Lane::control,
           .is_ordered = type.is_envelope() || is_shared,
-          .reports_sent = type.completes_send};
+          .reports_sent = type.completes_send,
+          .is_reported = is_measured(packet.line)};
 }
 
 std::uint16_t Nics::rails(const Packet& packet) const {

@@ -53,6 +53,7 @@ Message ProtocolEngine::message_to(const Processor& processor, const Envelope& p
 }
 
 void ProtocolEngine::count_payload(Message& message) {
+  if (!is_measured(message.line)) return;
   message.has_uncounted_hops = true;
   means_.tally.count_payload(message.protocol_id, message.bytes);
   if (!observers_.are_watching()) return;
@@ -80,7 +81,7 @@ Request* ProtocolEngine::start_send(Processor& processor, const SendArguments& s
     request->operand = send.buffer;
     request->protocol_id = protocol.id;
     request->lacked_eager_buffer = is_short && !is_eager;
-    if (request->lacked_eager_buffer) {
+    if (request->lacked_eager_buffer && is_measured(message.line)) {
       means_.tally.count_exhaustion(Exhaustion::eager_buffer, message.destination);
     }
     message.send = request->id;
@@ -124,9 +125,10 @@ void ProtocolEngine::take_step(Processor& processor, Message& message, ProtocolS
 void ProtocolEngine::admit_or_refuse(Message& message, Time now) {
   if (eager_buffers_.admit(message)) return;
   eager_buffers_.give_back(message, now, false);
+  const std::uint8_t refused = std::exchange(message.protocol_id, protocol::eager_refused.id);
+  if (!is_measured(message.line)) return;
   means_.tally.count_exhaustion(Exhaustion::eager_buffer, message.destination);
-  means_.tally.count_payload(message.protocol_id, message.bytes, -1);
-  message.protocol_id = protocol::eager_refused.id;
+  means_.tally.count_payload(refused, message.bytes, -1);
   means_.tally.count_payload(message.protocol_id, message.bytes);
 }
 

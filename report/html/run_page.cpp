@@ -14,6 +14,7 @@
 #include "report/pictures/palette.hpp"
 #include "report/run/explanation.hpp"
 #include "report/run/run_report.hpp"
+#include "report/run/site_report.hpp"
 #include "sim/text.hpp"
 #include "study/summary.hpp"
 
@@ -76,13 +77,30 @@ Json matrix_data(const TrafficMatrix& traffic) {
   return {{"ranksPerCell", per_cell}, {"cells", std::move(table).finish()}};
 }
 
+/// What each line stands for, if that is a call site.
+Json site_labels(const Workload& workload) {
+  if (!workload.sites) return {};
+  Json labels = Json::array();
+  for (std::uint32_t line = 0; line <= workload.sites->size(); ++line) {
+    labels.push_back(label_of(workload.source().site(line)));
+  }
+  return labels;
+}
+
+Time end_of(const RecordedRun& run) {
+  if (!run.result) return run.timeline.end;
+  const JobResult& job = run.result->job;
+  return job.region ? job.region->run_time : job.time;
+}
+
 Json run_data(const RecordedRun& run, const std::string& label, std::size_t runs) {
   Json data{{"label", label},
             {"file", std::filesystem::path(run.scenario.workload.file).filename().string()},
             {"ranks", run.ranks()},
-            {"end", (run.result ? run.result->job.time : run.timeline.end).count()},
+            {"end", end_of(run).count()},
             {"report", run.result ? run_fields(run.scenario, *run.result, {}) : Json()},
             {"deadlock", run.deadlock}};
+  data["siteLabels"] = site_labels(run.scenario.workload);
   data["reasons"] = reasons_data();
   data["timeline"] = timeline_data(run, runs);
   data["activity"] = activity_data(*run.activity, run.ranks());
@@ -104,6 +122,7 @@ std::string settings_line(const Scenario& scenario) {
   add_all(request.machine.environment);
   parts.push_back("mapping " + request.mapping);
   if (!request.allocation.empty()) parts.push_back("allocation " + request.allocation);
+  if (!request.region.empty()) parts.push_back("region " + request.region);
   parts.push_back(fmt::format("seed {}", request.seed));
   return fmt::format("{}", fmt::join(parts, " · "));
 }

@@ -31,6 +31,7 @@ class TraceWriter {
     first_pid_ = next_pid_;
     next_pid_ += run.ranks() + 1;
     tracks_.clear();
+    source_ = run.scenario.workload.source();
 
     for (const Rank rank : timeline.ranks) {
       name_process(
@@ -41,7 +42,7 @@ class TraceWriter {
     if (run.result) add_deaths(timeline, run.result->job.deaths);
     for (const Timeline::Span& span : timeline.spans) {
       slice(track_of(span.actor), is_waiting(span.reason) ? "wait" : "work", label_of(span.reason),
-            nanoseconds(span.start), nanoseconds(span.end), fmt::format(R"("line":{})", span.line));
+            nanoseconds(span.start), nanoseconds(span.end), place_at(span.line));
     }
     add_flights(timeline);
     add_queues(timeline);
@@ -97,11 +98,17 @@ class TraceWriter {
           in_microseconds(end - start), arguments);
   }
 
+  std::string place_at(std::uint32_t line) const {
+    if (!source_.sites) return fmt::format(R"("line":{})", line);
+    const CallSite site = source_.site(line);
+    return fmt::format(R"("line":{},"site":{})", site.line, json_string(to_string(site)));
+  }
+
   void add_calls(const Timeline& timeline) {
     for (const Timeline::Call& call : timeline.calls) {
       slice(track_of(call.actor), "call",
             (call.is_stuck ? "stuck in " : "") + timeline.call_texts[call.text],
-            nanoseconds(call.start), nanoseconds(call.end), fmt::format(R"("line":{})", call.line));
+            nanoseconds(call.start), nanoseconds(call.end), place_at(call.line));
     }
   }
 
@@ -151,13 +158,13 @@ class TraceWriter {
     next_flow_ += timeline.flights.size();
   }
 
-  static std::string arguments_of(const Timeline::Flight& flight) {
+  std::string arguments_of(const Timeline::Flight& flight) const {
     return fmt::format(
-        R"("protocol":"{}","carried":{},"message_bytes":{},"tag":{},"line":{},"sent_by":"{}",)"
+        R"("protocol":"{}","carried":{},"message_bytes":{},"tag":{},{},"sent_by":"{}",)"
         R"("read_by":"{}","unread_ns":{},"contention_ns":{})",
-        flight.protocol, flight.carried.count(), flight.bytes.count(), flight.tag, flight.line,
-        name_of(flight.from), name_of(flight.to), nanoseconds(flight.end - flight.arrival),
-        nanoseconds(flight.contention));
+        flight.protocol, flight.carried.count(), flight.bytes.count(), flight.tag,
+        place_at(flight.line), name_of(flight.from), name_of(flight.to),
+        nanoseconds(flight.end - flight.arrival), nanoseconds(flight.contention));
   }
 
   void add_queues(const Timeline& timeline) {
@@ -191,6 +198,7 @@ class TraceWriter {
     }
   }
 
+  SourceMap source_;
   std::string events_;
   std::map<std::pair<Rank, std::string>, Track> tracks_;
   std::int64_t first_pid_ = 0;

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/formats/columns.hpp"
+#include "report/run/site_report.hpp"
 #include "sim/text.hpp"
 
 namespace tryst {
@@ -15,7 +16,15 @@ namespace {
 constexpr std::size_t most_explanation_rows = 6;
 
 std::string place_of(const Scenario& scenario, std::uint32_t line) {
-  return to_string(scenario.workload.source().site(line));
+  return label_of(scenario.workload.source().site(line));
+}
+
+/// `line` is that of the source, and 0 if it is not known. A compiled program has more to tell.
+Json place_json(const Scenario& scenario, std::uint32_t line) {
+  const CallSite site = scenario.workload.source().site(line);
+  Json fields = scenario.workload.sites ? site_json(site) : Json();
+  fields["line"] = site.line;
+  return fields;
 }
 
 std::string route_of(const CriticalPath& path) {
@@ -39,18 +48,21 @@ Json environment_json(const Machine& machine) {
   return variables;
 }
 
-Json offload_json(const OffloadResult& offload) {
+Json offload_json(const Scenario& scenario, const OffloadResult& offload) {
   Json misses = Json::array();
   for (const OffloadMiss& miss : offload.misses) {
-    misses.push_back({{"cause", miss.cause}, {"line", miss.line}, {"receives", miss.receives}});
+    Json& entry = misses.emplace_back(Json{{"cause", miss.cause}});
+    entry.update(place_json(scenario, miss.line));
+    entry["receives"] = miss.receives;
   }
   return {{"receives", offload.receives}, {"offloaded", offload.offloaded}, {"misses", misses}};
 }
 
-Json path_json(const CriticalPath& path) {
+Json path_json(const Scenario& scenario, const CriticalPath& path) {
   Json parts = Json::array();
   for (const auto& [line, reason, time] : path.parts) {
-    parts.push_back({{"line", line}, {"reason", name_of(reason)}, {"time_s", time.seconds()}});
+    parts.emplace_back(place_json(scenario, line))
+        .update({{"reason", name_of(reason)}, {"time_s", time.seconds()}});
   }
   return {{"parts", parts}, {"crossings", path.crossings}, {"last_ranks", path.last_ranks}};
 }
@@ -99,15 +111,19 @@ std::string critical_path_text(const Scenario& scenario, const JobResult& job) {
   if (path.parts.empty()) return {};
 
   std::vector<TextRow> rows;
-  Time rest = job.time;
+  const Time length = path.length();
+  Time rest = length;
   for (std::size_t i = 0; i < std::min(path.parts.size(), most_explanation_rows); ++i) {
     const auto& [line, reason, time] = path.parts[i];
+    const bool is_before_call =
+        reason == Reason::compute && !scenario.workload.source().site(line).call.empty();
     rows.push_back({"  " + label_of(reason), to_string(time),
-                    percent(time.seconds(), job.time.seconds()), place_of(scenario, line)});
+                    percent(time.seconds(), length.seconds()),
+                    (is_before_call ? "before " : "") + place_of(scenario, line)});
     rest -= time;
   }
   if (rest > Time()) {
-    rows.push_back({"  the rest", to_string(rest), percent(rest.seconds(), job.time.seconds())});
+    rows.push_back({"  the rest", to_string(rest), percent(rest.seconds(), length.seconds())});
   }
   return fmt::format("\nCritical path, {}\n{}", route_of(path), in_columns(rows, "lrr"));
 }
@@ -127,10 +143,11 @@ void add_explanation(Json& fields, const Scenario& scenario, const JobResult& jo
     fields["deaths"].push_back(
         {{"rank", death.rank}, {"node", death.node}, {"time_s", death.time.seconds()}});
   }
-  if (job.offload) fields["offload"] = offload_json(*job.offload);
+  if (job.offload) fields["offload"] = offload_json(scenario, *job.offload);
   if (!job.explanation) return;
   fields["overlap"] = job.explanation->overlap;
-  fields["critical_path"] = path_json(job.explanation->critical_path);
+  fields["critical_path"] = path_json(scenario, job.explanation->critical_path);
+  fields["sites"] = sites_json(*job.explanation);
 }
 
 }  // namespace tryst

@@ -17,7 +17,8 @@ std::string critical_path_text(const Scenario& scenario, const JobResult& job);
 std::string label_of(Reason reason);
 
 Json reasons_json(const TimeByReason& reasons);
-/// Adds `environment`, `deaths`, `offload`, `overlap` and `critical_path`, where the run has them.
+/// Adds `environment`, `deaths`, `offload`, `overlap`, `critical_path` and `sites`, where the run
+/// has them.
 void add_explanation(Json& fields, const Scenario& scenario, const JobResult& job);
 
 }  // namespace tryst

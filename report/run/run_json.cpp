@@ -61,6 +61,25 @@ Json algorithms_json(const RunResult& result) {
   return algorithms;
 }
 
+void add_parts_of_run(Json& fields, const Workload& workload, const RunResult& result) {
+  if (const auto& region = result.job.region) {
+    fields["region"] = {
+        {"name", workload.region},        {"ranks", region->ranks},
+        {"visits", region->visits},       {"start_s", region->start.seconds()},
+        {"end_s", region->end.seconds()}, {"whole_run_s", region->run_time.seconds()}};
+  }
+  if (!result.job.region_names.empty()) fields["regions"] = result.job.region_names;
+  if (const auto& loop = result.loop) {
+    fields["loop"] = {{"steps", loop->steps},
+                      {"step_s", (loop->time / loop->steps).seconds()},
+                      {"time_s", loop->time.seconds()}};
+  }
+  if (const auto& removed = workload.interruptions) {
+    fields["interruptions"] = {{"removed_s", removed->removed_s},
+                               {"recorded_compute_s", removed->recorded_s}};
+  }
+}
+
 void add_per_rank(Json& fields, const JobResult& job) {
   const auto add = [&](const char* name, auto time_of) {
     Json& seconds = fields[name];
@@ -100,6 +119,7 @@ Json run_fields(const Scenario& scenario, const RunResult& result, const RunDeta
       {"trust", trust_json(trust_in(scenario, result))},
       {"warnings", job.warnings},
   };
+  add_parts_of_run(fields, scenario.workload, result);
   add_explanation(fields, scenario, job);
   if (details.per_rank) add_per_rank(fields, job);
   return fields;

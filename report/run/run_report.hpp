@@ -12,6 +12,8 @@ struct RunDetails {
   bool per_rank = false;
   /// Each collective's algorithm. A fall-back is shown in any case.
   bool algorithms = false;
+  /// Every call site.
+  bool sites = false;
 };
 
 /// The warnings are left to the caller, since they belong on stderr.

@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/formats/columns.hpp"
 #include "report/run/explanation.hpp"
 #include "report/run/run_report.hpp"
+#include "report/run/site_report.hpp"
 #include "report/trust/trust_report.hpp"
 #include "sim/text.hpp"
 #include "study/summary.hpp"
@@ -14,6 +15,40 @@ std::string run_heading(const Scenario& scenario) {
   return fmt::format("{}: {} on {} of {}\n", scenario.request.workload,
                      counted(std::ssize(scenario.placement), "rank"),
                      counted(nodes_used(scenario.placement), "node"), scenario.machine.name);
+}
+
+void add_extent(std::vector<TextRow>& rows, const Workload& workload, const RunResult& result) {
+  const JobResult& job = result.job;
+  std::string meaning = "until the last rank finishes";
+  if (const auto& region = job.region) {
+    meaning = fmt::format("in the region {}{}, of a run of {}", workload.region,
+                          region->visits > 1 ? " (" + counted(region->visits, "visit") + ")" : "",
+                          to_string(region->run_time));
+  }
+  rows.push_back({"Time", to_string(job.time), meaning});
+  if (const auto& loop = result.loop) {
+    rows.push_back({"Main loop", to_string(loop->time),
+                    fmt::format("{} of {}{}", counted(loop->steps, "step"),
+                                to_string(loop->time / loop->steps),
+                                job.region ? "" : "; --region loop leaves out the rest")});
+  }
+  if (!job.region && !job.region_names.empty()) {
+    constexpr std::ptrdiff_t most_names = 6;
+    const auto& names = job.region_names;
+    const std::ptrdiff_t shown = std::min(std::ssize(names), most_names);
+    rows.push_back(
+        {"Regions", with_commas(std::ssize(names)),
+         fmt::format("for --region: {}{}", fmt::join(names.begin(), names.begin() + shown, ", "),
+                     shown < std::ssize(names) ? ", and more in --json" : "")});
+  }
+}
+
+void add_interruptions(std::vector<TextRow>& rows, const Workload& workload) {
+  if (!workload.interruptions || workload.interruptions->removed_s == 0) return;
+  const auto [removed_s, recorded_s] = *workload.interruptions;
+  rows.push_back({"Taken out", to_string(Time::from_seconds(removed_s)),
+                  fmt::format("a rank, {} of the recording's compute, as interruptions",
+                              percent(removed_s, recorded_s))});
 }
 
 void add_time(std::vector<TextRow>& rows, const JobResult& job) {
@@ -31,7 +66,6 @@ void add_time(std::vector<TextRow>& rows, const JobResult& job) {
       }
     }
   };
-  rows.push_back({"Time", to_string(job.time), "until the last rank finishes"});
   rows.push_back({"Mean rank", to_string(mean.total())});
   add("  compute", mean.compute);
   add("  MPI's own work", mean.mpi);
@@ -125,13 +159,17 @@ std::string ranks_text(const Scenario& scenario, const JobResult& job) {
 
 std::string run_text(const Scenario& scenario, const RunResult& result, const RunDetails& details) {
   std::vector<TextRow> rows;
+  add_extent(rows, scenario.workload, result);
   add_time(rows, result.job);
+  add_interruptions(rows, scenario.workload);
   add_deaths(rows, result.job);
   add_messages(rows, result.job);
   add_busiest_link(rows, result);
   return run_heading(scenario) + environment_text(scenario.machine) + "\n" +
          in_columns(rows, "lr") + shortages_text(result.job) + offload_text(scenario, result.job) +
-         critical_path_text(scenario, result.job) + algorithms_text(result, details.algorithms) +
+         critical_path_text(scenario, result.job) +
+         sites_text(scenario, result.job, details.sites) +
+         algorithms_text(result, details.algorithms) +
          (details.per_rank ? ranks_text(scenario, result.job) : "") + "\n" +
          trust_line(trust_in(scenario, result));
 }

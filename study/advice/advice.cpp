@@ -100,6 +100,9 @@ class RemedyTrials {
       : scenario_(baseline.scenario),
         budget_(baseline.budget),
         seeds_(seeds),
+        outside_region_(baseline.result.job.region
+                            ? baseline.result.job.region->run_time - baseline.result.job.time
+                            : Time()),
         before_(effect_of(scenario_, baseline.result, within(budget_))) {}
 
   std::int64_t seeds() const { return seeds_; }
@@ -109,7 +112,7 @@ class RemedyTrials {
   std::optional<TriedRemedy> attempt(const Remedy& remedy,
                                      const std::vector<const Remedy*>& earlier = {}) const {
     // Some algorithms take very long to simulate, and for nothing once they have lost.
-    const Time limit = before_.time * 2;
+    const Time limit = (outside_region_ + before_.time) * 2;
     const RunOptions options{.on_progress = [&](const RunProgress& progress) {
       budget_.check();
       if (remedy.topic == Topic::algorithm && progress.simulated > limit) throw Hopeless();
@@ -158,6 +161,7 @@ class RemedyTrials {
   const Scenario& scenario_;
   Budget budget_;
   std::int64_t seeds_;
+  Time outside_region_;
   Effect before_;
 };
 

@@ -38,6 +38,7 @@ std::string options_for(const ScenarioRequest& request, std::int64_t ranks) {
   add_pairs("--limit", changed_limits(request.limits));
   add("--map", request.mapping, usual.mapping);
   add("--allocation", request.allocation, usual.allocation);
+  add("--region", request.region, usual.region);
   add("--seed", request.seed, usual.seed);
   return text;
 }

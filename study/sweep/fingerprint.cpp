@@ -47,7 +47,7 @@ std::uint64_t digest_of_options(const ScenarioRequest& request) {
   add_pairs(digest, request.machine.settings);
   add_pairs(digest, request.machine.environment);
   digest.add(request.ranks.value_or(-1)).add(request.ranks_per_node).add(request.seed);
-  digest.add(request.mapping).add(request.allocation);
+  digest.add(request.mapping).add(request.allocation).add(request.region);
   // A file that has the name of a list of nodes is read in its place.
   digest.add(names_a_file(request.allocation) ? 1 : 0);
   for (const NodeId node : request.taken) digest.add(node);

@@ -68,7 +68,8 @@ void TimelineRecorder::settle(const Processor& processor, Time until) {
     Time share = processor.spent[reason] - account.spent[reason];
     while (share > Time() && oldest != account.idle.end()) {
       const Time part = std::min(share, oldest->until - oldest->from);
-      keep({oldest->from, oldest->from + part, Actor::of(processor), processor.line, reason});
+      keep({oldest->from, oldest->from + part, Actor::of(processor),
+            processor.line & ~outside_region, reason});
       share -= part;
       oldest->from += part;
       if (oldest->from == oldest->until) ++oldest;
@@ -83,7 +84,8 @@ void TimelineRecorder::spent(const Processor& processor, Reason reason, Time dur
   if (processor.kind == Processor::Kind::application)
     account_of(processor).spent[reason] += duration;
   settle(processor, processor.clock - duration);
-  keep({processor.clock - duration, processor.clock, Actor::of(processor), processor.line, reason});
+  keep({processor.clock - duration, processor.clock, Actor::of(processor),
+        processor.line & ~outside_region, reason});
 }
 
 void TimelineRecorder::follows(const Processor& later, const Processor& earlier) {
@@ -118,7 +120,7 @@ void TimelineRecorder::passed_on(const Processor& processor, const Message& mess
       .bytes = message.bytes,
       .order = ++order_,
       .tag = message.envelope.tag,
-      .line = message.line,
+      .line = message.line & ~outside_region,
       .is_data = message.type().is_data(),
       .is_collective = message.envelope.is_collective(),
       .is_within_node = message.is_within_node};

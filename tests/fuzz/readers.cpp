@@ -73,16 +73,19 @@ void draw_goal(std::string_view bytes) {
 /// The OTF2 library parses the files. Ours is what follows, so 8 bytes are one of rank 0's records.
 trace::Trace otf2_trace(std::string_view bytes) {
   using namespace trace::otf2;
-  const Definitions definitions{.ticks_per_second = 1e9,
-                                .regions = {{0, {"MPI_Init"}},
-                                            {1, {"MPI_Test"}},
-                                            {2, {"MPI_Ssend"}},
-                                            {3, {"MPI_Put", OTF2_REGION_ROLE_RMA}},
-                                            {4, {"MPI_Finalize"}}},
-                                .comms = {{0, {{0}}}, {1, {{0}, true}}, {2, {}}},
-                                .threads = {{0, 1}}};
-  trace::TraceBuilder builder("input", {});
-  RankRecords records(definitions, 0, [&](Found& found) {
+  const Definitions definitions{
+      .ticks_per_second = 1e9,
+      .regions = {{0, {"MPI_Init"}},
+                  {1, {"MPI_Test"}},
+                  {2, {"MPI_Ssend"}},
+                  {3, {"MPI_Put", OTF2_REGION_ROLE_RMA}},
+                  {4, {"MPI_Finalize"}}},
+      .functions = {{5, {{.function = "f", .is_thin = true}}}, {6, {{.function = "mine"}, true}}},
+      .comms = {{0, {{0}}}, {1, {{0}, true}}, {2, {}}},
+      .threads = {{0, 1}}};
+  const auto sites = std::make_shared<SiteTable>();
+  trace::TraceBuilder builder("input", {}, trace::described_by(sites));
+  RankRecords records(definitions, 0, *sites, [&](Found& found) {
     if (found.event.kind == trace::Event::Kind::collective) {
       VolumeSolver solver;
       solver.add(found.event, found.volume, 0, 1);
@@ -97,8 +100,8 @@ trace::Trace otf2_trace(std::string_view bytes) {
     const std::uint64_t length = std::uint64_t{size} << (id % 64);
     switch (kind % 11) {
         // clang-format off
-      case 0: records.enter(at, what % 6); break;
-      case 1: records.leave(at, what % 6); break;
+      case 0: records.enter(at, what % 8); break;
+      case 1: records.leave(at, what % 8); break;
       case 2: records.switch_measurement(at, what % 3); break;
       case 3: records.send(at, peer / 250, comm % 4, what, length); break;
       case 4: records.recv(at, peer / 250, comm % 4, what, length); break;

@@ -46,6 +46,7 @@ void RankCapture::read(const Batch& batch) {
   statuses_read_ = 0;
   for (const Operation& operation : batch.operations) {
     if (capture_.keeps_sites) site_ = operation.line;
+    continues_ = operation.calls == 0;
     std::visit(
         [&](const auto& call) {
           if constexpr (requires { call.form; }) {

@@ -53,6 +53,7 @@ class RankCapture {
 
   void add(Event event) {
     event.site = site_;
+    event.continues = continues_;
     capture_.builder.add(rank_, std::move(event));
   }
   void issue(Event event, Form form, RequestSlot slot);
@@ -62,7 +63,9 @@ class RankCapture {
   Capture& capture_;
   Rank rank_;
   const Batch* batch_ = nullptr;
+  /// Of the operation that is being read.
   std::uint32_t site_ = 0;
+  bool continues_ = false;
   std::size_t statuses_read_ = 0;
   int threads_left_ = 0;
   std::map<CommId, CommNumber> comms_{{CommId::world, 0}};

@@ -38,7 +38,7 @@ std::size_t Encoder::room_for(const Event& event) const {
   constexpr std::size_t longest_number = 10;
   const std::size_t stack = event.site == 0 || knows(event.site) ? 0 : describe_(event.site).size();
   return 4 * layout::longest_name + 2 * (stack + event.region.size()) +
-         longest_number * (32 + 5 * event.completions.size() + event.sizes.size() +
+         longest_number * (40 + 5 * event.completions.size() + event.sizes.size() +
                            event.receive_sizes.size() + event.members.size());
 }
 

@@ -105,6 +105,10 @@ struct Event {
   Time compute;
   /// The part of `compute` in which the system had taken the thread's core away.
   Time interrupted;
+  /// The nanoseconds that the core took, around `compute`, for a fixed piece of work; or 0.
+  std::uint32_t pace = 0;
+  /// The thread gave up its core within `compute`, and `interrupted` is not known.
+  bool has_slept = false;
   /// Of the call, where it was recorded. A replay does not use it.
   Time duration;
   /// Of the end: the wall time that the rank spent outside MPI, whatever its clock counted.
@@ -160,6 +164,8 @@ struct Event {
 struct Header {
   static constexpr int newest_format = 2;
   static constexpr std::string_view magic = "tryst-trace";
+  /// As the clock: a real one, from whose times nothing more is to be taken out.
+  static constexpr const char* settled_clock = "settled";
 
   Rank rank = 0;
   Rank ranks = 1;

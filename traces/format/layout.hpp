@@ -151,12 +151,19 @@ void extras(auto& code, AnyEvent& event) {
   constexpr int is_unfinished = 1;
   constexpr int has_site = 2;
   constexpr int was_interrupted = 4;
+  constexpr int has_pace = 8;
+  constexpr int has_slept = 16;
   int bits = (event.is_unfinished ? is_unfinished : 0) | (event.site != 0 ? has_site : 0) |
-             (event.interrupted > Time() ? was_interrupted : 0);
-  code.number(bits, 0, is_unfinished | has_site | was_interrupted);
-  if constexpr (!std::is_const_v<AnyEvent>) event.is_unfinished = (bits & is_unfinished) != 0;
+             (event.interrupted > Time() ? was_interrupted : 0) | (event.pace != 0 ? has_pace : 0) |
+             (event.has_slept ? has_slept : 0);
+  code.number(bits, 0, 2 * has_slept - 1);
+  if constexpr (!std::is_const_v<AnyEvent>) {
+    event.is_unfinished = (bits & is_unfinished) != 0;
+    event.has_slept = (bits & has_slept) != 0;
+  }
   if ((bits & has_site) != 0) code.site(event.site);
   if ((bits & was_interrupted) != 0) code.time(event.interrupted);
+  if ((bits & has_pace) != 0) code.number(event.pace, 1, any_int);
 }
 
 void event(auto& code, auto& event) {

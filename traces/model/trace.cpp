@@ -33,6 +33,7 @@ void add_to_totals(Trace& trace, RankSurvey& survey, const Event& event, bool is
   }
   survey.compute_s +=
       event.compute.seconds() + event.polls.spin.seconds() + event.polls.work.seconds();
+  if (event.pace != 0) survey.best_pace = std::min(survey.best_pace, event.pace);
   survey.outside_s = event.outside.seconds();
 }
 

@@ -15,6 +15,8 @@ namespace tryst::trace {
 
 /// What is known of a rank after one pass over its events.
 struct RankSurvey {
+  static constexpr std::uint32_t no_pace = UINT32_MAX;
+
   RankFile file;
   Header header;
   std::int64_t events = 0;
@@ -23,6 +25,8 @@ struct RankSurvey {
   /// Outside MPI: what its clock counted, and the wall time if the trace tells.
   double compute_s = 0;
   double outside_s = 0;
+  /// The least of its events.
+  std::uint32_t best_pace = no_pace;
 
   /// What became of receives that were cancelled, or that had a wildcard and completed far ahead.
   std::map<RequestNumber, Result> distant_results;

@@ -23,7 +23,9 @@ std::uint32_t buffer_of(const Event& event) {
 Replay::Replay(Trace whole, ReplayOptions chosen)
     : trace(std::move(whole)),
       options(std::move(chosen)),
-      has_threads(common_header(trace).has_threads) {}
+      has_threads(common_header(trace).has_threads) {
+  if (!options.keeps_interruptions && has_real_clock(trace)) interruptions.emplace(trace);
+}
 
 RankReplay::RankReplay(const Replay& replay, Rank rank)
     : replay_(replay), rank_(rank), events_(replay.trace.ranks[rank]) {}
@@ -40,6 +42,7 @@ void RankReplay::next(Batch& batch) {
   if (splits_made_ < splits.size()) add_creation({.creation = splits[splits_made_++]});
   while (!being_created_ && !batch.is_last && batch.operations.size() < operations_per_batch) {
     Event& event = *events_.next();
+    if (replay_.interruptions) replay_.interruptions->remove(rank_, events_.position(), event);
     replay_.options.apply(event);
     line_ = replay_.trace.sites ? event.site
                                 : static_cast<std::uint32_t>(events_.position() % outside_region);
@@ -52,6 +55,7 @@ void RankReplay::translate(const Event& event) {
   if (event.kind == polls) return fold(event);
   if (polls_) end_polls(event.is_poll);
   compute(event.compute);
+  if (!event.continues) calls_ = 1;
   switch (event.kind) {
     case send:
       return emit(op::Send{message(event)});
@@ -86,7 +90,9 @@ void RankReplay::translate(const Event& event) {
 }
 
 void RankReplay::compute(Time time, std::int64_t polls) {
-  if (time > Time()) emit(op::Compute{time, polls > 0 ? std::max(time / polls, 1_ns) : Time()});
+  if (time == Time()) return;
+  batch_->operations.push_back(
+      {op::Compute{time, polls > 0 ? std::max(time / polls, 1_ns) : Time()}, line_});
 }
 
 void RankReplay::fold(const Event& polls) {
@@ -95,6 +101,7 @@ void RankReplay::fold(const Event& polls) {
     if (polls.compute > Time()) ++polls_->stretches;
   } else {
     compute(polls.compute);
+    calls_ = static_cast<std::uint32_t>(std::min<std::int64_t>(polls.polls.count, UINT32_MAX));
     emit(op::Probe{.peer = any_source, .tag = unused_tag, .blocking = false});
     polls_ = {.count = 0};
   }

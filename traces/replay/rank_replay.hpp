@@ -2,10 +2,12 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "sim/containers/flat_map.hpp"
 #include "traces/model/matched_events.hpp"
+#include "traces/noise/interruptions.hpp"
 #include "traces/replay/replay.hpp"
 
 namespace tryst::trace {
@@ -18,6 +20,8 @@ struct Replay {
   ReplayOptions options;
   /// Then some ranks' blocking collectives were recorded as nonblocking, and so must all be.
   bool has_threads;
+  /// Unless they are to be kept.
+  std::optional<Interruptions> interruptions;
 };
 
 /// Turns one rank's events into operations.
@@ -41,13 +45,17 @@ class RankReplay {
   void add_creation(const Event& event);
   RequestSlot new_slot();
 
-  void emit(auto call) { batch_->operations.push_back({std::move(call), line_}); }
+  void emit(auto call) {
+    batch_->operations.push_back({std::move(call), line_, std::exchange(calls_, 0)});
+  }
 
   const Replay& replay_;
   Rank rank_;
   MatchedEvents events_;
   Batch* batch_ = nullptr;
+  /// For the next operation.
   std::uint32_t line_ = 0;
+  std::uint32_t calls_ = 0;
 
   std::size_t splits_made_ = 0;
   /// The executor's names for the rank's communicators, and the one that it is about to give.

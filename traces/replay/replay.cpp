@@ -66,12 +66,17 @@ void set_option(ReplayOptions& options, std::string_view name, const std::string
     options.compute_scale = parse_factor(text);
   } else if (name == "partial") {
     options.partial = parse_switch(text);
+  } else if (name == "interruptions") {
+    options.keeps_interruptions = equal_ignoring_case(text, "keep");
+    if (!options.keeps_interruptions && !equal_ignoring_case(text, "remove")) {
+      throw InputError(fmt::format("\"{}\" is neither remove nor keep", text));
+    }
   } else if (name == "k") {
     options.radix = parse_radix(text);
   } else if (name == "segment") {
     options.segment = parse_bytes(text);
   } else {
-    names.insert(names.begin(), {"compute_scale", "partial", "k", "segment"});
+    names.insert(names.begin(), {"compute_scale", "partial", "interruptions", "k", "segment"});
     throw InputError(fmt::format("a trace has no such parameter; {}", suggest(name, names)));
   }
 }
@@ -95,6 +100,7 @@ void warn_of_idle_options(const Replay& replay, std::vector<std::string>& warnin
 
 void ReplayOptions::apply(Event& event) const {
   event.compute = event.compute.scaled(compute_scale);
+  event.interrupted = event.interrupted.scaled(compute_scale);
   if (event.kind == Event::Kind::polls) {
     event.polls.spin = event.polls.spin.scaled(compute_scale);
     event.polls.work = event.polls.work.scaled(compute_scale);
@@ -142,7 +148,9 @@ Workload replay(Trace trace, const ReplayOptions& options) {
           .warnings = std::move(warnings),
           .lines_repeat = shared->trace.sites != nullptr,
           .sites = shared->trace.sites,
-          .is_replay = true};
+          .is_replay = true,
+          .interruptions =
+              shared->interruptions ? std::optional(shared->interruptions->total()) : std::nullopt};
 }
 
 }  // namespace tryst::trace

@@ -13,6 +13,8 @@ struct ReplayOptions {
   double compute_scale = 1;
   /// Replay a trace that was cut short, as far as it goes.
   bool partial = false;
+  /// Leave in what the recording computer added to the compute.
+  bool keeps_interruptions = false;
   /// By CollectiveKind. Empty leaves the choice to the machine's selection table.
   std::array<std::string, collective_names.size()> algorithms;
   /// For the algorithms that are named or, if none is, for every collective.

@@ -73,7 +73,9 @@ class Salvager {
         event = {.function = event.function,
                  .site = event.site,
                  .compute = event.compute,
-                 .interrupted = event.interrupted};
+                 .interrupted = event.interrupted,
+                 .pace = event.pace,
+                 .has_slept = event.has_slept};
       }
       if (event.is_unfinished && waits_for_any(event) && !is_stuck(rank)) event.completions.clear();
       std::erase_if(event.completions, [&](const auto& c) { return dropped.erase(c.request) > 0; });

@@ -19,33 +19,6 @@ struct FreeMemory {
   void operator()(void* memory) const { std::free(memory); }
 };
 
-/// "void ns::f<int>(double) const" gives "ns::f".
-std::string bare_name(std::string_view signature) {
-  constexpr std::string_view anonymous = "(anonymous namespace)::";
-  std::string name;
-  for (int depth = 0; !signature.empty();) {
-    if (depth == 0 && name.ends_with("operator")) {
-      return name.append(signature.substr(0, signature.find('(', 1)));
-    }
-    const bool is_anonymous = signature.starts_with(anonymous);
-    const char letter = signature.front();
-    signature.remove_prefix(is_anonymous ? anonymous.size() : 1);
-    if (is_anonymous) continue;
-    if (std::string_view("<([").find(letter) != std::string_view::npos) {
-      ++depth;
-    } else if (std::string_view(">)]").find(letter) != std::string_view::npos) {
-      // A lambda's name goes on after the parameters of the function that holds it.
-      if (--depth == 0 && letter == ')' && signature.find("::") == std::string_view::npos) break;
-    } else if (depth == 0 && letter == ' ') {
-      if (!signature.starts_with("const")) name.clear();
-      if (signature.starts_with("const")) signature.remove_prefix(5);
-    } else if (depth == 0) {
-      name += letter;
-    }
-  }
-  return name;
-}
-
 /// Compilers mark the parts and copies of a function, as in "solve.constprop.0".
 std::string function_of_symbol(std::string_view symbol) {
   const std::string whole(symbol.substr(0, symbol.find_first_of(".@")));
@@ -131,6 +104,32 @@ constexpr Dwfl_Callbacks find_in_usual_places{.find_elf = dwfl_build_id_find_elf
                                               .section_address = dwfl_offline_section_address};
 
 }  // namespace
+
+std::string bare_name(std::string_view signature) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  std::string name;
+  for (int depth = 0; !signature.empty();) {
+    if (depth == 0 && name.ends_with("operator")) {
+      return name.append(signature.substr(0, signature.find('(', 1)));
+    }
+    const bool is_anonymous = signature.starts_with(anonymous);
+    const char letter = signature.front();
+    signature.remove_prefix(is_anonymous ? anonymous.size() : 1);
+    if (is_anonymous) continue;
+    if (std::string_view("<([").find(letter) != std::string_view::npos) {
+      ++depth;
+    } else if (std::string_view(">)]").find(letter) != std::string_view::npos) {
+      // A lambda's name goes on after the parameters of the function that holds it.
+      if (--depth == 0 && letter == ')' && signature.find("::") == std::string_view::npos) break;
+    } else if (depth == 0 && letter == ' ') {
+      if (!signature.starts_with("const")) name.clear();
+      if (signature.starts_with("const")) signature.remove_prefix(5);
+    } else if (depth == 0) {
+      name += letter;
+    }
+  }
+  return name;
+}
 
 DebugInfo::DebugInfo(const std::string& path)
     : session_(dwfl_begin(&find_in_usual_places), dwfl_end) {

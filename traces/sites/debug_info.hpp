@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "workload/call_stack.hpp"
@@ -11,6 +12,9 @@ struct Dwfl;
 struct Dwfl_Module;
 
 namespace tryst::trace {
+
+/// "void ns::f<int>(double) const" gives "ns::f".
+std::string bare_name(std::string_view signature);
 
 /// The symbols and debugging information of one executable or library, read with libdw.
 class DebugInfo {

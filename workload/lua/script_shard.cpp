@@ -100,6 +100,7 @@ void ScriptShard::define_calls(ScriptInterpreter& interpreter, Rank ranks) {
   define_request_calls(interpreter);
   define_compute_calls(interpreter);
   define_loop_call(interpreter);
+  define_region_call(interpreter);
   define_planning_calls(interpreter);
   define_collective_calls(interpreter);
   define_communicator_calls(interpreter);

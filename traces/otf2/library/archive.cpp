@@ -121,7 +121,7 @@ void Archive::open_thread(OTF2_LocationRef thread) {
   collect_errors();
 }
 
-void Archive::read_rank(Rank rank, const RankRecords::Sink& sink) {
+void Archive::read_rank(Rank rank, SiteTable& sites, const RankRecords::Sink& sink) {
   OTF2_Reader* reader = reader_.get();
   for (const OTF2_LocationRef thread : definitions_.threads[rank]) open_thread(thread);
   // It merges the threads that are open by time, and closes them.
@@ -130,7 +130,7 @@ void Archive::read_rank(Rank rank, const RankRecords::Sink& sink) {
       callbacks(checked(OTF2_GlobalEvtReaderCallbacks_New()), OTF2_GlobalEvtReaderCallbacks_Delete);
   set_callbacks(callbacks.get());
 
-  Reading reading{{definitions_, rank, sink}};
+  Reading reading{{definitions_, rank, sites, sink}};
   check(OTF2_Reader_RegisterGlobalEvtCallbacks(reader, events, callbacks.get(), &reading));
   std::uint64_t written = 0;
   std::uint64_t most = 0;

@@ -17,7 +17,7 @@ class Archive {
 
   const Definitions& definitions() const { return definitions_; }
 
-  void read_rank(Rank rank, const RankRecords::Sink& sink);
+  void read_rank(Rank rank, SiteTable& sites, const RankRecords::Sink& sink);
 
  private:
   void check_files(OTF2_LocationRef thread) const;

@@ -1,11 +1,13 @@
 #include "traces/otf2/library/definitions.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 
 #include "sim/error.hpp"
 #include "traces/format/layout.hpp"
 #include "traces/otf2/library/errors.hpp"
+#include "traces/sites/debug_info.hpp"
 
 namespace tryst::trace::otf2 {
 namespace {
@@ -36,6 +38,10 @@ class DefinitionReader {
     if (result_.ticks_per_second < 1) throw InputError("the trace has no clock");
     find_threads();
     check_comms();
+    char* creator = nullptr;
+    check(OTF2_Reader_GetCreator(reader, &creator));
+    result_.is_own = creator != nullptr && creator == own_creator;
+    std::free(creator);
     return std::move(result_);
   }
 
@@ -55,8 +61,21 @@ class DefinitionReader {
 
   void region(OTF2_RegionRef self, OTF2_StringRef name, OTF2_StringRef /*canonical*/,
               OTF2_StringRef /*description*/, OTF2_RegionRole role, OTF2_Paradigm paradigm,
-              OTF2_RegionFlag /*flags*/, OTF2_StringRef /*file*/, std::uint32_t /*first_line*/,
-              std::uint32_t /*last_line*/) {
+              OTF2_RegionFlag /*flags*/, OTF2_StringRef file, std::uint32_t first_line,
+              std::uint32_t last_line) {
+    if (paradigm != OTF2_PARADIGM_MPI && role != OTF2_REGION_ROLE_ARTIFICIAL &&
+        paradigm != OTF2_PARADIGM_MEASUREMENT_SYSTEM && !strings_[name].empty()) {
+      constexpr std::uint32_t most_thin_lines = 10;
+      const bool is_users = paradigm == OTF2_PARADIGM_USER;
+      const std::string bare = paradigm == OTF2_PARADIGM_COMPILER ? bare_name(strings_[name]) : "";
+      result_.functions[self] = {
+          {.function = bare.empty() ? strings_[name] : bare,
+           .file = strings_[file],
+           .line = first_line,
+           .is_thin = !is_users && first_line > 0 && last_line > first_line &&
+                      last_line - first_line <= most_thin_lines && bare != "main"},
+          is_users};
+    }
     std::string text = strings_[name].substr(0, layout::longest_name / 2);
     if (paradigm != OTF2_PARADIGM_MPI || !text.starts_with("MPI_")) return;
     std::ranges::replace_if(text, [](char letter) { return letter < ' ' || letter > '~'; }, '_');

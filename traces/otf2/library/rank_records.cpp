@@ -51,14 +51,29 @@ RankRecords::Thread& RankRecords::in_call(Stamp at) {
   Thread& thread = threads_[at.thread];
   if (thread.call) return thread;
   const Time gap = advance(at);
-  if (at.thread == definitions_.threads[rank_].front() && !has_finalized_) compute_ += gap;
+  if (is_main(at) && !has_finalized_) compute_ += gap;
   return thread;
+}
+
+RegionStack& RankRecords::stack_of(OTF2_LocationRef thread) {
+  return stacks_.try_emplace(thread, definitions_, sites_).first->second;
+}
+
+void RankRecords::open_regions() {
+  for (Event& event : stack_of(definitions_.threads[rank_].front()).open(compute_)) {
+    queue_.push_back({std::move(event)});
+  }
 }
 
 void RankRecords::enter(Stamp at, OTF2_RegionRef region) {
   Thread& thread = in_call(at);
   const auto known = definitions_.regions.find(region);
-  if (thread.call != nullptr || known == definitions_.regions.end()) return;
+  if (thread.call != nullptr) return;
+  if (known == definitions_.regions.end()) {
+    if (stack_of(at.thread).enter(region, compute_) && is_main(at) && has_started_) open_regions();
+    return;
+  }
+  if (!definitions_.functions.empty()) thread.site = stack_of(at.thread).site_of(known->second);
   thread.call = &known->second;
   thread.region = region;
   if (thread.call->name == "MPI_Init" || thread.call->name == "MPI_Init_thread") compute_ = {};
@@ -67,7 +82,11 @@ void RankRecords::enter(Stamp at, OTF2_RegionRef region) {
 
 void RankRecords::leave(Stamp at, OTF2_RegionRef region) {
   Thread& thread = in_call(at);
-  if (thread.call && thread.region == region) end_call(thread, advance(at));
+  if (thread.call) {
+    if (thread.region == region) end_call(thread, advance(at));
+  } else if (auto event = stack_of(at.thread).leave(region, compute_)) {
+    queue_.push_back({std::move(*event)});
+  }
 }
 
 void RankRecords::switch_measurement(Stamp at, OTF2_MeasurementMode mode) {
@@ -115,7 +134,10 @@ void RankRecords::add_call_without_records(Thread& thread) {
 }
 
 Found& RankRecords::add(Thread& thread, Found found) {
+  open_regions();
+  has_started_ = true;
   Event& event = found.event;
+  event.site = thread.site;
   event.function = thread.call ? std::string_view(thread.call->name) : "MPI";
   event.continues = std::exchange(thread.has_event, true);
   event.compute = std::exchange(compute_, {});
@@ -213,6 +235,7 @@ void RankRecords::describe(Stamp at, Id id, Found found) {
   Event& event = found.event;
   event.function = posted.function;
   event.continues = posted.continues;
+  event.site = posted.site;
   event.compute = posted.compute;
   event.duration = posted.duration;
   Thread& thread = in_call(at);

@@ -8,6 +8,7 @@
 
 #include "traces/format/event.hpp"
 #include "traces/otf2/library/definitions.hpp"
+#include "traces/otf2/library/region_stack.hpp"
 #include "traces/otf2/library/volumes.hpp"
 
 namespace tryst::trace::otf2 {
@@ -35,8 +36,9 @@ class RankRecords {
   using Sink = std::function<void(Found&)>;
   using Id = std::uint64_t;
 
-  RankRecords(const Definitions& definitions, Rank rank, Sink sink)
-      : definitions_(definitions), rank_(rank), sink_(std::move(sink)) {}
+  /// The calls' sites are added to `sites`, if the archive has any of the program's own regions.
+  RankRecords(const Definitions& definitions, Rank rank, SiteTable& sites, Sink sink)
+      : definitions_(definitions), rank_(rank), sites_(sites), sink_(std::move(sink)) {}
 
   void enter(Stamp at, OTF2_RegionRef region);
   void leave(Stamp at, OTF2_RegionRef region);
@@ -66,6 +68,7 @@ class RankRecords {
     const Region* call = nullptr;
     OTF2_RegionRef region = 0;
     std::optional<OTF2_TimeStamp> since;
+    std::uint32_t site = 0;
     bool has_event = false;
     /// A blocking send and receive in one call go together.
     std::vector<Found> blocking;
@@ -79,6 +82,9 @@ class RankRecords {
 
   Time advance(Stamp at);
   Thread& in_call(Stamp at);
+  RegionStack& stack_of(OTF2_LocationRef thread);
+  bool is_main(Stamp at) const { return at.thread == definitions_.threads[rank_].front(); }
+  void open_regions();
   void end_record(Stamp at);
   void end_call(Thread& thread, Time duration);
   void add_call_without_records(Thread& thread);
@@ -93,10 +99,14 @@ class RankRecords {
 
   const Definitions& definitions_;
   Rank rank_;
+  SiteTable& sites_;
   Sink sink_;
   std::map<OTF2_LocationRef, Thread> threads_;
+  std::map<OTF2_LocationRef, RegionStack> stacks_;
   Time compute_;
   bool is_measuring_ = true;
+  /// Until the first call, it is not known whether the time is before MPI_Init.
+  bool has_started_ = false;
   bool has_finalized_ = false;
   std::map<Id, Request> requests_;
   RequestNumber last_request_ = 0;

@@ -41,8 +41,11 @@ class Importer {
   std::int64_t probes() const { return probes_; }
 
   TraceBuilder convert() {
-    TraceBuilder builder(anchor_, {.ranks = ranks_, .clock = "wall"});
     Archive archive(anchor_);
+    TraceBuilder builder(
+        anchor_,
+        {.ranks = ranks_, .clock = archive.definitions().is_own ? Header::settled_clock : "wall"},
+        described_by(sites_));
     read(archive, [&](Rank rank, Found& found, Seat* seat, bool is_new) {
       if (is_new && seat->number != 0) builder.add(rank, declaration_of(*seat));
       if (seat) found.event.comm = seat->number;
@@ -77,7 +80,7 @@ class Importer {
   void read(Archive& archive, auto&& take) const {
     for (Rank rank = 0; rank < ranks_; ++rank) {
       std::map<OTF2_CommRef, Seat> seats;
-      archive.read_rank(rank, [&](Found& found) {
+      archive.read_rank(rank, *sites_, [&](Found& found) {
         if (!found.comm) return take(rank, found, nullptr, false);
         const auto [seat, is_new] = seats.try_emplace(*found.comm);
         if (is_new) seat->second = seat_in(archive.definitions(), *found.comm, rank);
@@ -93,6 +96,7 @@ class Importer {
 
   std::filesystem::path anchor_;
   Rank ranks_ = 0;
+  std::shared_ptr<SiteTable> sites_ = std::make_shared<SiteTable>();
   std::map<std::tuple<OTF2_CommRef, Rank, std::size_t>, VolumeSolver> solvers_;
   bool has_estimates_ = false;
   std::int64_t probes_ = 0;

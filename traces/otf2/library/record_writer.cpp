@@ -45,6 +45,11 @@ class RecordWriter {
         begin({.function = "MPI_Init"});
       }
       if (event.kind == Event::Kind::declare) continue;
+      if (event.kind == Event::Kind::region) {
+        pass_region(event);
+        continue;
+      }
+      if (event.kind == Event::Kind::end) close_regions(event);
       begin(event);
       write_start(event);
       now_ += event.duration;
@@ -68,17 +73,41 @@ class RecordWriter {
     if (region_) put(OTF2_EvtWriter_Leave, *std::exchange(region_, {}));
   }
 
-  void begin(const Event& event) {
-    const std::string_view name = region_name(event);
+  OTF2_RegionRef number_of(std::string_view name, OTF2_RegionRole role) {
     auto region = used_.regions.find(name);
     if (region == used_.regions.end()) {
       const auto number = static_cast<OTF2_RegionRef>(used_.regions.size());
-      region = used_.regions.emplace(name, Used::Region{number, role_of(event)}).first;
+      region = used_.regions.emplace(name, Used::Region{number, role}).first;
     }
-    if (event.continues && region_ == region->second.number) return;
+    return region->second.number;
+  }
+
+  /// OTF2's regions must nest, so one that closes takes those within it along.
+  void pass_region(const Event& event) {
+    leave();
+    now_ += event.compute;
+    const OTF2_RegionRef number = number_of(event.region, OTF2_REGION_ROLE_CODE);
+    const auto depth = std::ranges::find(open_, number) - open_.begin();
+    if (!event.opens) return close_to(depth);
+    if (depth == std::ssize(open_)) put(OTF2_EvtWriter_Enter, open_.emplace_back(number));
+  }
+
+  void close_regions(Event& end) {
+    leave();
+    now_ += std::exchange(end.compute, {});
+    close_to(0);
+  }
+
+  void close_to(std::ptrdiff_t depth) {
+    for (; std::ssize(open_) > depth; open_.pop_back()) put(OTF2_EvtWriter_Leave, open_.back());
+  }
+
+  void begin(const Event& event) {
+    const OTF2_RegionRef number = number_of(region_name(event), role_of(event));
+    if (event.continues && region_ == number) return;
     leave();
     now_ += event.compute + event.polls.work;
-    region_ = region->second.number;
+    region_ = number;
     put(OTF2_EvtWriter_Enter, *region_);
     now_ += event.polls.spin;
   }
@@ -166,6 +195,8 @@ class RecordWriter {
   Used& used_;
   Time now_;
   std::optional<OTF2_RegionRef> region_;
+  /// The program's own regions.
+  std::vector<OTF2_RegionRef> open_;
   std::map<RequestNumber, Event> posted_;
 };
 

@@ -33,9 +33,11 @@ class DefinitionWriter {
     for (const auto& [name, region] : used.regions) regions[region.number] = {name, region.role};
     for (const auto& [number, region] : regions) {
       const OTF2_StringRef name = text(region.first);
+      const bool is_users = region.second == OTF2_REGION_ROLE_CODE;
       check(OTF2_GlobalDefWriter_WriteRegion(writer_, number, name, name, text(""), region.second,
-                                             OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, text("MPI"),
-                                             0, 0));
+                                             is_users ? OTF2_PARADIGM_USER : OTF2_PARADIGM_MPI,
+                                             OTF2_REGION_FLAG_NONE, text(is_users ? "" : "MPI"), 0,
+                                             0));
     }
     write_comms(trace);
   }
@@ -103,7 +105,7 @@ Used write_archive(const Trace& trace, const std::filesystem::path& folder) {
   OTF2_Archive* archive = owner.get();
   check(OTF2_Archive_SetFlushCallbacks(archive, &always_flush, nullptr));
   check(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
-  check(OTF2_Archive_SetCreator(archive, "Tryst"));
+  check(OTF2_Archive_SetCreator(archive, std::string(own_creator).c_str()));
   check(OTF2_Archive_OpenEvtFiles(archive));
   check(OTF2_Archive_OpenDefFiles(archive));
 

@@ -37,13 +37,13 @@ class Clock {
     return elapsed > 0 ? elapsed : 0;
   }
 
- private:
   static Nanoseconds read(clockid_t clock) {
     timespec time{};
     clock_gettime(clock, &time);
     return time.tv_sec * 1'000'000'000 + time.tv_nsec;
   }
 
+ private:
   std::int32_t ranks_per_core_;
   bool counts_cpu_time_;
   Nanoseconds cost_ = 0;

@@ -9,6 +9,8 @@ namespace {
 constexpr Nanoseconds longest_between_flushes = 1'000'000'000;
 /// How stale the count of a run of polls may be, if the rank is killed in it.
 constexpr Nanoseconds longest_between_showings = 100'000;
+/// A replay takes shorter compute as it is.
+constexpr Time shortest_watched = 5_us;
 
 }  // namespace
 
@@ -17,7 +19,9 @@ Journal::Journal(const std::filesystem::path& folder, const trace::Header& heade
     : clock_(clock), log_(folder, header) {}
 
 void Journal::start(Caller& caller) {
-  caller = {threads_++, clock_.now()};
+  caller.number = threads_++;
+  caller.core.leave(clock_.now().wall);
+  caller.left_at = clock_.now();
   flushed_at_ = last_entry_ = last_return_ = caller.left_at.wall;
 }
 
@@ -40,6 +44,18 @@ Nanoseconds Journal::take_compute_before(const Visit& visit) {
   return gap.own;
 }
 
+/// CPU time leaves it out by itself.
+Nanoseconds Journal::interruption_in(const Visit& visit, Nanoseconds gap) const {
+  return clock_.counts_cpu_time() ? 0 : std::min(visit.disturbance.interrupted, gap);
+}
+
+void Journal::note_disturbance(const Visit& visit, Event& event) const {
+  const bool is_noticed = event.compute >= shortest_watched;
+  event.interrupted = to_time(is_noticed ? interruption_in(visit, event.compute / 1_ns) : 0);
+  event.pace = is_noticed ? visit.disturbance.pace : 0;
+  event.has_slept = is_noticed && visit.disturbance.has_slept && !clock_.counts_cpu_time();
+}
+
 /// One event for each function of the run, of which the first has its times.
 void Journal::for_each_polls(auto&& take) const {
   Run run = run_;
@@ -48,7 +64,8 @@ void Journal::for_each_polls(auto&& take) const {
                .function = function,
                .thread = run.thread,
                .site = site,
-               .compute = to_time(run.before),
+               .compute = to_time(run.before + run.interrupted),
+               .interrupted = to_time(run.interrupted),
                .duration = to_time(run.inside),
                .polls = {count, to_time(run.spin), to_time(run.work), run.stretches}});
     run = {.thread = run.thread};
@@ -85,6 +102,7 @@ void Journal::write(Visit& visit, Event& event) {
   event.site = visit.site;
   if (event.function.empty()) event.function = visit.function;
   event.compute = event.continues ? Time() : to_time(take_compute_before(visit));
+  note_disturbance(visit, event);
   event.thread = visit.caller->number;
   event.duration = {};
   if (visit.has_returned) {
@@ -107,7 +125,8 @@ void Journal::write(const Event& event) {
 }
 
 void Journal::write_empty_poll(Visit& visit) {
-  const Nanoseconds gap = take_compute_before(visit);
+  const Nanoseconds whole = take_compute_before(visit);
+  const Nanoseconds gap = whole - interruption_in(visit, whole);
   const bool is_first = polls_.empty();
   if (is_first) {
     run_ = {.thread = visit.caller->number, .before = gap};
@@ -117,6 +136,7 @@ void Journal::write_empty_poll(Visit& visit) {
     run_.work += gap;
     ++run_.stretches;
   }
+  run_.interrupted += whole - gap;
   run_.inside += clock_.between(visit.entered_at, visit.returned_at);
   auto counter = std::ranges::find(polls_, visit.function, &PollCount::function);
   if (counter == polls_.end()) counter = polls_.insert(counter, {visit.function, visit.site});
@@ -131,13 +151,16 @@ void Journal::write_empty_poll(Visit& visit) {
 void Journal::leave(Visit& visit) {
   std::erase(entered_, &visit);
   last_return_ = std::max(last_return_, visit.returned_at.wall);
-  visit.caller->left_at = visit.returned_at;
+  if (visit.caller->left_at.wall <= visit.returned_at.wall)
+    visit.caller->left_at = visit.returned_at;
   const bool flushes = log_.is_full() || last_return_ - flushed_at_ > longest_between_flushes;
   if (flushes) {
     log_.flush();
-    // Writing a block is not the program's compute.
+    flushed_at_ = clock_.now().wall;
+  }
+  // Neither writing a block nor a look at the core is the program's compute.
+  if (visit.caller->core.leave(flushes ? flushed_at_ : visit.returned_at.wall) || flushes) {
     visit.caller->left_at = clock_.now();
-    flushed_at_ = visit.caller->left_at.wall;
   }
   if (flushes || !entered_.empty()) show_calls_under_way();
 }

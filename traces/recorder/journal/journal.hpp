@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "traces/recorder/journal/clock.hpp"
+#include "traces/recorder/journal/core_watch.hpp"
 #include "traces/recorder/journal/rank_log.hpp"
 
 namespace tryst::recorder {
@@ -16,6 +17,7 @@ using trace::Event;
 struct Caller {
   std::int32_t number = -1;
   Moment left_at;
+  CoreWatch core;
 };
 
 /// A call's name, and its times so far.
@@ -23,6 +25,7 @@ struct Visit {
   std::string_view function;
   Caller* caller = nullptr;
   std::uint32_t site = 0;
+  Disturbance disturbance;
   Moment entered_at;
   Moment returned_at;
   bool has_returned = false;
@@ -39,6 +42,7 @@ struct Visit {
   void begin(std::string_view name, Moment now) {
     function = name;
     entered_at = now;
+    disturbance = caller->core.enter(now.wall);
     has_returned = has_event = has_wait = false;
     obstacle = nullptr;
     parts.clear();
@@ -74,6 +78,8 @@ class Journal {
 
   Gap gap_before(const Visit& visit) const;
   Nanoseconds take_compute_before(const Visit& visit);
+  Nanoseconds interruption_in(const Visit& visit, Nanoseconds gap) const;
+  void note_disturbance(const Visit& visit, Event& event) const;
   void leave(Visit& visit);
   void for_each_polls(auto&& take) const;
   void show_calls_under_way();
@@ -95,6 +101,8 @@ class Journal {
   struct Run {
     std::int32_t thread = 0;
     Nanoseconds before = 0;
+    /// In any of its gaps. The event has it before the first poll.
+    Nanoseconds interrupted = 0;
     Nanoseconds inside = 0;
     Nanoseconds spin = 0;
     Nanoseconds work = 0;

@@ -21,6 +21,7 @@ void define_window_calls(ScriptInterpreter& interpreter);
 void define_planning_calls(ScriptInterpreter& interpreter);
 void define_recovery_calls(ScriptInterpreter& interpreter);
 void define_loop_call(ScriptInterpreter& interpreter);
+void define_region_call(ScriptInterpreter& interpreter);
 
 inline constexpr std::array all_forms{Form::blocking, Form::nonblocking, Form::persistent};
 

@@ -1,5 +1,7 @@
 // A run as report/html/run_page.cpp writes it. Times are in picoseconds.
 
+import { picosecondsPerSecond } from "../common/format.js";
+
 /**
  * @typedef {{ name: string, label: string, colour: string, meaning: string }} Reason
  * @typedef {{ rank: number, name: string, isNic: boolean, isMain: boolean }} Actor
@@ -89,6 +91,7 @@
  * @typedef {object} Run
  * @property {string} label
  * @property {string} file
+ * @property {string[]?} siteLabels by line, if lines stand for call sites
  * @property {number} ranks
  * @property {number} end
  * @property {any} report the fields of `tryst run --json`, or null after a deadlock
@@ -136,5 +139,14 @@ export function sharesAt({ activity, reasons }, row, column) {
  * @param {number} line
  */
 export function sourceLine(run, line) {
+  if (run.siteLabels) return run.siteLabels[line];
   return line > 0 ? `${run.file}:${line}` : run.file;
+}
+
+/**
+ * The time that the run's figures are of, which is that of its region if it has one.
+ * @param {Run} run
+ */
+export function measuredTime(run) {
+  return run.report ? run.report.time_s * picosecondsPerSecond : run.end;
 }

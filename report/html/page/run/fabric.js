@@ -2,6 +2,7 @@ import { button, card, checkbox, note } from "../common/dom.js";
 import { bytes, percent, rate, time, picosecondsPerSecond } from "../common/format.js";
 import { Surface, drawHeatKey, write } from "../common/surface.js";
 import { colour, heat } from "../common/theme.js";
+import { measuredTime } from "./data.js";
 import { layOut } from "./layouts.js";
 import { linkName } from "./selection.js";
 
@@ -213,7 +214,7 @@ class FabricView {
     }
     if (nearest < 0) return undefined;
     const link = this.fabric.links[nearest];
-    const share = percent(busyTime(link) / this.scene.run.end);
+    const share = percent(busyTime(link) / measuredTime(this.scene.run));
     const busy = `${share} of the run, at ${rate(link.bandwidth)}`;
     return {
       title: linkName(this.fabric, nearest),

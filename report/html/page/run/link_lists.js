@@ -1,5 +1,6 @@
 import { button, card, element, note, table } from "../common/dom.js";
 import { bytes, count, counted, percent } from "../common/format.js";
+import { measuredTime } from "./data.js";
 import { busyTime } from "./fabric.js";
 import { bytesOver, linkName } from "./selection.js";
 
@@ -21,7 +22,7 @@ export function showHotLinks(parent, { run, selection }) {
   const rows = links.map((link, i) => [
     linkName(run.fabric, i),
     bytes(link.bytes),
-    percent(busyTime(link) / (run.end || 1)),
+    percent(busyTime(link) / (measuredTime(run) || 1)),
   ]);
   box.append(table(["Link", "Carries", "Busy"], rows, "lrr", (row) => selection.chooseLink(row)));
   selection.onChange(() =>

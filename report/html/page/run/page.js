@@ -1,4 +1,5 @@
 import { element } from "../common/dom.js";
+import { picosecondsPerSecond } from "../common/format.js";
 import { unpack } from "./data.js";
 import { busyTime, showFabric } from "./fabric.js";
 import { showChosenPairs, showHotLinks } from "./link_lists.js";
@@ -6,6 +7,7 @@ import { showMatrix } from "./matrix.js";
 import { showAllRanks } from "./overview.js";
 import { showQueues } from "./queues.js";
 import { Selection } from "./selection.js";
+import { showSites } from "./sites.js";
 import { showPathParts, showSummary } from "./summary.js";
 import { TimeView } from "./time_view.js";
 import { showTimeline } from "./timeline.js";
@@ -25,6 +27,7 @@ import { showTimeline } from "./timeline.js";
 
 const views = [
   showSummary,
+  showSites,
   showAllRanks,
   showTimeline,
   showQueues,
@@ -56,7 +59,12 @@ export function showRuns(main, content) {
   // A deadlock needs room on the right to show what is stuck.
   const view = new TimeView(largest(runs, (run) => run.end * (run.report ? 1 : 1.4)));
   const { from, until } = runs[0].timeline;
-  if (from > 0 || until < runs[0].end) view.show(from, until);
+  const region = runs[0].report?.region;
+  if (from > 0 || until < runs[0].end) {
+    view.show(from, until);
+  } else if (region) {
+    view.show(region.start_s * picosecondsPerSecond, region.end_s * picosecondsPerSecond);
+  }
 
   main.classList.add(runs.length > 1 ? "two-runs" : "one-run");
   const scenes = runs.map((run) => ({

@@ -8,6 +8,7 @@ import {
   trustLine,
 } from "../common/dom.js";
 import { bytes, count, percent, picosecondsPerSecond, seconds } from "../common/format.js";
+import { siteLabel } from "../common/sites.js";
 import { sourceLine } from "./data.js";
 
 /** @typedef {import("./data.js").Run} Run */
@@ -19,7 +20,12 @@ import { sourceLine } from "./data.js";
  */
 function figuresOf({ report }, first) {
   /** @type {[string, string][]} */
-  const figures = [[seconds(report.time_s), "to the last finish"]];
+  const figures = [
+    [seconds(report.time_s), report.region ? `in ${report.region.name}` : "to the last finish"],
+  ];
+  if (report.loop) {
+    figures.push([seconds(report.loop.step_s), `for each of ${count(report.loop.steps)} steps`]);
+  }
   if (first.report && first.report !== report && report.time_s > 0 && first.report.time_s > 0) {
     const ratio = report.time_s / first.report.time_s;
     figures.push([`${Math.max(ratio, 1 / ratio).toFixed(2)}×`, ratio < 1 ? "as fast" : "as long"]);
@@ -36,6 +42,10 @@ function figuresOf({ report }, first) {
   }
   if (report.unexpected_messages > 0)
     figures.push([count(report.unexpected_messages), "unexpected"]);
+  if (report.interruptions?.removed_s > 0) {
+    const { removed_s: removed, recorded_compute_s: recorded } = report.interruptions;
+    figures.push([percent(removed / recorded), "of the recorded compute taken out"]);
+  }
   return figures;
 }
 
@@ -43,7 +53,10 @@ function figuresOf({ report }, first) {
  * The mean rank's time by reason, to the scale of the longer run.
  * @param {import("./page.js").Scene} scene
  */
-function reasonBar({ run, view }) {
+function reasonBar({ run, first, view }) {
+  const longest = run.report.region
+    ? Math.max(run.report.time_s, first.report?.time_s ?? 0)
+    : view.end / picosecondsPerSecond;
   const bar = element("div", { class: "bar" });
   const legend = element("div", { class: "legend" });
   for (const { name, label, colour, meaning } of run.reasons) {
@@ -51,7 +64,7 @@ function reasonBar({ run, view }) {
     if (!time) continue;
     const part = bar.appendChild(element("span", { title: `${label}: ${seconds(time)}` }));
     part.style.background = colour;
-    part.style.width = percent((time * picosecondsPerSecond) / view.end);
+    part.style.width = percent(time / longest);
     legend.append(swatch(colour, `${label} ${seconds(time)}`, meaning));
   }
   return [element("h3", {}, "The mean rank's time"), bar, legend];
@@ -79,13 +92,16 @@ export function showSummary(parent, scene) {
  */
 export function showPathParts(parent, { run }) {
   if (!run.report || !run.report.critical_path) return;
-  const rows = run.report.critical_path.parts.map((/** @type {any} */ part) => {
+  const { parts } = run.report.critical_path;
+  const length = d3.sum(parts, (/** @type {any} */ part) => part.time_s);
+  const rows = parts.map((/** @type {any} */ part) => {
     const { colour, label, meaning } = run.reasons.filter(({ name }) => name === part.reason)[0];
+    const before = part.reason === "compute" && part.call ? "before " : "";
     return [
-      sourceLine(run, part.line),
+      run.siteLabels ? before + siteLabel(part) : sourceLine(run, part.line),
       swatch(colour, label, meaning),
       seconds(part.time_s),
-      percent(part.time_s / run.report.time_s),
+      percent(part.time_s / length),
     ];
   });
   card(parent, "path", "Critical path, by line").append(

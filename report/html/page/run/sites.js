@@ -1,0 +1,66 @@
+import { card, element, note, swatch, table } from "../common/dom.js";
+import { bytes, count, percent, seconds } from "../common/format.js";
+import { siteLabel, sitePlace } from "../common/sites.js";
+
+/**
+ * A site's time by reason, to the scale of the longest site.
+ * @param {import("./data.js").Run} run
+ * @param {any} site
+ * @param {number} longest
+ */
+function reasonBar(run, site, longest) {
+  const bar = element("div", { class: "bar" });
+  for (const { name, label, colour } of run.reasons) {
+    const time = site.reasons[`${name}_s`];
+    if (!time) continue;
+    const part = bar.appendChild(element("span", { title: `${label}: ${seconds(time)}` }));
+    part.style.background = colour;
+    part.style.width = percent(time / longest);
+  }
+  return bar;
+}
+
+/** @param {any} site */
+function awaitedSites(site) {
+  const main = site.waits_for.filter(
+    (/** @type {any} */ peer) => peer.waiting_s >= site.waiting_s / 4,
+  );
+  return main
+    .map(siteLabel)
+    .map((/** @type {string} */ label) => (label === siteLabel(site) ? "itself" : label))
+    .join("; ");
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {import("./page.js").Scene} scene
+ */
+export function showSites(parent, { run }) {
+  /** @type {any[]} */
+  const sites = run.report?.sites ?? [];
+  if (sites.length === 0) return;
+  const longest = d3.max(sites, (/** @type {any} */ site) => site.time_s);
+  const rows = sites.map((site) => [
+    site.call,
+    element("span", { title: site.file ?? "" }, sitePlace(site)),
+    count(site.calls),
+    bytes(site.bytes),
+    seconds(site.time_s),
+    seconds(site.waiting_s),
+    reasonBar(run, site, longest),
+    percent(site.critical_path_share),
+    awaitedSites(site),
+  ]);
+  const legend = run.reasons
+    .filter(({ name }) => sites.some((site) => site.reasons[`${name}_s`] > 0))
+    .map(({ colour, label, meaning }) => swatch(colour, label, meaning));
+  card(parent, "sites", "Call sites").append(
+    table(
+      ["Call", "Where", "Calls", "Bytes", "Time", "Waiting", "By reason", "Path", "Waits for"],
+      rows,
+      "llrrrrlrl",
+    ),
+    element("div", { class: "legend" }, ...legend),
+    note("Sums over all ranks, most waiting first. Path is the share of the critical path."),
+  );
+}

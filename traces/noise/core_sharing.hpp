@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "traces/noise/stretches.hpp"
+
+namespace tryst::trace {
+
+/// A core is slower while its other hardware thread is busy, which no clock shows. The recorder's
+/// `pace` tells when that was so, and the trace itself by how much it slowed the program.
+class CoreSharing {
+ public:
+  explicit CoreSharing(const Trace& trace);
+
+  /// What the stretch would have taken on a core of its own.
+  Time own_time(Rank rank, const Stretch& stretch) const;
+
+ private:
+  /// From 0 to 1.
+  double shared_part(Rank rank, const Stretch& stretch) const;
+
+  /// For each rank, the best of its host.
+  std::vector<std::uint32_t> best_paces_;
+  double slowdown_ = 1;
+};
+
+}  // namespace tryst::trace

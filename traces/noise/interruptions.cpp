@@ -1,0 +1,130 @@
+#include "traces/noise/interruptions.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "traces/model/trace_builder.hpp"
+#include "traces/noise/spikes.hpp"
+#include "traces/noise/stretches.hpp"
+
+namespace tryst::trace {
+namespace {
+
+/// A kind of stretch, and the count of it on a rank so far.
+using Occasion = std::pair<std::uint64_t, std::int64_t>;
+
+struct RankSpike {
+  Rank rank = 0;
+  std::int64_t position = 0;
+  Time usual;
+  Time excess;
+};
+
+Time spread_of(const std::vector<Time>& times) {
+  return quantile(times, 0.75) - quantile(times, 0.25);
+}
+
+/// The least that a stretch which lost its core can have needed. A loop that watches the clock
+/// ends on time all the same, and shows by a wall time that is steadier than its CPU time.
+Time least_needed(std::span<const Stretch> stretches, std::span<const Time> times) {
+  std::vector<Time> wall;
+  std::vector<Time> undisturbed;
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    wall.push_back(stretches[i].compute);
+    if (stretches[i].interrupted == Time()) undisturbed.push_back(times[i]);
+  }
+  if (wall.size() >= 4 && spread_of(wall) * 2 < spread_of({times.begin(), times.end()})) {
+    return quantile(wall, 0.25);
+  }
+  return undisturbed.size() >= 4 ? quantile(undisturbed, 0.1) : Time();
+}
+
+/// What the kernel counts as a thread's own time hides only short interruptions, such as the
+/// handling of a packet. A longer spike in it is work.
+bool may_be_interruption(const Stretch& stretch, const Header& header, Time excess) {
+  constexpr Time longest_hidden = 1_ms;
+  const bool is_cpu_time = header.clock == "cpu" || (stretch.pace != 0 && !stretch.has_slept);
+  return !is_cpu_time || excess <= longest_hidden;
+}
+
+}  // namespace
+
+Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_(trace.size()) {
+  const double share = 1.0 / trace.size();
+  std::map<Occasion, std::vector<RankSpike>> spikes;
+  for (Rank rank = 0; rank < trace.size(); ++rank) {
+    total_.recorded_s += share * trace.ranks[rank].compute_s;
+    for_each_series(trace, rank, [&](const Series& series) {
+      const std::vector<Stretch>& stretches = series.stretches;
+      std::vector<Time> times;
+      times.reserve(stretches.size());
+      for (const Stretch& stretch : stretches) times.push_back(sharing_.own_time(rank, stretch));
+      const bool has_lost_core = std::ranges::any_of(
+          stretches, [](const Stretch& stretch) { return stretch.interrupted > Time(); });
+      const Time least = has_lost_core ? least_needed(stretches, times) : Time();
+      for (std::size_t i = 0; i < times.size(); ++i) {
+        if (stretches[i].interrupted > Time() && times[i] < least) {
+          times[i] = std::min(least, stretches[i].compute);
+          corrections_[rank].emplace_back(stretches[i].position, times[i]);
+        }
+        total_.removed_s += share * (stretches[i].compute - times[i]).seconds();
+      }
+      for (const auto& [i, usual] : find_spikes(times)) {
+        const std::int64_t count = series.first + static_cast<std::int64_t>(i);
+        // The first time round, a program fills its caches and touches its pages.
+        if (count > 0 &&
+            may_be_interruption(stretches[i], trace.ranks[rank].header, times[i] - usual)) {
+          spikes[{series.kind, count}].push_back(
+              {rank, stretches[i].position, usual, times[i] - usual});
+        }
+      }
+    });
+  }
+
+  for (const auto& [occasion, ranks] : spikes) {
+    // What most ranks do at the same step is the program's doing.
+    if (ranks.size() > 1 && 2 * std::ssize(ranks) > trace.size()) continue;
+    for (const auto& [rank, position, usual, excess] : ranks) {
+      corrections_[rank].emplace_back(position, usual);
+      total_.removed_s += share * excess.seconds();
+    }
+  }
+  for (auto& corrections : corrections_) std::ranges::sort(corrections);
+}
+
+void Interruptions::remove(Rank rank, std::int64_t position, Event& event) const {
+  if (event.compute < Stretch::shortest_noticed) return;
+  const auto& corrections = corrections_[rank];
+  const auto found = std::ranges::lower_bound(corrections, std::pair(position, Time()));
+  const bool is_corrected = found != corrections.end() && found->first == position;
+  event.compute =
+      is_corrected ? found->second : sharing_.own_time(rank, stretch_of(event, position));
+  event.interrupted = {};
+  event.has_slept = false;
+  event.pace = 0;
+}
+
+bool has_real_clock(const Trace& trace) {
+  const std::string& clock = trace.ranks.front().header.clock;
+  return clock == "wall" || clock == "cpu";
+}
+
+Trace without_interruptions(Trace trace) {
+  if (!has_real_clock(trace)) return trace;
+  const Interruptions interruptions(trace);
+  Header header = common_header(trace);
+  header.clock = Header::settled_clock;
+  TraceBuilder builder(trace.name, header, described_by(trace.sites));
+  for (Rank rank = 0; rank < trace.size(); ++rank) {
+    RankReader reader(trace.ranks[rank].file);
+    for (Event event; reader.next(event);) {
+      interruptions.remove(rank, reader.position(), event);
+      builder.add(rank, event);
+    }
+  }
+  Trace copy = std::move(builder).finish();
+  copy.remarks = trace.remarks;
+  return copy;
+}
+
+}  // namespace tryst::trace

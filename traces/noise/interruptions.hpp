@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "traces/model/trace.hpp"
+#include "traces/noise/core_sharing.hpp"
+
+namespace tryst::trace {
+
+/// What the recording computer added to a trace's compute: time in which a rank had lost its core,
+/// or shared it, and lone spikes. Imbalance that lasts or recurs is the program's, and stays.
+class Interruptions {
+ public:
+  /// Reads the trace twice.
+  explicit Interruptions(const Trace& trace);
+
+  /// Takes them out of the rank's event of that number.
+  void remove(Rank rank, std::int64_t position, Event& event) const;
+
+  const RemovedTime& total() const { return total_; }
+
+ private:
+  CoreSharing sharing_;
+  /// For each rank, in order: the events whose compute is not just what their own fields give.
+  std::vector<std::vector<std::pair<std::int64_t, Time>>> corrections_;
+  RemovedTime total_;
+};
+
+/// Whether its compute was measured on a real computer.
+bool has_real_clock(const Trace& trace);
+
+/// A copy in memory, if it has any.
+Trace without_interruptions(Trace trace);
+
+}  // namespace tryst::trace
