@@ -14,12 +14,13 @@ namespace tryst {
 /// Collectives, the calls that are built on one, and stages that are given outright.
 class CollectiveCalls {
  public:
-  CollectiveCalls(const std::string& file, CommunicatorFactory& factory, Planner& planner,
-                  CollectiveLog& log, ProgressThreads& progress_threads, ScheduleRunner& schedules,
-                  Waits& waits)
-      : file_(file),
+  CollectiveCalls(const SourceMap& source, CommunicatorFactory& factory, Planner& planner,
+                  Planner* unreported_planner, CollectiveLog& log,
+                  ProgressThreads& progress_threads, ScheduleRunner& schedules, Waits& waits)
+      : source_(source),
         factory_(factory),
         planner_(planner),
+        unreported_planner_(unreported_planner),
         log_(log),
         progress_threads_(progress_threads),
         schedules_(schedules),
@@ -45,9 +46,10 @@ class CollectiveCalls {
     return factory_.communicators()[comm].from_world(thread.rank);
   }
 
-  const std::string& file_;
+  const SourceMap& source_;
   CommunicatorFactory& factory_;
   Planner& planner_;
+  Planner* unreported_planner_;
   CollectiveLog& log_;
   ProgressThreads& progress_threads_;
   ScheduleRunner& schedules_;

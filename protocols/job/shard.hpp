@@ -46,7 +46,7 @@ class Shard final : public EventHandler {
 
   const JobSetting job_;
   const ProtocolConfig& config_ = job_.config;
-  const std::string& file_ = job_.workload.file;
+  const SourceMap source_ = job_.workload.source();
   const Communicators& communicators_ = job_.factory.communicators();
   Observers& observers_ = job_.observers;
   Scheduler& scheduler_;
@@ -86,29 +86,36 @@ class Shard final : public EventHandler {
 
   RequestSlots slots{nodes.size()};
   Planner planner{job_.collectives, job_.directory.localities()};
+  /// Outside the region that is measured, so that its choices are not reported.
+  std::unique_ptr<Planner> unreported_planner =
+      job_.workload.region.empty()
+          ? nullptr
+          : std::make_unique<Planner>(job_.collectives, job_.directory.localities());
   CollectiveLog collective_log{nodes, scheduler_};
   ComputeCalls computing{cpus,  progress_threads, requests,    protocols,
                          waits, observers_,       nodes.size()};
   MessageCalls messages{
       communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits};
   CompletionCalls completions{config_.mpi, nodes, cpus, waits, slots, messages};
-  CollectiveCalls collectives{file_,     job_.factory, planner, collective_log, progress_threads,
-                              schedules, waits};
-  RmaCalls rma{file_, job_.factory, requests, protocols, waits, collectives};
+  CollectiveCalls collectives{source_,        job_.factory,     planner,   unreported_planner.get(),
+                              collective_log, progress_threads, schedules, waits};
+  RmaCalls rma{source_, job_.factory, requests, protocols, waits, collectives};
   Calls calls{{computing, messages, completions, collectives, rma}, requests, slots};
-  Interpreter interpreter{file_,        config_.nic.matching == NicMatching::software,
+  RegionMeter regions{job_.workload.region, nodes.size()};
+  Interpreter interpreter{source_,      config_.nic.matching == NicMatching::software,
                           job_.program, nodes,
                           wake_ups,     progress_threads,
                           lock,         waits,
-                          calls,        observers_};
+                          calls,        regions,
+                          observers_};
 
   Messenger messenger{job_.directory, transport};
   FailedGroups failed_groups{communicators_};
   Revocations revocations{communicators_, job_.detector, messenger};
-  Agreements agreements{file_, job_.factory, failed_groups, messenger, requests};
+  Agreements agreements{source_, job_.factory, failed_groups, messenger, requests};
   FailureRules failure_rules{communicators_, job_.detector, failed_groups,
                              revocations,    nodes,         slots};
-  FailedCalls failed_calls{file_,    job_.detector, failure_rules, nodes,     slots,
+  FailedCalls failed_calls{source_,  job_.detector, failure_rules, nodes,     slots,
                            requests, *matcher,      schedules,     observers_};
   FaultTolerance faults{{failed_groups, revocations, agreements, failed_calls},
                         job_.directory,

@@ -83,7 +83,7 @@ Arrival* Matcher::take_unexpected(Processor& processor, const Request& receive) 
 void Matcher::keep_unexpected(ProcessIndex process, Arrival& message) {
   if (message.is_ready_send) reject_ready_send(message);
   message.was_unexpected = true;
-  tally_.count_unexpected();
+  if (is_measured(message.line)) tally_.count_unexpected();
   nodes_.processes[process].unexpected.push(nodes_.arrivals, message);
 }
 
@@ -93,7 +93,8 @@ void Matcher::bind(const Processor& processor, Request& receive, Arrival& messag
   if (!fits) reject_sizes(receive, message);
   if (message.is_ready_send && receive.posted_at > message.arrival) reject_ready_send(message);
   protocols_.free_room(message, processor.clock);
-  if (config_.nic.matching != NicMatching::software && !message.is_within_node) {
+  if (config_.nic.matching != NicMatching::software && !message.is_within_node &&
+      is_measured(receive.line)) {
     tally_.count_offload(receive.fallback, source_.lines_repeat ? receive.line : 0);
   }
   observers_.notify<&Observer::matched>(receive, message);
@@ -116,17 +117,17 @@ void Matcher::next_step(Processor& processor, const Request& receive, Arrival& m
 void Matcher::reject_sizes(const Request& receive, const Message& message) const {
   const bool is_collective = message.envelope.is_collective();
   throw InputError(
-      {file(), receive.line},
+      where(receive.line),
       fmt::format(
           "{}: rank {} receives {} B, but rank {} sent {} B at {}",
           is_collective ? "the ranks disagree on a collective's sizes" : "truncated receive",
           message.destination, with_commas(receive.bytes.count()), message.envelope.source,
-          with_commas(message.bytes.count()), to_string(Location{file(), message.line})));
+          with_commas(message.bytes.count()), to_string(where(message.line))));
 }
 
 void Matcher::reject_ready_send(const Message& message) const {
   throw InputError(
-      {file(), message.line},
+      where(message.line),
       fmt::format("ready send with no receive: rank {} had posted none when the message "
                   "from rank {} with tag {} arrived, at {}",
                   message.destination, message.envelope.source, message.envelope.tag,

@@ -8,12 +8,15 @@
 #include <vector>
 
 #include "traces/format/rank_reader.hpp"
+#include "traces/sites/site_resolver.hpp"
 #include "workload/program.hpp"
 
 namespace tryst::trace {
 
 /// What is known of a rank after one pass over its events.
 struct RankSurvey {
+  static constexpr std::uint32_t no_pace = UINT32_MAX;
+
   RankFile file;
   Header header;
   std::int64_t events = 0;
@@ -22,6 +25,8 @@ struct RankSurvey {
   /// Outside MPI: what its clock counted, and the wall time if the trace tells.
   double compute_s = 0;
   double outside_s = 0;
+  /// The least of its events.
+  std::uint32_t best_pace = no_pace;
 
   /// What became of receives that were cancelled, or that had a wildcard and completed far ahead.
   std::map<RequestNumber, Result> distant_results;
@@ -38,6 +43,8 @@ struct Trace {
   std::string name;
   std::vector<RankSurvey> ranks;
   Communicators communicators{1};
+  /// Null if no event has a site.
+  std::shared_ptr<const SiteTable> sites;
   /// Of a send or an RMA access.
   Bytes largest_message;
   Tag largest_tag = 0;
@@ -64,5 +71,6 @@ struct Trace {
 
 /// Reads every event once. There is a file for each rank, in order. Throws InputError.
 Trace survey(std::string name, std::vector<RankFile> files);
+Trace survey(std::string name, std::vector<RankFile> files, SiteResolver& resolver);
 
 }  // namespace tryst::trace
