@@ -9,4 +9,5 @@ set_source_files_properties(options/syntax.cpp PROPERTIES COMPILE_OPTIONS -O0
 
 add_executable(tryst main.cpp)
 target_link_libraries(tryst PRIVATE tryst_cli)
+add_dependencies(tryst program_support)
 target_compile_definitions(tryst PRIVATE TRYST_VERSION="${PROJECT_VERSION}")

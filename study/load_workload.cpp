@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "programs/run/program_command.hpp"
 #include "sim/error.hpp"
 #include "sim/files/files.hpp"
 #include "sim/text.hpp"
@@ -51,6 +52,7 @@ Workload load_workload(const std::string& name, const PatternParameters& paramet
   }
   if (extension_of(name) == ".lua") return load_pattern({name, read_text(name)}, parameters);
 
+  if (!std::filesystem::is_directory(name, ignored)) live::refuse_program_file(name);
   if (trace::is_trace(name)) return trace::load_replay(name, parameters, limits);
 
   Workload schedule = load_schedule(name, limits);

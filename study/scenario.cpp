@@ -13,6 +13,7 @@
 #include "study/load_workload.hpp"
 #include "study/message_ways.hpp"
 #include "study/placing.hpp"
+#include "study/program_runs.hpp"
 #include "study/traffic_workload.hpp"
 
 namespace tryst {
@@ -104,9 +105,13 @@ std::vector<std::int32_t> cores_to_launch_on(const Scenario& scenario) {
   return cores_to_launch_on(scenario.machine, slots);
 }
 
+Workload load_workload(const ScenarioRequest& request) {
+  if (request.program) return request.program->outline();
+  return load_workload(request.workload, request.parameters, request.limits);
+}
+
 Scenario prepare(const ScenarioRequest& request) {
-  return prepare(
-      request, [&] { return load_workload(request.workload, request.parameters, request.limits); });
+  return prepare(request, [&] { return load_workload(request); });
 }
 
 Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>& load) {
@@ -130,6 +135,8 @@ Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>
   check_rank_count(ranks, request.limits);
   check_room(scenario.machine, *scenario.topology, ranks, per_node);
   place(scenario, static_cast<Rank>(ranks));
+  if (request.program && !scenario.workload.start)
+    scenario.workload = request.program->replay_for(scenario);
   if (!request.region.empty()) choose_region(scenario);
   return scenario;
 }

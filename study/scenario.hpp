@@ -25,9 +25,13 @@ struct MachineRequest {
 
 Machine load_machine(const MachineRequest& request);
 
+class ProgramRuns;
+
 /// A run as the common options give it.
 struct ScenarioRequest {
   std::string workload;
+  /// If set, `workload` is only its command line, to be shown.
+  std::shared_ptr<ProgramRuns> program;
   PatternParameters parameters;
   MachineRequest machine;
   /// Unless given, a trace's own count, or that of 16 nodes if the machine has so many.
@@ -54,7 +58,10 @@ struct Scenario {
   Placement placement;
 };
 
-/// Reads the files and places the ranks. Throws InputError.
+/// A program has only its outline until `prepare` has placed its ranks. Throws InputError.
+Workload load_workload(const ScenarioRequest& request);
+
+/// Reads the files and places the ranks, and runs a program to replay it. Throws InputError.
 Scenario prepare(const ScenarioRequest& request);
 /// The same, where `load` gives the request's workload, which may then be read once for many runs.
 Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>& load);

@@ -23,7 +23,8 @@ namespace tryst {
 namespace {
 
 bool names_trace(const ScenarioRequest& request) {
-  return !find_builtin_pattern(request.workload) && trace::is_trace(request.workload);
+  return !request.program && !find_builtin_pattern(request.workload) &&
+         trace::is_trace(request.workload);
 }
 
 /// A trace holds only what ranks do.

@@ -54,19 +54,30 @@ std::vector<CommId> Communicators::create(CommId parent, std::span<const Members
   std::vector<CommId> joined(memberships.size(), CommId::none);
   for (auto& [color, members] : by_color) {
     std::ranges::stable_sort(members, {}, [&](Rank rank) { return memberships[rank].key; });
-    const auto id = static_cast<CommId>(count_++);
     std::vector<Rank> world_ranks;
     std::vector<std::vector<GraphEdge>> edges;
     for (const Rank rank : members) {
-      joined[rank] = id;
       world_ranks.push_back((*this)[parent].to_world(rank));
       if (is_graph) edges.push_back(memberships[rank].edges);
     }
-    std::vector<Communicator>& segment = segments_[std::bit_width(count_) - 1];
-    if (segment.empty()) segment.reserve(count_);
-    segment.emplace_back(id, std::move(world_ranks), std::move(edges));
+    const CommId id = add(std::move(world_ranks), std::move(edges));
+    for (const Rank rank : members) joined[rank] = id;
   }
   return joined;
+}
+
+CommId Communicators::add(std::vector<Rank> members, std::vector<std::vector<GraphEdge>> edges) {
+  const auto id = static_cast<CommId>(count_++);
+  std::vector<Communicator>& segment = segments_[std::bit_width(count_) - 1];
+  if (segment.empty()) segment.reserve(count_);
+  segment.emplace_back(id, std::move(members), std::move(edges));
+  return id;
+}
+
+std::vector<Rank> members_of(const Communicator& comm) {
+  std::vector<Rank> members(comm.size());
+  for (Rank rank = 0; rank < comm.size(); ++rank) members[rank] = comm.to_world(rank);
+  return members;
 }
 
 }  // namespace tryst

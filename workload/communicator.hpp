@@ -61,6 +61,9 @@ class Communicator {
   std::vector<std::vector<Rank>> sources_;
 };
 
+/// In the world's numbers.
+std::vector<Rank> members_of(const Communicator& comm);
+
 /// The communicators of one run. The executor creates them, and the program reads them. One thread
 /// at a time may create some while others read those that they have been told of.
 class Communicators {
@@ -76,6 +79,8 @@ class Communicators {
 
   /// Takes the membership of each rank of `parent`, and returns the communicator that each joins.
   std::vector<CommId> create(CommId parent, std::span<const Membership> memberships);
+  /// Of these world ranks, in this order.
+  CommId add(std::vector<Rank> members, std::vector<std::vector<GraphEdge>> edges = {});
 
   /// The world ranks that are known to have died, in order of detection.
   std::span<const Rank> failed() const { return failed_; }

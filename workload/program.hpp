@@ -24,6 +24,8 @@ struct Batch {
   bool ignores_statuses = false;
   /// It holds one call, and the program is to be told if that fails. Otherwise the job is aborted.
   bool returns_failures = false;
+  /// How many polls of an idle loop a test in it stands for, if it fails.
+  std::uint16_t polls_per_test = 1;
 
   /// The executor's answers, in the order of the operations.
   std::vector<Status> statuses;
@@ -73,6 +75,25 @@ struct Limits {
 /// Throws an InputError, with no location, unless there is a rank and `limits` allows so many.
 void check_rank_count(std::int64_t ranks, const Limits& limits);
 
+/// A receive of the program's has been given a message.
+struct Match {
+  /// The ranks are the world's.
+  struct Envelope {
+    Rank receiver = 0;
+    CommId comm = CommId::world;
+    Rank source = any_source;
+    Tag tag = any_tag;
+
+    friend auto operator<=>(const Envelope&, const Envelope&) = default;
+  };
+
+  Envelope posted;
+  Envelope sent;
+};
+
+/// Tells whether the message may be longer than the receive.
+using MatchListener = std::function<bool(const Match&)>;
+
 struct RunContext {
   /// Outlives the program.
   const Communicators* communicators = nullptr;
@@ -83,6 +104,15 @@ struct RunContext {
   /// The ranks are dealt into shards, of which each is drawn by one thread at a time.
   int shards = 1;
   std::function<int(Rank)> shard_of = [](Rank /*rank*/) { return 0; };
+
+  // The simulator gives the rest, for a program that moves real data. That must have one shard.
+  std::span<const Locality> localities;
+  /// The time of the rank whose next batch is being asked for.
+  std::function<Time()> now;
+  /// Makes a communicator of these world ranks at no cost.
+  std::function<CommId(std::span<const Rank>)> declare;
+  /// The program may set it.
+  MatchListener* on_match = nullptr;
 };
 
 /// What has been taken out of a recording's compute as its computer's doing, for the mean rank.

@@ -10,6 +10,7 @@
 #include "report/run_pictures.hpp"
 #include "sim/parallel.hpp"
 #include "sim/text.hpp"
+#include "study/program_runs.hpp"
 
 namespace tryst::cli {
 namespace {
@@ -100,21 +101,40 @@ struct Run {
   }
 
   std::vector<RecordedRun> simulate_all() const {
-    std::vector<Scenario> scenarios;
-    scenarios.push_back(prepare(request));
+    std::optional<ScenarioRequest> second;
+    std::optional<Scenario> prepared;
     if (!pictures.versus.empty()) {
-      scenarios.push_back(
-          located({"--versus"}, [&] { return prepare(changed_by(pictures.versus, request)); }));
+      located({"--versus"}, [&] {
+        second = changed_by(pictures.versus, request);
+        // So that a mistake in it shows before the first run.
+        prepared = second->program ? second->program->placed(*second) : prepare(*second);
+      });
     }
-    const auto recording = plan_recording(pictures);
     std::vector<RecordedRun> runs;
-    for (Scenario& scenario : scenarios) {
-      ProgressLine line;
-      RunOptions watched = with_progress(options, scenario, line);
-      watched.job.explain |= details.sites;
-      runs.push_back(record_run(std::move(scenario), recording, watched));
-    }
+    simulate_into(runs, request, second.has_value());
+    if (second && second->program) simulate_into(runs, *second, false);
+    if (second && !second->program) runs.push_back(record(*prepared));
     return runs;
+  }
+
+  RecordedRun record(const Scenario& scenario) const {
+    ProgressLine line;
+    return record_run(scenario, plan_recording(pictures), with_progress(options, scenario, line));
+  }
+
+  void simulate_into(std::vector<RecordedRun>& runs, const ScenarioRequest& wanted,
+                     bool has_next) const {
+    if (!wanted.program) return runs.push_back(record(prepare(wanted)));
+    const std::size_t before = runs.size();
+    try {
+      wanted.program->prepare_and(wanted, has_next, [&](const Scenario& scenario) {
+        runs.push_back(record(scenario));
+        if (!runs.back().result) throw DeadlockError(runs.back().deadlock);
+      });
+    } catch (const DeadlockError&) {
+      // No trace is kept of it, but it is still drawn.
+      if (runs.size() == before) throw;
+    }
   }
 };
 

@@ -15,6 +15,7 @@ struct Traffic {
   void declare(Syntax& syntax) {
     add_workload_argument(syntax, request).required();
     add_scenario_options(syntax, request);
+    syntax.reserve_output();
     add_region_option(syntax, request);
     syntax.output("-o,--output", "FILE", output, "Write the matrix here instead of printing it");
   }

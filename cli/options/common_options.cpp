@@ -3,6 +3,7 @@
 #include "machine/binding.hpp"
 #include "report/html/page.hpp"
 #include "sim/text.hpp"
+#include "study/program_runs.hpp"
 
 namespace tryst::cli {
 
@@ -28,8 +29,42 @@ void add_machine_argument(Syntax& syntax, MachineRequest& request) {
 }
 
 Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request) {
-  return syntax.option("WORKLOAD", "", request.workload,
-                       "A built-in pattern, a .lua file, a trace or a traffic matrix");
+  struct Given {
+    ProgramRuns::Options options;
+    bool has_options = false;
+  };
+  const auto given = std::make_shared<Given>();
+  if (request.program) given->options.command = request.program->options().command;
+  syntax.each(
+      "--compute", "measured|none",
+      "What a program's time between MPI calls counts as: its CPU time (default), or nothing",
+      [given](const std::string& text) {
+        constexpr std::array<std::string_view, 2> names{"measured", "none"};
+        given->options.command.measures_compute = position_among(text, names) == 0;
+        given->has_options = true;
+      });
+  syntax.output("--save-trace", "FOLDER", given->options.trace_folder,
+                "Keep a program's run as a trace, to use as a WORKLOAD",
+                OutputKind::file_or_folder);
+  Option& workload = syntax.each("WORKLOAD", "",
+                                 "A built-in pattern, a .lua file, a trace or a traffic matrix; "
+                                 "or, after all options, -- PROGRAM [ARG...]",
+                                 [&request](const std::string& text) {
+                                   request.workload = text;
+                                   request.program = nullptr;
+                                 });
+  workload.read_program = [&syntax, &request, given](std::vector<std::string> words) {
+    const bool has_options = given->has_options || !given->options.trace_folder.empty();
+    if (words.empty() && !has_options) return;
+    if (words.empty() && !request.program)
+      throw InputError("--compute and --save-trace are for a program, after --");
+    live::ProgramCommand& command = given->options.command;
+    if (!words.empty()) command.words = std::move(words);
+    command.prints_to_stderr = command.prints_to_stderr || syntax.is_output_reserved();
+    request.workload = command.text();
+    request.program = std::make_shared<ProgramRuns>(given->options);
+  };
+  return workload;
 }
 
 void add_parameter_option(Syntax& syntax, PatternParameters& parameters) {
@@ -116,6 +151,11 @@ void add_budget_option(Syntax& syntax, Budget& budget) {
               [&budget](const std::string& text) { budget = Budget(Codec<Time>::read({text})); });
 }
 
-void add_json_flag(Syntax& syntax, bool& json) { syntax.flag("--json", json, "Print JSON"); }
+void add_json_flag(Syntax& syntax, bool& json) {
+  syntax.each("--json", "", "Print JSON", [&syntax, &json](const std::string& /*text*/) {
+    json = true;
+    syntax.reserve_output();
+  });
+}
 
 }  // namespace tryst::cli

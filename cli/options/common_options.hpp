@@ -17,7 +17,8 @@ void add_machine_options(Syntax& syntax, MachineRequest& request);
 /// The same, for a command about a machine, which may also be given without -m.
 void add_machine_argument(Syntax& syntax, MachineRequest& request);
 
-/// WORKLOAD, which is returned so that a command can require it.
+/// WORKLOAD or -- PROGRAM, with the options of a program. It is returned so that a command can
+/// require it.
 Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request);
 
 void add_parameter_option(Syntax& syntax, PatternParameters& parameters);

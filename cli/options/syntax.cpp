@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <map>
+#include <optional>
 #include <sstream>
 #include <utility>
 
@@ -37,7 +38,7 @@ void add_option(CLI::App& app, const Option& option) {
     return true;
   };
   CLI::Option* added = app.add_option(option.names, CLI::callback_t(read_all), option.help);
-  added->type_name(option.value_name)->required(option.is_required);
+  added->type_name(option.value_name)->required(option.is_required && !option.read_program);
   if (is_named) added->take_all();
   if (option.is_in_order) added->trigger_on_parse();
   if (option.takes_many) added->expected(1, -1)->allow_extra_args();
@@ -81,6 +82,11 @@ class Syntax::Parser {
   }
 
   ExitStatus run(std::span<char*> arguments) {
+    const auto dashes = std::ranges::find(arguments, std::string_view("--"));
+    if (dashes != arguments.end() && takes_program(arguments)) {
+      program_.emplace(dashes + 1, arguments.end());
+      arguments = {arguments.begin(), dashes};
+    }
     try {
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
     } catch (const CLI::Success& request) {
@@ -91,7 +97,7 @@ class Syntax::Parser {
     }
     for (const CLI::App* app = &app_;; app = app->get_subcommands().front()) {
       if (app->remaining_size() > 0) reject_extra(*app, app->remaining().front());
-      if (const Syntax& syntax = *syntaxes_.at(app); syntax.action_) return act(syntax);
+      if (const Syntax& syntax = *syntaxes_.at(app); syntax.action_) return act(*app, syntax);
       if (app->get_subcommands().empty()) {
         throw InputError("a command is needed\n\n" + std::string(trim(app_.help())));
       }
@@ -99,8 +105,30 @@ class Syntax::Parser {
   }
 
  private:
-  static ExitStatus act(const Syntax& command) {
+  bool takes_program(std::span<char*> arguments) const {
+    const Syntax* command = syntaxes_.at(&app_);
+    for (const char* word : arguments.subspan(1)) {
+      const auto named = std::ranges::find(command->commands_, word, &Syntax::name_);
+      if (named == command->commands_.end()) break;
+      command = named->get();
+    }
+    return std::ranges::any_of(command->options_,
+                               [](const Option& option) { return option.read_program != nullptr; });
+  }
+
+  void read_program(const CLI::App& app, const Option& option) const {
+    const bool is_named = app.count(option.names) > 0;
+    if (program_ && (is_named || program_->empty())) {
+      throw InputError(fmt::format("give either a {} or, after --, a program", option.names));
+    }
+    if (!program_ && !is_named && option.is_required)
+      throw InputError(option.names + " is required; see --help");
+    option.read_program(program_.value_or(std::vector<std::string>()));
+  }
+
+  ExitStatus act(const CLI::App& app, const Syntax& command) const {
     for (const Option& option : command.options_) {
+      if (option.read_program) read_program(app, option);
       if (option.claim) option.claim();
     }
     return command.action_();
@@ -117,6 +145,7 @@ class Syntax::Parser {
 
   CLI::App app_;
   std::map<const CLI::App*, const Syntax*> syntaxes_;
+  std::optional<std::vector<std::string>> program_;
 };
 
 Syntax::Syntax(std::string name, std::string summary, std::string example)

@@ -29,6 +29,8 @@ struct Option {
   bool is_in_order = false;
   /// Set if the option names an output. It is called before the command runs.
   std::function<void()> claim;
+  /// Set if a program may stand in its place: it gets the words after "--", if any, last of all.
+  std::function<void(std::vector<std::string>)> read_program;
 
   Option& required() {
     is_required = true;
@@ -92,6 +94,10 @@ class Syntax {
   /// Only reads the options, for a syntax with no commands. Double quotes keep a word together.
   void read(const std::string& line);
 
+  /// The command's standard output is data, into which no program may print.
+  void reserve_output() { is_output_reserved_ = true; }
+  bool is_output_reserved() const { return is_output_reserved_; }
+
   const std::string& name() const { return name_; }
   const std::string& summary() const { return summary_; }
   const std::string& example() const { return example_; }
@@ -107,6 +113,7 @@ class Syntax {
   std::vector<Option> options_;
   std::vector<std::unique_ptr<Syntax>> commands_;
   std::function<ExitStatus()> action_;
+  bool is_output_reserved_ = false;
 };
 
 }  // namespace tryst::cli

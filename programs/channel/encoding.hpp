@@ -8,9 +8,10 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
-// Records as bytes. Both ends are of one build, so a plain struct is copied as it is. One that holds
-// a container lists its members in `fields()`.
+// Records as bytes. Both ends are of one build, so a plain struct is copied as it is. One that
+// holds a container lists its members in `fields()`.
 namespace tryst::live {
 
 template <class T>
@@ -25,37 +26,28 @@ class RecordTooLong : public std::length_error {
   RecordTooLong() : std::length_error("a call has too many arguments or requests") {}
 };
 
-class Encoder {
- public:
-  explicit Encoder(std::span<std::byte> space) : space_(space) {}
-
-  std::size_t size() const { return size_; }
-
-  template <class T>
-  void put(const T& value) {
-    if constexpr (Plain<T>) {
-      copy(&value, sizeof value);
-    } else if constexpr (Sequence<T>) {
-      put(value.size());
-      for (const auto& item : value) put(item);
-    } else if constexpr (requires { value.index(); }) {
-      put(value.index());
-      std::visit([this](const auto& alternative) { this->put(alternative); }, value);
-    } else {
-      std::apply([this](const auto&... field) { (this->put(field), ...); }, T::fields(value));
-    }
+template <class T>
+void append_encoded(const T& value, std::vector<std::byte>& bytes) {
+  const auto append = [&](const auto&... parts) { (append_encoded(parts, bytes), ...); };
+  if constexpr (Plain<T>) {
+    const auto raw = std::as_bytes(std::span(&value, 1));
+    bytes.insert(bytes.end(), raw.begin(), raw.end());
+  } else if constexpr (Sequence<T>) {
+    append(value.size());
+    for (const auto& item : value) append(item);
+  } else if constexpr (requires { value.index(); }) {
+    append(value.index());
+    std::visit(append, value);
+  } else {
+    std::apply(append, T::fields(value));
   }
+}
 
- private:
-  void copy(const void* from, std::size_t bytes) {
-    if (bytes > space_.size() - size_) throw RecordTooLong();
-    std::memcpy(space_.data() + size_, from, bytes);
-    size_ += bytes;
-  }
-
-  std::span<std::byte> space_;
-  std::size_t size_ = 0;
-};
+/// It replaces the bytes, and keeps their memory.
+void encode(const auto& value, std::vector<std::byte>& bytes) {
+  bytes.clear();
+  append_encoded(value, bytes);
+}
 
 class Decoder {
  public:

@@ -66,6 +66,7 @@ struct alignas(64) Roster {
 
   /// Rung when the ranks have been forked, or fewer for the reason in `fork_error`.
   Bell forked;
+  std::atomic<bool> has_forked = false;
   Rank ranks_forked = 0;
   int fork_error = 0;
 

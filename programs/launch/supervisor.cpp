@@ -1,6 +1,7 @@
 // Preloaded into the program. Its first process never reaches main(): it forks the ranks, which so
 // share all that the loader has done, tells the simulator how each ends, and clears up after them.
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -59,6 +60,7 @@ class Supervisor {
       ranks_[child] = own;
     }
     roster_.fork_error = errno;
+    roster_.has_forked = true;
     roster_.forked.ring();
     watch();
     end_all();

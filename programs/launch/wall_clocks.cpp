@@ -26,10 +26,10 @@ std::atomic<SimulatedClock*> simulated = nullptr;
 /// By clock: its reading at MPI_Init.
 std::array<std::int64_t, CLOCK_BOOTTIME + 1> origins{};
 
-#define TRYST_REAL(function)                                                                \
-  [] {                                                                                      \
-    static const auto real = reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function)); \
-    return real;                                                                            \
+#define TRYST_REAL(function)                                                                     \
+  [] {                                                                                           \
+    static const auto next = reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function)); \
+    return next;                                                                                 \
   }()
 
 std::int64_t to_nanoseconds(const timespec& time) {

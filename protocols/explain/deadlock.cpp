@@ -1,6 +1,7 @@
 #include "protocols/explain/deadlock.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
 #include <variant>
 
@@ -119,8 +120,71 @@ std::string DeadlockReport::text() const {
     }
   }
   if (rank >= 0 && !is_cycle) text += fmt::format("  rank {} has finished\n", rank);
-  text.pop_back();
+  std::vector<Rank> others;
+  for (Rank other = 0; other < std::ssize(blockages_); ++other) {
+    if (blockages_[other].thread != nullptr && !is_on_chain[other]) others.push_back(other);
+  }
+  text += describe_others(others);
+  if (!is_cycle) chain.insert(chain.end(), others.begin(), others.end());
+  return text + effect_of_eager_limit(chain);
+}
+
+std::string DeadlockReport::describe_others(std::span<const Rank> ranks) const {
+  constexpr std::size_t most_places = 8;
+  constexpr std::size_t most_named = 4;
+  std::map<std::string, std::vector<Rank>> by_place;
+  std::map<std::uint32_t, std::string> places;
+  for (const Rank rank : ranks) {
+    const auto [place, is_new] = places.try_emplace(line_of(rank));
+    if (is_new) place->second = place_of(rank);
+    if (by_place.size() < most_places || by_place.contains(place->second))
+      by_place[place->second].push_back(rank);
+  }
+  std::string text = ranks.empty() ? "" : "Also stuck:\n";
+  for (const auto& [place, there] : by_place) {
+    const std::size_t named = std::min(there.size(), most_named);
+    text += fmt::format("  rank{} {}{}, {}\n", there.size() > 1 ? "s" : "",
+                        fmt::join(std::span(there).first(named), ", "),
+                        there.size() > named
+                            ? fmt::format(" and {} more", with_commas(std::ssize(there) - named))
+                            : "",
+                        place);
+  }
   return text;
+}
+
+std::string DeadlockReport::effect_of_eager_limit(std::span<const Rank> ranks) const {
+  std::optional<Bytes> longest;
+  for (const Rank rank : ranks) {
+    const Request* send = blockages_[rank].request;
+    if (send != nullptr && is_too_long_to_return(rank, *send))
+      longest = std::max(longest, std::optional(send->bytes));
+  }
+  if (!longest) return "A larger eager limit would not hide this deadlock.";
+  return fmt::format(
+      "An eager limit of {} B or more would let these sends return, and so hide this deadlock.",
+      with_commas(longest->count()));
+}
+
+bool DeadlockReport::is_too_long_to_return(Rank rank, const Request& send) const {
+  const Operation* operation = blockages_[rank].operation;
+  const auto* call = operation ? std::get_if<op::Send>(&operation->call) : nullptr;
+  const bool is_synchronous = (call != nullptr && call->mode == SendMode::synchronous) ||
+                              source_.site(send.line).call == "MPI_Issend";
+  return send.kind == Request::Kind::send && !send.protocol().buffers_unexpected &&
+         !send.lacked_eager_buffer && !is_synchronous;
+}
+
+std::uint32_t DeadlockReport::line_of(Rank rank) const {
+  const auto& [nodes, thread, operation, request, peer] = blockages_[rank];
+  if (operation && operation->line != 0) return operation->line;
+  return request ? request->line : thread->line;
+}
+
+/// A compiled program's own call may be another than the operation that it waits in.
+std::string DeadlockReport::place_of(Rank rank) const {
+  const CallSite site = source_.site(line_of(rank));
+  return site.call.empty() ? to_string(site) : fmt::format("{} at {}", site.call, to_string(site));
 }
 
 /// A rank that has run out of something is the likeliest cause.
@@ -132,10 +196,7 @@ Rank DeadlockReport::first_rank() const {
 
 std::string DeadlockReport::describe(Rank rank) const {
   const auto& [nodes, thread, operation, request, peer] = blockages_[rank];
-  const std::uint32_t line = operation && operation->line != 0 ? operation->line
-                             : request                         ? request->line
-                                                               : thread->line;
-  std::string text = fmt::format("  rank {}, {}, in {}\n", rank, to_string(source_.where(line)),
+  std::string text = fmt::format("  rank {}, {}, in {}\n", rank, place_of(rank),
                                  operation ? describe_call(*operation) : "its script");
   const auto add = [&](const std::string& sentence) {
     if (!sentence.empty()) text += "    " + sentence + "\n";

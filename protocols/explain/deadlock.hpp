@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,12 @@ class DeadlockReport {
 
   void consider(const Nodes& nodes, const Request& request);
   Rank first_rank() const;
+  std::uint32_t line_of(Rank rank) const;
+  std::string place_of(Rank rank) const;
   std::string describe(Rank rank) const;
+  std::string describe_others(std::span<const Rank> ranks) const;
+  std::string effect_of_eager_limit(std::span<const Rank> ranks) const;
+  bool is_too_long_to_return(Rank rank, const Request& send) const;
   std::string why_not_eager(Rank rank, const Request& send) const;
 
   const SourceMap& source_;

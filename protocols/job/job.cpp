@@ -107,18 +107,15 @@ class Job::Parts final : private Coordinator {
         affinity_(config, directory_, tree_, network.idle().topology()),
         onlookers_(options_, workload, directory_.ranks(), simulation.scheduler(0)),
         noise_(detours_of(config.noise, options_.seed)),
-        program_(workload.start({&communicators_, options_.seed, options_.limits, options_.hops,
-                                 simulation.shards(),
-                                 [this, &simulation](Rank rank) {
-                                   return simulation.shard_of(directory_.node_of(rank));
-                                 }})),
+        program_(workload.start(context_for(localities, simulation))),
         setting_{workload,      config,
                  collectives,   directory_,
                  tree_,         affinity_,
                  detector_,     noise_ ? &*noise_ : nullptr,
                  options_.seed, patience_of(options_.limits, directory_.ranks()),
                  *program_,     network,
-                 factory_,      onlookers_.all},
+                 factory_,      onlookers_.all,
+                 on_match_},
         shards_(setting_, simulation) {
     if (collectives.switches.is_on()) simulation.add_coordinator(switch_roots_);
     simulation.add_coordinator(deaths_);
@@ -129,6 +126,7 @@ class Job::Parts final : private Coordinator {
   JobResult finish();
 
  private:
+  RunContext context_for(std::span<const Locality> localities, Simulation& simulation);
   std::optional<EventError> settle() override;
   std::vector<std::string> describe_leftovers() const;
   void restrict_to_region(JobResult& result) const;
@@ -142,6 +140,7 @@ class Job::Parts final : private Coordinator {
   FailureDetector detector_{communicators_, directory_.ranks()};
   Onlookers onlookers_;
   std::optional<Detours> noise_;
+  MatchListener on_match_;
   std::unique_ptr<Program> program_;
   JobSetting setting_;
   Shards shards_;
@@ -151,6 +150,23 @@ class Job::Parts final : private Coordinator {
   Deaths deaths_{setting_, detector_, shards_};
   Watchdog watchdog_{setting_, shards_, options_.limits.idle_polls};
 };
+
+RunContext Job::Parts::context_for(std::span<const Locality> localities, Simulation& simulation) {
+  return {.communicators = &communicators_,
+          .seed = options_.seed,
+          .limits = options_.limits,
+          .hops = options_.hops,
+          .shards = simulation.shards(),
+          .shard_of = [this, &simulation](
+                          Rank rank) { return simulation.shard_of(directory_.node_of(rank)); },
+          .localities = localities,
+          .now = [&simulation] { return simulation.scheduler(0).now(); },
+          .declare =
+              [this](std::span<const Rank> members) {
+                return communicators_.add({members.begin(), members.end()});
+              },
+          .on_match = &on_match_};
+}
 
 std::optional<EventError> Job::Parts::settle() {
   onlookers_.all.notify<&Observer::window_ended>();

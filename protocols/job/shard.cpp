@@ -14,8 +14,9 @@ Shard::Shard(const JobSetting& job, int number, Scheduler& scheduler)
 }
 
 std::unique_ptr<Matcher> Shard::make_matcher() {
-  const Matcher software(config_, {source_, job_.workload.lines_repeat}, nodes, cpus, wake_ups,
-                         protocols, tally, observers_);
+  const Matcher software(
+      config_, {source_, job_.workload.lines_repeat, job_.on_match ? &job_.on_match : nullptr},
+      nodes, cpus, wake_ups, protocols, tally, observers_);
   const NicMatcher on_nic(software, job_.directory, nics, memory);
   switch (config_.nic.matching) {
     case NicMatching::expected:

@@ -26,6 +26,7 @@ struct JobSetting {
   Network& network;
   CommunicatorFactory& factory;
   Observers& observers;
+  const MatchListener& on_match;
 };
 
 /// The MPI library for the nodes that one thread runs. It wires the parts together, lowest first,

@@ -90,7 +90,8 @@ void Matcher::keep_unexpected(ProcessIndex process, Arrival& message) {
 void Matcher::bind(const Processor& processor, Request& receive, Arrival& message) {
   const bool fits = message.envelope.is_collective() ? message.bytes == receive.bytes
                                                      : message.bytes <= receive.bytes;
-  if (!fits) reject_sizes(receive, message);
+  const bool may_truncate = source_.listener != nullptr && tell_listener(receive, message);
+  if (!fits && !may_truncate) reject_sizes(receive, message);
   if (message.is_ready_send && receive.posted_at > message.arrival) reject_ready_send(message);
   protocols_.free_room(message, processor.clock);
   if (config_.nic.matching != NicMatching::software && !message.is_within_node &&
@@ -112,6 +113,15 @@ void Matcher::next_step(Processor& processor, const Request& receive, Arrival& m
   }
   protocols_.take_step(processor, message, message.protocol().on_match);
   nodes_.arrivals.release(message);
+}
+
+bool Matcher::tell_listener(const Request& receive, const Message& message) const {
+  const auto for_program = [&](const Envelope& envelope) {
+    return Match::Envelope{message.destination, envelope.context.comm, envelope.source,
+                           envelope.tag};
+  };
+  return !message.envelope.is_collective() &&
+         (*source_.listener)({for_program(receive.envelope), for_program(message.envelope)});
 }
 
 void Matcher::reject_sizes(const Request& receive, const Message& message) const {

@@ -17,6 +17,7 @@ class Matcher {
   struct Source {
     const SourceMap& map;
     bool lines_repeat = true;
+    const MatchListener* listener = nullptr;
   };
 
   Matcher(const ProtocolConfig& config, Source source, Nodes& nodes, const Cpus& cpus,
@@ -66,6 +67,7 @@ class Matcher {
   void next_step(Processor& processor, const Request& receive, Arrival& message);
 
  private:
+  [[gnu::noinline]] bool tell_listener(const Request& receive, const Message& message) const;
   template <class Item>
   void charge(Processor& processor, MatchQueue<Item>& queue, MatchPool<Item>& items,
               const Envelope& query, const MatchQueue<Item>::Found& found);

@@ -20,8 +20,8 @@ bool SpinDetector::note_failure(const Thread& thread, std::uint64_t subject) {
   const std::uint32_t activity = process.arrivals + process.completions;
   Spin& spin = spins_[pair_key(thread.process, thread.thread)];
   if (spin.clock != thread.clock || spin.rank_activity != activity) spin = {thread.clock, activity};
-  spin.has_polled = true;
-  ++failures_;
+  spin.has_polled = spin.has_polled || process.batch->polls_per_test > 0;
+  failures_ += process.batch->polls_per_test;
 
   // Only a program that is asked for more can go on for ever.
   if (process.batch->is_last || thread.thread > 0) return false;

@@ -14,6 +14,7 @@
 #include "sim/text.hpp"
 #include "study/advice/remedy.hpp"
 #include "study/mapping/remap.hpp"
+#include "study/program_runs.hpp"
 #include "study/traffic_workload.hpp"
 
 namespace tryst {
@@ -22,8 +23,8 @@ namespace {
 /// The words that give another command the same run.
 std::string options_for(const ScenarioRequest& request, std::int64_t ranks) {
   const ScenarioRequest usual;
-  std::string text = fmt::format("{} -m {} -n {}", shell_word(request.workload),
-                                 shell_word(request.machine.name), ranks);
+  std::string text = request.program ? "" : shell_word(request.workload) + " ";
+  text += fmt::format("-m {} -n {}", shell_word(request.machine.name), ranks);
   const auto add = [&](std::string_view option, const auto& value, const auto& unless) {
     if (value != unless)
       text += fmt::format(" {} {}", option, shell_word(fmt::format("{}", value)));
@@ -212,6 +213,10 @@ class MappingOffers {
     if (format() == LauncherFormat::slurm && allocation_.hosts.empty() &&
         !has_host_names(*scenario_.topology)) {
       search += " --hosts \"$SLURM_JOB_NODELIST\"";
+    }
+    if (const auto& program = scenario_.request.program) {
+      const std::string& trace = program->options().trace_folder;
+      search += trace.empty() ? " -- " + scenario_.request.workload : " " + shell_word(trace);
     }
     // The line that launches does not depend on the hosts' names.
     const Allocation named{allocation_.nodes, {allocation_.nodes.size(), "host"}};

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "sim/files/file_guard.hpp"
+#include "study/program_runs.hpp"
 
 namespace tryst {
 namespace {
@@ -43,6 +44,7 @@ void note_named_files(const SweepGrid& grid) {
 std::uint64_t digest_of_options(const ScenarioRequest& request) {
   Digest digest;
   digest.add(request.machine.name);
+  digest.add(request.program && request.program->options().command.measures_compute ? 1 : 0);
   add_pairs(digest, request.parameters);
   add_pairs(digest, request.machine.settings);
   add_pairs(digest, request.machine.environment);

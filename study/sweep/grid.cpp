@@ -24,7 +24,11 @@ constexpr auto job_key_table = std::to_array<JobKey>({
     {"allocation", "", [](auto& r, const auto& text) { r.allocation = text; }},
     {"seed", "", [](auto& r, const auto& text) { r.seed = Codec<std::int64_t>::read({text}); }},
     {"machine", "", [](auto& r, const auto& text) { r.machine.name = text; }},
-    {"workload", "", [](auto& r, const auto& text) { r.workload = text; }},
+    {"workload", "",
+     [](auto& r, const auto& text) {
+       r.workload = text;
+       r.program = nullptr;
+     }},
 });
 
 constexpr std::string_view variable_prefix = "env.";

@@ -12,6 +12,7 @@
 #include "sim/parallel.hpp"
 #include "sim/random.hpp"
 #include "sim/text.hpp"
+#include "study/program_runs.hpp"
 #include "study/sweep/ledger.hpp"
 #include "study/sweep/workload_cache.hpp"
 
@@ -26,7 +27,13 @@ SweepGrid grid_of(const SweepRequest& request) {
     variations.push_back({"seed", fmt::format("{}..{}", first, first + *request.seeds - 1)});
   }
   if (variations.empty()) throw InputError("nothing varies; add --vary KEY=A,B,C or --seeds N");
-  return {request.scenario, variations, request.most_runs};
+  ScenarioRequest base = request.scenario;
+  if (base.program && std::ranges::count(variations, "ranks", &Variation::key) > 0) {
+    ProgramRuns::Options options = base.program->options();
+    options.varies_ranks = true;
+    base.program = std::make_shared<ProgramRuns>(options);
+  }
+  return {base, variations, request.most_runs};
 }
 
 std::size_t threads_for(const SweepRequest& request, const SweepShare& share) {

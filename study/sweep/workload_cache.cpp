@@ -1,7 +1,5 @@
 #include "study/sweep/workload_cache.hpp"
 
-#include "study/load_workload.hpp"
-
 namespace tryst {
 
 Workload WorkloadCache::load(const ScenarioRequest& request) { return find_or_add(request).get(); }
@@ -16,9 +14,9 @@ std::shared_future<Workload> WorkloadCache::find_or_add(const ScenarioRequest& r
   }
   if (entries_.size() == most_kept) entries_.pop_front();
   // Deferred, so that the first thread to need it reads it, outside the lock.
-  entries_.push_back({request.workload, request.parameters,
-                      std::async(std::launch::deferred, load_workload, request.workload,
-                                 request.parameters, request.limits)});
+  entries_.push_back(
+      {request.workload, request.parameters,
+       std::async(std::launch::deferred, [request] { return load_workload(request); })});
   return entries_.back().workload;
 }
 

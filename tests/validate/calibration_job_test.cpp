@@ -126,7 +126,7 @@ class SimulatedJob : public testing::Test {
     for (std::size_t i = 0; i < results.cases.size(); ++i) {
       const CaseResult& result = results.cases[i];
       for (Rank rank = 0; rank < std::ssize(result.matches); ++rank) {
-        for (const Match& match : result.matches[rank]) add(record::Matched{i, rank, match});
+        for (const ReceivedMessage& match : result.matches[rank]) add(record::Matched{i, rank, match});
       }
       add(record::Turn{i, 0, {result.samples.front().time}});
     }

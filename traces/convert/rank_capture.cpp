@@ -61,6 +61,19 @@ void RankCapture::read(const Batch& batch) {
   }
 }
 
+/// One that no operation has made is declared when it is first used.
+CommNumber RankCapture::number_of(CommId id) {
+  const auto [entry, is_new] = comms_.try_emplace(id);
+  if (!is_new) return entry->second;
+  const Communicator& comm = (*capture_.communicators)[id];
+  entry->second = ++last_comm_;
+  add({.kind = Event::Kind::declare,
+       .function = "MPI_Comm_group",
+       .creation = {last_comm_, comm.size(), comm.from_world(rank_), static_cast<std::int32_t>(id)},
+       .members = members_of(comm)});
+  return entry->second;
+}
+
 Status RankCapture::next_status() {
   return threads_left_ > 0 ? Status{.complete = true} : batch_->statuses.at(statuses_read_++);
 }
@@ -88,13 +101,13 @@ void RankCapture::take(const op::DeviceCompute& call) {
 }
 
 void RankCapture::take(const op::Send& call) {
-  Event event = message_event(Event::Kind::send, call, comms_.at(call.comm));
+  Event event = message_event(Event::Kind::send, call, number_of(call.comm));
   event.function = pick({"send", "ssend", "bsend", "rsend"}, call.mode);
   issue(std::move(event), call.form, call.request);
 }
 
 void RankCapture::take(const op::Recv& call) {
-  Event event = message_event(Event::Kind::receive, call, comms_.at(call.comm));
+  Event event = message_event(Event::Kind::receive, call, number_of(call.comm));
   event.function = "recv";
   if (call.form == Form::blocking) event.result = result_in(next_status());
   issue(std::move(event), call.form, call.request);
@@ -104,7 +117,7 @@ void RankCapture::take(const op::Probe& call) {
   const Status status = next_status();
   add({.kind = status.complete ? Event::Kind::probe : Event::Kind::polls,
        .function = call.blocking ? "MPI_Probe" : "MPI_Iprobe",
-       .comm = comms_.at(call.comm),
+       .comm = number_of(call.comm),
        .peer = call.peer,
        .tag = call.tag,
        .result = result_in(status),
@@ -147,7 +160,7 @@ void RankCapture::take(const op::Collective& call) {
   if (arguments.kind != CollectiveKind::neighbor_alltoallv) {
     return issue({.kind = Event::Kind::collective,
                   .function = name_of(arguments.kind),
-                  .comm = comms_.at(call.comm),
+                  .comm = number_of(call.comm),
                   .peer = arguments.root,
                   .bytes = arguments.size,
                   .element = arguments.element_size,
@@ -181,7 +194,7 @@ void RankCapture::add_stage(const Stage& stage, CommId comm, Tag first_tag) {
     const bool is_send = step.kind == Step::Kind::send;
     add({.kind = is_send ? Event::Kind::send : Event::Kind::receive,
          .function = is_send ? "MPI_Isend" : "MPI_Irecv",
-         .comm = comms_.at(comm),
+         .comm = number_of(comm),
          .request = numbers[index] = capture_.builder.new_request(rank_),
          .peer = step.peer,
          .tag = first_tag + step.tag,
@@ -199,6 +212,7 @@ void RankCapture::add_stage(const Stage& stage, CommId comm, Tag first_tag) {
 }
 
 void RankCapture::take(const op::CreateCommunicator& call) {
+  const CommNumber parent = number_of(call.parent);
   Creation creation{
       .number = ++last_comm_, .is_window = call.is_window, .gathers_keys = call.gathers_keys};
   if (batch_->created != CommId::none) {
@@ -211,10 +225,8 @@ void RankCapture::take(const op::CreateCommunicator& call) {
   const std::string_view of_group = call.form == Form::blocking ? "comm_create" : "comm_idup";
   const std::string_view of_comm = call.gathers_keys ? "comm_split" : of_group;
   const std::string function = function_named(call.is_window ? "win_create" : of_comm, true);
-  Event event{.kind = Event::Kind::create,
-              .function = function,
-              .comm = comms_.at(call.parent),
-              .creation = creation};
+  Event event{
+      .kind = Event::Kind::create, .function = function, .comm = parent, .creation = creation};
   if (call.form != Form::blocking) {
     event.request = requests_[call.request] = capture_.builder.new_request(rank_);
   }
@@ -224,7 +236,7 @@ void RankCapture::take(const op::CreateCommunicator& call) {
 void RankCapture::take(const op::Access& call) {
   add({.kind = Event::Kind::access,
        .function = pick({"MPI_Put", "MPI_Get", "MPI_Accumulate"}, call.kind),
-       .comm = comms_.at(call.window),
+       .comm = number_of(call.window),
        .peer = call.target,
        .bytes = call.bytes,
        .is_strided = call.stride > 1,
@@ -236,7 +248,7 @@ void RankCapture::take(const op::Synchronise& call) {
        .function = pick({"MPI_Win_fence", "MPI_Win_lock", "MPI_Win_lock", "MPI_Win_unlock",
                          "MPI_Win_flush", "MPI_Win_free"},
                         call.kind),
-       .comm = comms_.at(call.window),
+       .comm = number_of(call.window),
        .peer = call.target,
        .synchronisation = call.kind});
 }

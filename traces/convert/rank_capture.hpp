@@ -58,6 +58,7 @@ class RankCapture {
   }
   void issue(Event event, Form form, RequestSlot slot);
   void add_stage(const Stage& stage, CommId comm, Tag first_tag);
+  CommNumber number_of(CommId id);
   Status next_status();
 
   Capture& capture_;

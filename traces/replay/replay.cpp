@@ -81,6 +81,18 @@ void set_option(ReplayOptions& options, std::string_view name, const std::string
   }
 }
 
+void choose_algorithm(const ReplayOptions& options, CollectiveKind kind, auto& call) {
+  const std::string& algorithm = options.algorithms[static_cast<std::size_t>(kind)];
+  if (!algorithm.empty()) {
+    call.algorithm = algorithm;
+    call.radix = options.radix;
+    call.segment = options.segment;
+  } else if (std::ranges::all_of(options.algorithms, &std::string::empty)) {
+    if (options.radix != 0) call.radix = options.radix;
+    if (options.segment != 0_B) call.segment = options.segment;
+  }
+}
+
 void warn_of_idle_options(const Replay& replay, std::vector<std::string>& warnings) {
   const ReplayOptions& options = replay.options;
   const auto warn = [&](std::string_view option, std::string_view lack) {
@@ -106,15 +118,17 @@ void ReplayOptions::apply(Event& event) const {
     event.polls.work = event.polls.work.scaled(compute_scale);
   }
   if (event.kind == Event::Kind::unmodelled) event.duration = event.duration.scaled(compute_scale);
-  if (event.kind != Event::Kind::collective) return;
-  const std::string& algorithm = algorithms[static_cast<std::size_t>(event.collective)];
-  if (!algorithm.empty()) {
-    event.algorithm = algorithm;
-    event.radix = radix;
-    event.segment = segment;
-  } else if (std::ranges::all_of(algorithms, &std::string::empty)) {
-    if (radix != 0) event.radix = radix;
-    if (segment != 0_B) event.segment = segment;
+  if (event.kind == Event::Kind::collective) choose_algorithm(*this, event.collective, event);
+}
+
+void ReplayOptions::apply(Operation& operation) const {
+  if (auto* compute = std::get_if<op::Compute>(&operation.call)) {
+    compute->duration = compute->duration.scaled(compute_scale);
+    compute->poll_every = compute->poll_every.scaled(compute_scale);
+  } else if (auto* collective = std::get_if<op::Collective>(&operation.call)) {
+    const auto call = std::make_shared<CollectiveCall>(*collective->call);
+    choose_algorithm(*this, call->kind, *call);
+    collective->call = call;
   }
 }
 

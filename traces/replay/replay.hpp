@@ -23,6 +23,7 @@ struct ReplayOptions {
 
   /// Scales the event's compute, and gives a collective its algorithm.
   void apply(Event& event) const;
+  void apply(Operation& operation) const;
 };
 
 /// From a command's -p options. Throws an InputError with no location.

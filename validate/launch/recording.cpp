@@ -15,6 +15,7 @@
 
 #include "sim/error.hpp"
 #include "sim/files/files.hpp"
+#include "sim/files/installation.hpp"
 #include "traces/files/output.hpp"
 #include "traces/model/folder.hpp"
 #include "traces/recorder/settings.hpp"
@@ -27,10 +28,7 @@ namespace {
 using Variables = std::map<std::string, std::string>;
 
 std::filesystem::path recorder_of(const MpiLibrary& library) {
-  const auto top = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  auto file = top / "lib" / fmt::format("libtryst-recorder-{}.so", library.name);
-  if (std::filesystem::exists(file)) return file;
-  throw InputError({file}, "the recorder is missing: it is built along with tryst");
+  return installed_file(fmt::format("lib/libtryst-recorder-{}.so", library.name));
 }
 
 void add_to_list(Variables& variables, const char* name, const std::string& item, char separator) {

@@ -52,8 +52,8 @@ void MatchLog::complete(std::int64_t receive, const Status& status) {
   }
 }
 
-std::vector<Match> MatchLog::matches() const {
-  std::vector<Match> sorted = matches_;
+std::vector<ReceivedMessage> MatchLog::matches() const {
+  std::vector<ReceivedMessage> sorted = matches_;
   std::ranges::sort(sorted);
   return sorted;
 }

@@ -9,7 +9,7 @@
 namespace tryst {
 
 /// The message that a receive got.
-struct Match {
+struct ReceivedMessage {
   /// Counts the rank's receives from 0, in the order of posting.
   std::int64_t receive = 0;
   /// In the receive's communicator.
@@ -17,7 +17,7 @@ struct Match {
   Tag tag = 0;
   Bytes bytes;
 
-  friend auto operator<=>(const Match&, const Match&) = default;
+  friend auto operator<=>(const ReceivedMessage&, const ReceivedMessage&) = default;
 };
 
 /// Finds one rank's matches in the answers that any executor gives. Receives in threads and in
@@ -28,7 +28,7 @@ class MatchLog {
   void read(const Batch& batch);
 
   /// In the order of posting.
-  std::vector<Match> matches() const;
+  std::vector<ReceivedMessage> matches() const;
 
  private:
   void post(const Operation& operation, const Batch& batch);
@@ -37,7 +37,7 @@ class MatchLog {
   std::int64_t posted_ = 0;
   /// The receive that each request last stood for.
   std::map<RequestSlot, std::int64_t> receives_;
-  std::vector<Match> matches_;
+  std::vector<ReceivedMessage> matches_;
 };
 
 }  // namespace tryst

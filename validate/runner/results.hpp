@@ -54,7 +54,7 @@ struct CaseResult {
   /// The script's course changes from run to run, so its interpretation is part of the times.
   bool is_interpreted = false;
   /// For each rank, if the case wants them.
-  std::vector<std::vector<Match>> matches;
+  std::vector<std::vector<ReceivedMessage>> matches;
   /// For each rank, if the plan wants them.
   std::vector<std::vector<Return>> returns;
 };
@@ -99,7 +99,7 @@ struct Turn {
 struct Matched {
   std::size_t index = 0;
   Rank rank = 0;
-  Match match;
+  ReceivedMessage match;
 };
 
 struct Returned {

@@ -9,19 +9,24 @@
 namespace tryst::mpi {
 namespace {
 
-Segment segment_of(Word base, Aint size, std::int64_t unit) { return {base, size, static_cast<int>(unit)}; }
+Segment segment_of(Word base, Aint size, std::int64_t unit) {
+  return {base, size, static_cast<int>(unit)};
+}
 
-void allocate_window(Aint size, Count unit, Info* info, Comm& comm, Aint& base, Handles<Win> handle) {
+void allocate_window(Aint size, Count unit, Info* info, Comm& comm, Aint& base,
+                     Handles<Win> handle) {
   const auto window = Win::create(comm, mpi_win_flavor_allocate, segment_of(0, size, unit), info);
   base = static_cast<Aint>(window->own.base);
   handle.set(window);
 }
 
-void allocate_shared(Aint size, Count unit, Info* info, Comm& comm, Aint& base, Handles<Win> handle) {
+void allocate_shared(Aint size, Count unit, Info* info, Comm& comm, Aint& base,
+                     Handles<Win> handle) {
   const auto window = Win::create(comm, mpi_win_flavor_shared, segment_of(0, size, unit), info);
   window->segments = intra::allgather_value(window->own, comm);
   std::int64_t total = 0;
-  for (Segment& segment : window->segments) segment.base = std::exchange(total, total + segment.size);
+  for (Segment& segment : window->segments)
+    segment.base = std::exchange(total, total + segment.size);
   window->shared = SharedMemory(total, comm);
   for (Segment& segment : window->segments) segment.base += word_of(window->shared.data());
   window->own = window->segments[comm.rank];
@@ -88,7 +93,9 @@ struct AccessForms;
 
 template <class... Parameters, Access (*Describe)(Parameters...)>
 struct AccessForms<Describe> {
-  static void plain(Parameters... parameters, Win& window) { window.access(Describe(parameters...)); }
+  static void plain(Parameters... parameters, Win& window) {
+    window.access(Describe(parameters...));
+  }
 
   /// The simulator has no request for an access, so the wait for it is a flush.
   static void requested(Parameters... parameters, Win& window, Handles<Request> handle) {
@@ -97,30 +104,45 @@ struct AccessForms<Describe> {
     const auto request = std::make_shared<Request>();
     if (call.target != mpi_proc_null) {
       request->finish = [window = window.share(), target = call.target] {
-        if (window->epochs.may_access(target)) window->synchronise(op::Synchronise::Kind::flush, target);
+        if (window->epochs.may_access(target))
+          window->synchronise(op::Synchronise::Kind::flush, target);
       };
     }
     handle.set(request);
   }
 };
 
-void fetch_and_op(Buffer origin, Buffer result, Datatype& type, int target, Aint displacement, Op& op, Win& window) {
-  Access call{target, displacement, {0, 1, type.share()}, {}, result.holding(1, type), &op};
+Access on_one_element(const Buffer& result, Datatype& type, int target, Aint displacement) {
+  Access call;
+  call.target = target;
+  call.displacement = displacement;
+  call.result = call.layout = result.holding(1, type);
+  return call;
+}
+
+void fetch_and_op(Buffer origin, Buffer result, Datatype& type, int target, Aint displacement,
+                  Op& op, Win& window) {
+  Access call = on_one_element(result, type, target, displacement);
+  call.op = &op;
   if (op.reduction != Reduction::no_op) call.origin = origin.holding(1, type);
   window.access(call);
 }
 
 void compare_and_swap(Buffer origin, Buffer expected, Buffer result, Datatype& type, int target,
                       Aint displacement, Win& window) {
-  window.access({target, displacement, {0, 1, type.share()}, origin.holding(1, type), result.holding(1, type),
-                 nullptr, expected.holding(1, type)});
+  Access call = on_one_element(result, type, target, displacement);
+  call.origin = origin.holding(1, type);
+  call.expected = expected.holding(1, type);
+  window.access(call);
 }
 
 }  // namespace
 
-TRYST_COUNTED(Win_create, win_create, [](Buffer base, Aint size, Count unit, Info* info, Comm& comm, Handles<Win> handle) {
-  handle.set(Win::create(comm, mpi_win_flavor_create, segment_of(base.address, size, unit), info));
-})
+TRYST_COUNTED(Win_create, win_create,
+              [](Buffer base, Aint size, Count unit, Info* info, Comm& comm, Handles<Win> handle) {
+                handle.set(Win::create(comm, mpi_win_flavor_create,
+                                       segment_of(base.address, size, unit), info));
+              })
 TRYST_COUNTED(Win_allocate, win_allocate, allocate_window)
 TRYST_COUNTED(Win_allocate_shared, win_allocate_shared, allocate_shared)
 TRYST_COUNTED(Win_shared_query, win_shared_query, query_shared)
@@ -134,8 +156,10 @@ TRYST_MPI(Win_attach, win_attach, [](Win& window, Buffer base, Aint size) {
   require(window.flavor == mpi_win_flavor_dynamic, mpi_err_rma_flavor, "the window is not dynamic");
   window.attached[base.address] = size;
 })
-TRYST_MPI(Win_detach, win_detach, [](Win& window, Buffer base) { window.attached.erase(base.address); })
-TRYST_MPI(Win_get_group, win_get_group, [](Win& window, Handles<Group> group) { group.set(window.comm->group); })
+TRYST_MPI(Win_detach, win_detach,
+          [](Win& window, Buffer base) { window.attached.erase(base.address); })
+TRYST_MPI(Win_get_group, win_get_group,
+          [](Win& window, Handles<Group> group) { group.set(window.comm->group); })
 TRYST_MPI(Win_free, win_free, free_window)
 
 #define TRYST_ACCESS(Name, name, describe)                \

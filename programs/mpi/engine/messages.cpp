@@ -11,12 +11,13 @@ namespace {
 
 op::PointToPoint message_of(const Data& data, Rank place, Tag tag, CommId context) {
   constexpr std::uint32_t buffers_told_apart = 4096;
-  return {.bytes = Bytes(data.bytes()),
-          .peer = place,
-          .tag = tag,
-          .comm = context,
-          .buffer = 1 + static_cast<std::uint32_t>(mix_bits(data.address) % buffers_told_apart),
-          .stride = static_cast<std::uint16_t>(data.is_dense() ? 1 : 2)};
+  return op::PointToPoint{
+      .bytes = Bytes(data.bytes()),
+      .peer = place,
+      .tag = tag,
+      .comm = context,
+      .buffer = 1 + static_cast<std::uint32_t>(mix_bits(data.address) % buffers_told_apart),
+      .stride = static_cast<std::uint16_t>(data.is_dense() ? 1 : 2)};
 }
 
 void post_send(Request& request, const Data& data, op::PointToPoint call, Form form) {
@@ -28,7 +29,8 @@ void post_send(Request& request, const Data& data, op::PointToPoint call, Form f
   request.issue(live::record::Send{{call}, parcel}, call.request, form);
 }
 
-void post_receive(Request& request, const Data& data, op::PointToPoint call, Form form, Comm& comm) {
+void post_receive(Request& request, const Data& data, op::PointToPoint call, Form form,
+                  Comm& comm) {
   if (call.peer == no_peer) return;
   Link& link = Link::enter();
   const auto deliver = [&link, data, route = error_route_of(comm),
@@ -57,7 +59,8 @@ Tag wanted_tag(int tag) { return tag == mpi_any_tag ? any_tag : checked_tag(tag)
 }  // namespace
 
 Start sending(Data data, int destination, int tag, Comm& comm, SendMode mode) {
-  op::PointToPoint call = message_of(data, comm.place_of(destination), checked_tag(tag), comm.context());
+  op::PointToPoint call =
+      message_of(data, comm.place_of(destination), checked_tag(tag), comm.context());
   call.mode = mode;
   return [data = std::move(data), call](Request& request, Form form) {
     post_send(request, data, call, form);
@@ -65,7 +68,8 @@ Start sending(Data data, int destination, int tag, Comm& comm, SendMode mode) {
 }
 
 Start receiving(Data data, int source, int tag, Comm& comm) {
-  const op::PointToPoint call = message_of(data, source_in(comm, source), wanted_tag(tag), comm.context());
+  const op::PointToPoint call =
+      message_of(data, source_in(comm, source), wanted_tag(tag), comm.context());
   return [data = std::move(data), call, comm = comm.share()](Request& request, Form form) {
     request.receiver = comm;
     request.status = {.source = call.peer == no_peer ? mpi_proc_null : mpi_any_source};

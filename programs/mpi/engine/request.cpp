@@ -43,7 +43,7 @@ void ask_about(std::span<Request* const> requests, Until until, bool is_blocking
 /// Fortran takes its arguments by reference, and its result last.
 void call_back(const Callback& callback, std::int64_t& state, auto... more) {
   int code = mpi_success;
-  const auto by_reference = [](auto& value) {
+  [[maybe_unused]] const auto by_reference = [](auto& value) {
     if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(value)>>) {
       return value;
     } else {

@@ -1,5 +1,6 @@
 #include "programs/mpi/link/channel.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "programs/channel/encoding.hpp"
@@ -17,9 +18,10 @@ Channel::Channel(live::Attachment run, Rank rank) : mailbox_(run.roster->mailbox
 }
 
 void Channel::log(const live::Record& record) {
-  live::Encoder encoder(log_.subspan(mailbox_.logged));
-  encoder.put(record);
-  mailbox_.logged += encoder.size();
+  live::encode(record, encoded_);
+  if (encoded_.size() > log_.size() - bytes_logged()) throw live::RecordTooLong();
+  std::ranges::copy(encoded_, log_.data() + bytes_logged());
+  mailbox_.logged += encoded_.size();
 }
 
 live::Reply Channel::await_reply() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 #include "programs/channel/attach.hpp"
 #include "programs/channel/records.hpp"
@@ -24,6 +25,7 @@ class Channel {
   live::Mailbox& mailbox_;
   std::span<std::byte> log_;
   std::span<std::byte> reply_;
+  std::vector<std::byte> encoded_;
 };
 
 }  // namespace tryst::mpi

@@ -49,7 +49,7 @@ void CaseRun::interpret(auto&& after_batch) {
   }
 }
 
-std::vector<Match> CaseRun::warm_up() {
+std::vector<ReceivedMessage> CaseRun::warm_up() {
   MatchLog log;
   std::size_t operations = 0;
   restart_program();

@@ -20,7 +20,7 @@ class CaseRun {
   CaseRun& operator=(const CaseRun&) = delete;
 
   /// Returns this rank's matches, if the case wants them.
-  std::vector<Match> warm_up();
+  std::vector<ReceivedMessage> warm_up();
 
   /// The last rank's finish. Nothing if a rank left its recording on the way, which takes time.
   std::optional<Time> run();

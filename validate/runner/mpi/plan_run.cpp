@@ -82,7 +82,7 @@ void run_plan(Plan plan, std::span<const Site> sites, const RecordSink& sink) {
   if (process.plan.detour_probe) report_detours(process, sink);
   std::deque<CaseRun> runs;
   for (const Case& item : process.plan.cases) {
-    const std::vector<Match> matches = runs.emplace_back(process, item).warm_up();
+    const std::vector<ReceivedMessage> matches = runs.emplace_back(process, item).warm_up();
     if (item.wants_matches) report_for_all_ranks<record::Matched>(runs.size() - 1, matches, sink);
     if (process.plan.wants_returns) {
       report_for_all_ranks<record::Returned>(runs.size() - 1, runs.back().typical_returns(), sink);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <string>
+
+#include <sys/types.h>
+
+#include "workload/rank.hpp"
+
+// Whether this computer has room for a run. Each refusal is an InputError with the ranks that fit.
+namespace tryst::live {
+
+[[noreturn]] void refuse_ranks(Rank ranks, const std::string& shortage, std::int64_t fitting);
+
+/// Before any rank is started.
+void check_room_for(Rank ranks);
+
+/// Stops a run before it has used up the memory, and as soon as it is clear that it will.
+class MemoryWatch {
+ public:
+  explicit MemoryWatch(Rank ranks);
+
+  /// The process of a rank that has just run.
+  void note(pid_t process);
+  /// It looks only now and then.
+  void check();
+
+ private:
+  Rank ranks_;
+  std::int64_t budget_;
+  std::deque<pid_t> recent_;
+  std::chrono::steady_clock::time_point next_check_;
+};
+
+}  // namespace tryst::live

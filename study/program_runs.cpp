@@ -1,0 +1,131 @@
+#include "study/program_runs.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "machine/checks.hpp"
+#include "programs/run/adjusted.hpp"
+#include "programs/run/live_workload.hpp"
+#include "sim/files/file_guard.hpp"
+#include "traces/convert/capture.hpp"
+#include "traces/formats.hpp"
+#include "workload/loops/loop_region.hpp"
+
+namespace tryst {
+namespace {
+
+std::size_t nodes_in(const Placement& placement) {
+  return std::ranges::count(placement, 0, &Seat::slot);
+}
+
+/// Whether the same ranks share a node.
+bool groups_alike(const Placement& first, const Placement& second) {
+  std::map<NodeId, NodeId> partners;
+  for (std::size_t rank = 0; rank < first.size(); ++rank) {
+    if (partners.try_emplace(first[rank].node, second[rank].node).first->second !=
+        second[rank].node)
+      return false;
+  }
+  return nodes_in(first) == nodes_in(second);
+}
+
+}  // namespace
+
+Workload ProgramRuns::outline() const {
+  live::executable_of(options_.command);
+  for (const std::string& word : options_.command.words) note_if_file(word);
+  return {.file = options_.command.words.front()};
+}
+
+Scenario ProgramRuns::placed(const ScenarioRequest& request) const {
+  ScenarioRequest plain = request;
+  plain.program = nullptr;
+  plain.region.clear();
+  Scenario scenario = prepare(plain, [this] { return outline(); });
+  scenario.request.program = request.program;
+  scenario.request.region = request.region;
+  return scenario;
+}
+
+/// A program that looks at its nodes is run again for another number of them.
+const ProgramRuns::Run* ProgramRuns::find(const Scenario& scenario) const {
+  const auto found = std::ranges::find_if(runs_, [&](const Run& run) {
+    return run.trace.size() == std::ssize(scenario.placement) &&
+           (!run.placement || nodes_in(*run.placement) == nodes_in(scenario.placement));
+  });
+  return found == runs_.end() ? nullptr : &*found;
+}
+
+Workload ProgramRuns::replay_for(const Scenario& scenario) {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  try {
+    if (find(scenario) == nullptr)
+      run(scenario, true, [](const Scenario& live) { simulate(live); });
+  } catch (const RealRunError&) {
+    failure_ = std::current_exception();
+    throw;
+  }
+  const Run& kept = *find(scenario);
+  Workload replay = trace::replay(kept.trace, trace::replay_options(scenario.request.parameters));
+  replay.warnings.insert(replay.warnings.end(), scenario.workload.warnings.begin(),
+                         scenario.workload.warnings.end());
+  if (kept.placement && !groups_alike(*kept.placement, scenario.placement)) {
+    replay.warnings.push_back(
+        fmt::format("{} asks which ranks share a node, and is replayed with the answer that it got "
+                    "under another mapping.",
+                    replay.file));
+  }
+  return replay;
+}
+
+void ProgramRuns::prepare_and(const ScenarioRequest& request, bool is_needed_again,
+                              const Simulate& simulate) {
+  const bool keeps_trace = is_needed_again || !options_.trace_folder.empty();
+  const bool loses_compute =
+      keeps_trace && trace::replay_options(request.parameters).compute_scale == 0;
+  Scenario scenario = placed(request);
+  // The main loop is known only once the program has ended.
+  if (find(scenario) != nullptr || request.region == loop_region || loses_compute)
+    return simulate(prepare(request));
+  scenario.workload.region = request.region;
+  run(std::move(scenario), keeps_trace, simulate);
+}
+
+void ProgramRuns::run(Scenario scenario, bool keeps_trace, const Simulate& simulate) {
+  refuse_failures(scenario.machine, "a program");
+  trace::ReplayOptions adjustments = trace::replay_options(scenario.request.parameters);
+  live::ProgramCommand command = options_.command;
+  // A loop that polls must take some time.
+  if (adjustments.compute_scale == 0) {
+    command.measures_compute = command.measures_compute && keeps_trace;
+    adjustments.compute_scale = 1;
+  }
+  const auto findings = std::make_shared<live::Findings>();
+  Workload workload = live::live_workload(command, adjustments.compute_scale, findings);
+  workload.warnings = scenario.workload.warnings;
+  workload.region = scenario.workload.region;
+  const auto simulate_as = [&](const Workload& chosen) {
+    scenario.workload =
+        scenario.request.parameters.empty() ? chosen : live::adjusted(chosen, adjustments);
+    simulate(scenario);
+  };
+  if (!keeps_trace) return simulate_as(workload);
+
+  const auto ranks = static_cast<Rank>(scenario.placement.size());
+  const std::string folder =
+      options_.trace_folder + (options_.varies_ranks ? fmt::format("-{}", ranks) : "");
+  if (!options_.trace_folder.empty()) trace::check_destination(trace::Format::tryst, folder);
+  const std::vector<Locality> localities = localities_of(scenario.placement, scenario.machine);
+  Planner planner(scenario.machine.collectives, localities);
+  Run& kept = runs_.emplace_back(trace::capture(workload, ranks, planner, simulate_as));
+  kept.trace.remarks.clear();
+  if (findings->depends_on_nodes) kept.placement = scenario.placement;
+  if (!options_.trace_folder.empty())
+    trace::write_trace(kept.trace, trace::Format::tryst, folder, {planner});
+}
+
+}  // namespace tryst

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "programs/run/program_command.hpp"
+#include "study/scenario.hpp"
+#include "traces/model/trace.hpp"
+
+namespace tryst {
+
+/// A user's program as the workload of a command. It is run once for each number of ranks, and
+/// replayed after that. Threads may share it.
+class ProgramRuns {
+ public:
+  using Simulate = std::function<void(const Scenario&)>;
+
+  struct Options {
+    live::ProgramCommand command;
+    /// Where to keep the trace, if anywhere.
+    std::string trace_folder;
+    /// The folder's name is then followed by the ranks, as in melt-64.
+    bool varies_ranks = false;
+  };
+
+  explicit ProgramRuns(Options options) : options_(std::move(options)) {}
+
+  const Options& options() const { return options_; }
+  /// It has only a name. Throws an InputError if the program cannot be run.
+  Workload outline() const;
+
+  /// As `prepare`, but with the outline for a workload.
+  Scenario placed(const ScenarioRequest& request) const;
+  /// For a scenario that has the outline. It runs the program if it has to.
+  Workload replay_for(const Scenario& scenario);
+
+  /// Prepares the request for `simulate`, which so gets the program itself if that has yet to run.
+  /// Only then, and if `is_needed_again`, is a trace kept.
+  void prepare_and(const ScenarioRequest& request, bool is_needed_again, const Simulate& simulate);
+
+ private:
+  struct Run {
+    trace::Trace trace;
+    /// If the program has looked at it.
+    std::optional<Placement> placement;
+  };
+
+  const Run* find(const Scenario& scenario) const;
+  void run(Scenario scenario, bool keeps_trace, const Simulate& simulate);
+
+  Options options_;
+  std::mutex mutex_;
+  std::vector<Run> runs_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace tryst
