@@ -17,6 +17,8 @@ namespace {
 
 RunOptions with_progress(RunOptions options, const Scenario& scenario, ProgressLine& line) {
   options.job.explain |= is_quick_to_explain(scenario);
+  // A program shows its own progress, and would write into the line.
+  if (scenario.request.program) return options;
   options.on_progress = [&line](const RunProgress& progress) {
     line.update([&] {
       return fmt::format("{} simulated, {} events, {} of {} finished",

@@ -76,13 +76,16 @@ void RankProcesses::wake(Rank rank) {
   running_.push_back(rank);
   // It may have rung after its state was seen.
   mailbox(rank).for_simulator.check();
+  if (mailbox(rank).process != 0) sharing_.place(mailbox(rank).process);
   mailbox(rank).for_rank.ring();
+  // It is then likely to be done without a timer having been set.
+  if (sharing_.is_on() && is_running(rank)) sched_yield();
+  memory_.check();
 }
 
 Progress RankProcesses::await(Rank rank) {
   while (is_running(rank)) {
-    await_briefly(mailbox(rank).for_simulator);
-    if (is_running(rank) && has_idle_core()) break;
+    if (!await_briefly(mailbox(rank).for_simulator) && has_idle_core()) break;
   }
   return look_at(rank);
 }
@@ -115,16 +118,18 @@ std::int64_t RankProcesses::computed_by(Rank rank) const {
   return box.thread == thread && box.computing_since == since ? cpu_time - since - margin : 0;
 }
 
-void RankProcesses::await_briefly(Bell& bell) {
+bool RankProcesses::await_briefly(Bell& bell) {
   constexpr long moment = 1'000'000;
   constexpr long second = 1'000'000'000;
   memory_.check();
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   const long nanoseconds = now.tv_nsec + moment;
-  if (bell.await_until({now.tv_sec + nanoseconds / second, nanoseconds % second})) return;
+  if (bell.await_until({now.tv_sec + nanoseconds / second, nanoseconds % second})) return true;
+  sharing_.stop();
+  for (const Rank rank : running_) sharing_.release(mailbox(rank).process);
   const std::optional<int> status = supervisor_->exit_status();
-  if (!status) return;
+  if (!status) return false;
   throw RealRunError(fmt::format("{}: {} {}", name_,
                                  file_.roster().has_forked ? "the process that started the ranks"
                                                            : "before any rank had started, it",

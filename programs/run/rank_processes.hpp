@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "programs/run/capacity.hpp"
+#include "programs/run/core_sharing.hpp"
 #include "programs/run/run_file.hpp"
 #include "programs/run/supervisor_process.hpp"
 
@@ -45,7 +46,8 @@ class RankProcesses {
   bool is_running(Rank rank) const { return mailbox(rank).state == Mailbox::State::running; }
   bool has_idle_core();
   void wake(Rank rank);
-  void await_briefly(Bell& bell);
+  /// Tells whether it has rung.
+  bool await_briefly(Bell& bell);
   std::int64_t computed_by(Rank rank) const;
 
   std::string name_;
@@ -54,6 +56,7 @@ class RankProcesses {
   MemoryWatch memory_;
   RunFile file_;
   std::optional<SupervisorProcess> supervisor_;
+  CoreSharing sharing_;
   Rank started_ = 0;
   std::vector<Rank> running_;
   /// By rank: how much of its log has been read.

@@ -33,7 +33,7 @@ int dispatch(const char* name, const Arguments& arguments, void (*body)(),
 
 void refuse_call(const char* name) {
   const CallScope scope(name);
-  Link::fail(std::string("Tryst does not have ") + name);
+  Link::fail("Tryst does not have this function");
 }
 
 }  // namespace tryst::mpi

@@ -45,7 +45,8 @@ void init_thread(int required, int& provided) {
 
 void finalize() {
   Link& link = Link::enter();
-  for (const int id : {mpi_comm_self, mpi_comm_world}) Registry<Comm>::at(id).attributes.erase_all(id);
+  for (const int id : {mpi_comm_self, mpi_comm_world})
+    Registry<Comm>::at(id).attributes.erase_all(id);
   finish_abandoned();
   link.close();
 }
@@ -78,12 +79,15 @@ TRYST_C(Init_thread, [](int* /*argc*/, void* /*argv*/, int required, int& provid
 })
 TRYST_FORTRAN(Init_thread, init_thread, init_thread)
 TRYST_MPI(Finalize, finalize, finalize)
-TRYST_MPI(Initialized, initialized, [](Flag flag) { flag.set(Link::phase() != Link::Phase::before_init); })
-TRYST_MPI(Finalized, finalized, [](Flag flag) { flag.set(Link::phase() == Link::Phase::finalized); })
+TRYST_MPI(Initialized, initialized,
+          [](Flag flag) { flag.set(Link::phase() != Link::Phase::before_init); })
+TRYST_MPI(Finalized, finalized,
+          [](Flag flag) { flag.set(Link::phase() == Link::Phase::finalized); })
 TRYST_MPI(Query_thread, query_thread, [](int& level) { level = thread_level; })
-TRYST_MPI(Is_thread_main, is_thread_main, [](Flag flag) { flag.set(Link::running().is_main_thread()); })
+TRYST_MPI(Is_thread_main, is_thread_main,
+          [](Flag flag) { flag.set(Link::running().is_main_thread()); })
 TRYST_MPI(Abort, abort, [](void* /*comm*/, int code) {
-  Link::fail("MPI_Abort was called with code " + std::to_string(code));
+  Link::fail("the program gave up, with code " + std::to_string(code));
 })
 
 TRYST_MPI(Get_version, get_version, [](int& version, int& subversion) {
@@ -91,8 +95,9 @@ TRYST_MPI(Get_version, get_version, [](int& version, int& subversion) {
   subversion = 1;
 })
 TRYST_MPI(Get_library_version, get_library_version, [](TextPlace text, int& length) {
-  length = text.set(std::string("Tryst " TRYST_VERSION ", a simulator with the ABI of ") + abi::name,
-                    mpi_max_library_version_string - 1);
+  length =
+      text.set(std::string("Tryst " TRYST_VERSION ", a simulator with the ABI of ") + abi::name,
+               mpi_max_library_version_string - 1);
 })
 TRYST_MPI(Get_processor_name, get_processor_name, [](TextPlace text, int& length) {
   length = text.set("node" + std::to_string(Link::running().node()), mpi_max_processor_name - 1);

@@ -81,7 +81,9 @@ Link& Link::enter() {
 }
 
 void Link::pause_for_call() {
-  if (!std::exchange(current_call->has_paused_, true)) pause();
+  if (std::exchange(current_call->has_paused_, true)) return;
+  if (!is_main_thread()) has_other_callers_ = true;
+  if (depth_++ == 0) clock_.pause(current_call->entered_);
 }
 
 void Link::fail(const std::string& cause) {
@@ -97,15 +99,11 @@ void Link::close() {
   phase_ = Phase::finalized;
 }
 
-void Link::pause() {
-  if (!is_main_thread()) has_other_callers_ = true;
-  if (depth_++ == 0) clock_.pause();
-}
-
 /// A rank that never waits would otherwise run ahead without bound.
 void Link::leave() {
   constexpr std::size_t longest_log = std::size_t{16} << 10;
-  if (depth_ == 1 && channel_.bytes_logged() > longest_log) hand_over();
+  const bool may_wait = current_call->site_ != 0;
+  if (depth_ == 1 && may_wait && channel_.bytes_logged() > longest_log) hand_over();
   if (depth_ == 1) clock_.resume();
   --depth_;
 }
@@ -171,7 +169,8 @@ Time Link::time() {
   constexpr Nanoseconds longest_estimated = 10'000;
   Link& link = *the_link;
   link.pause_for_call();
-  const bool is_unsure = link.channel_.bytes_logged() > 0 || link.clock_.unlogged() > longest_estimated;
+  const bool is_unsure =
+      link.channel_.bytes_logged() > 0 || link.clock_.unlogged() > longest_estimated;
   if (is_unsure && link.phase_ == Phase::running) {
     link.log_compute();
     link.hand_over();
@@ -204,14 +203,14 @@ live::Answer Link::hand_over() try {
 }
 
 /// With several threads in MPI, none could read the clock without a lock.
-bool Link::applies() const { return is_main_thread() && !has_other_callers_ && depth_ == 0; }
+bool Link::applies() const {
+  return current_call == nullptr && is_main_thread() && !has_other_callers_;
+}
 
 std::int64_t Link::estimate() {
-  pause();
-  const Time now = clock_.read();
-  clock_.resume();
-  --depth_;
-  return now.count() / 1000;
+  const CallScope scope("clock_gettime");
+  pause_for_call();
+  return clock_.read().count() / 1000;
 }
 
 void Link::sleep(std::int64_t nanoseconds) {

@@ -28,6 +28,7 @@ class CallScope {
 
   const char* name_;
   CallScope* outer_;
+  Nanoseconds entered_ = Stopwatch::wall_time();
   /// A call that never needs the simulator is part of the compute around it.
   bool has_paused_ = false;
   std::uint32_t site_ = 0;
@@ -86,7 +87,6 @@ class Link final : private live::SimulatedClock {
   std::int64_t estimate() override;
   void sleep(std::int64_t nanoseconds) override;
 
-  void pause();
   void pause_for_call();
   void leave();
   std::uint32_t site();

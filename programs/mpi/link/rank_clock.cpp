@@ -14,9 +14,9 @@ constexpr Nanoseconds shortest_lap = 20;
 }  // namespace
 
 /// A process that has just been woken runs with cold caches, which a real rank would not.
-void RankClock::pause() {
+void RankClock::pause(Nanoseconds entered) {
   constexpr Nanoseconds warming_up = 1000;
-  const Nanoseconds stretch = stopwatch_.stop();
+  const Nanoseconds stretch = stopwatch_.stop(entered);
   mailbox_.thread.store(0, std::memory_order_release);
   unlogged_cpu_time_ += stretch;
   const bool counts = measures_compute_ && (!has_just_woken_ || stretch >= warming_up);
@@ -38,8 +38,7 @@ void RankClock::add(Nanoseconds compute) {
 
 live::record::Compute RankClock::take_compute() {
   constexpr Nanoseconds longest_idle_lap = 2000;
-  unlogged_.is_spin =
-      is_polling_ && unlogged_cpu_time_ < longest_idle_lap * (unlogged_.polls + 1);
+  unlogged_.is_spin = is_polling_ && unlogged_cpu_time_ < longest_idle_lap * (unlogged_.polls + 1);
   unlogged_cpu_time_ = 0;
   return std::exchange(unlogged_, {});
 }

@@ -15,8 +15,8 @@ class RankClock {
         compute_scale_(roster.compute_scale),
         mailbox_(mailbox) {}
 
-  /// The program enters the library, and leaves it.
-  void pause();
+  /// The program entered the library at that wall time, and leaves it.
+  void pause(Nanoseconds entered);
   void resume();
 
   void add(Nanoseconds compute);
@@ -26,8 +26,8 @@ class RankClock {
   /// The last answer's time and the compute since. It never goes back.
   Time read();
 
-  /// Whether a test may fail without asking the simulator. A loop of them then sees its message late,
-  /// by a small share of the time that it has polled for.
+  /// Whether a test may fail without asking the simulator. A loop of them then sees its message
+  /// late, by a small share of the time that it has polled for.
   bool skips_poll();
   void note_failed_poll();
   /// The rank has done something else than poll or read the clock.

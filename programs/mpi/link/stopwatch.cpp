@@ -29,7 +29,7 @@ Stopwatch::Stopwatch() {
   Nanoseconds least = never_interrupted;
   for (int trial = 0; trial < 20; ++trial) {
     start();
-    least = std::min(least, stop());
+    least = std::min(least, stop(wall_time()));
   }
   cost_ = least;
 }
@@ -44,8 +44,10 @@ Nanoseconds Stopwatch::start() {
   return own.cpu_at_start = own.cpu + (started_ - own.wall);
 }
 
-Nanoseconds Stopwatch::stop() const {
-  Nanoseconds elapsed = read_clock(CLOCK_MONOTONIC) - started_;
+Nanoseconds Stopwatch::wall_time() { return read_clock(CLOCK_MONOTONIC); }
+
+Nanoseconds Stopwatch::stop(Nanoseconds moment) const {
+  Nanoseconds elapsed = moment - started_;
   if (elapsed > never_interrupted) {
     elapsed = std::min(elapsed, read_clock(CLOCK_THREAD_CPUTIME_ID) - thread_clock.cpu_at_start);
   }

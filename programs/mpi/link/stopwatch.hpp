@@ -14,8 +14,10 @@ class Stopwatch {
 
   /// Gives the thread's CPU time.
   Nanoseconds start();
-  /// Another thread than the one that started it counts from its own last call.
-  Nanoseconds stop() const;
+  static Nanoseconds wall_time();
+  /// As of that recent wall time. Another thread than the one that started it counts from its own
+  /// last call.
+  Nanoseconds stop(Nanoseconds moment) const;
 
  private:
   Nanoseconds started_ = 0;
