@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "sim/files/files.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 
 namespace tryst {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "sim/random.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 #include "traces/format/encoder.hpp"
 #include "traces/format/tail.hpp"
 #include "traces/model/folder.hpp"

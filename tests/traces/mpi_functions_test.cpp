@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 
 #include "sim/files/files.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 
 namespace tryst {
 namespace {

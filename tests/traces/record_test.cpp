@@ -4,7 +4,7 @@
 #include <sched.h>
 
 #include "sim/files/files.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 #include "tests/validate/real_mpi.hpp"
 
 namespace tryst {

@@ -2,7 +2,7 @@
 
 #include "sim/files/files.hpp"
 #include "sim/random.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 #include "traces/model/folder.hpp"
 #include "traces/model/trace_builder.hpp"
 

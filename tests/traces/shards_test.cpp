@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "study/traffic_workload.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 #include "traces/convert/capture.hpp"
 #include "traces/formats.hpp"
 #include "traces/goal/reader.hpp"

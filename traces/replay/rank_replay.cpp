@@ -137,6 +137,8 @@ op::PointToPoint RankReplay::message(const Event& event) {
 void RankReplay::add_receive(const Event& event) {
   op::Recv call{message(event)};
   if (call.bytes == unknown_size) call.bytes = replay_.trace.largest_message;
+  // The program was told of a truncation, and went on.
+  call.bytes = std::max(call.bytes, event.result.bytes);
   if (call.peer == no_peer) return emit(call);
 
   Sender sender = sender_of(event);

@@ -60,6 +60,8 @@ const Sentinels& sentinels(Language language);
 
 /// What to add to the key of a predefined attribute in Fortran.
 extern const int fortran_key_shift;
+/// Whether MPI_Cart_sub with no dimension gives each rank a communicator, or only the first.
+extern const bool gives_all_a_point;
 extern const char* const name;
 
 }  // namespace abi

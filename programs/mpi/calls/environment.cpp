@@ -121,7 +121,7 @@ Aint pmpi_aint_add_(const Aint* base, const Aint* offset) { return *base + *offs
 Aint pmpi_aint_diff_(const Aint* first, const Aint* second) { return *first - *second; }
 void pmpi_f_sync_reg_() {}
 /// Buffers on a GPU cannot be read.
-int MPIX_Query_cuda_support() { return 0; }
+int PMPIX_Query_cuda_support() { return 0; }
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)
@@ -134,9 +134,12 @@ TRYST_ALIAS(MPI_Wtick, PMPI_Wtick)
 TRYST_ALIAS(MPI_Pcontrol, PMPI_Pcontrol)
 TRYST_ALIAS(MPI_Aint_add, PMPI_Aint_add)
 TRYST_ALIAS(MPI_Aint_diff, PMPI_Aint_diff)
-TRYST_ALIAS(MPIX_Query_hip_support, MPIX_Query_cuda_support)
-TRYST_ALIAS(MPIX_Query_rocm_support, MPIX_Query_cuda_support)
-TRYST_ALIAS(MPIX_Query_ze_support, MPIX_Query_cuda_support)
+TRYST_ALIAS(MPIX_Query_cuda_support, PMPIX_Query_cuda_support)
+TRYST_ALIAS(MPIX_Query_hip_support, PMPIX_Query_cuda_support)
+TRYST_ALIAS(PMPIX_Query_hip_support, PMPIX_Query_cuda_support)
+TRYST_ALIAS(MPIX_Query_rocm_support, PMPIX_Query_cuda_support)
+TRYST_ALIAS(MPIX_Query_ze_support, PMPIX_Query_cuda_support)
+TRYST_ALIAS(PMPIX_Query_ze_support, PMPIX_Query_cuda_support)
 TRYST_ALIAS(pmpi_wtime_, PMPI_Wtime)
 TRYST_ALIAS(pmpi_wtick_, PMPI_Wtick)
 TRYST_FORTRAN_NAMES(wtime, PMPI_Wtime)

@@ -7,8 +7,8 @@
 namespace tryst::mpi {
 namespace {
 
-/// An order's parcel has this, the runs of the target's layout, the origin's data or room for what is
-/// fetched, and last any value to compare with.
+/// An order's parcel has this, the runs of the target's layout, the origin's data or room for what
+/// is fetched, and last any value to compare with.
 struct Order {
   CommId window = CommId::none;
   Rank origin = 0;
@@ -62,8 +62,8 @@ void serve(Parcel parcel) {
   const ParcelStore& parcels = Link::enter().parcels();
   const Scratch text = parcels.read({&parcel, 1});
   const auto& order = *reinterpret_cast<const Order*>(text.data());
-  const auto places = places_of(order, {reinterpret_cast<const Run*>(&order + 1),
-                                        static_cast<std::size_t>(order.runs)});
+  const auto places = places_of(
+      order, {reinterpret_cast<const Run*>(&order + 1), static_cast<std::size_t>(order.runs)});
   const Parcel data = parcel.part(start_of_data(order), order.bytes);
   const Scratch given = parcels.read({&data, 1});
 
@@ -174,19 +174,24 @@ void Win::access(const Access& call) {
   Link& link = Link::enter();
   ParcelStore& parcels = link.parcels();
   const Parcel parcel = deposit(order, call, parcels);
-  const auto stride = static_cast<std::uint16_t>(order.runs > 1 ? 2 : 1);
-  // A single value comes back with the acknowledgement.
-  if (call.origin && call.result && call.layout.count * call.layout.type->primitives > 1) {
-    link.log(live::record::Access{
-        {Bytes(order.bytes), call.target, order.window, stride, op::Access::Kind::get}});
-  }
-  link.log(live::record::Access{
-      {Bytes(order.bytes), call.target, order.window, stride, kind_of(call)}, parcel});
   link.after_next_answer([&parcels, parcel, order, result = call.result] {
     const Parcel fetched = parcel.part(start_of_data(order), order.bytes);
     if (result) parcels.collect({&fetched, 1}, {&*result, 1});
     parcels.release(parcel.offset);
   });
+
+  live::record::Access access{{Bytes(order.bytes), call.target, order.window,
+                               static_cast<std::uint16_t>(order.runs > 1 ? 2 : 1), kind_of(call)},
+                              parcel};
+  if (!call.origin || !call.result) return link.log(access);
+  // A single value comes back with the acknowledgement. Within a node the libraries have it at
+  // once, and programs count on that.
+  if (call.layout.count * call.layout.type->primitives > 1) {
+    live::record::Access fetch{access.call};
+    fetch.call.kind = op::Access::Kind::get;
+    link.log(fetch);
+  }
+  link.ask(access);
 }
 
 void Win::synchronise(op::Synchronise::Kind kind, int target) const {

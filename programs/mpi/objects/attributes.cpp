@@ -7,8 +7,14 @@
 namespace tryst::mpi {
 namespace {
 
-std::map<int, std::shared_ptr<const Keyval>>& keyvals() {
-  static auto& all = *new std::map<int, std::shared_ptr<const Keyval>>;
+/// A key that has been freed stays valid while an attribute has it.
+struct KeyvalEntry {
+  std::shared_ptr<const Keyval> until_freed;
+  std::weak_ptr<const Keyval> keyval;
+};
+
+std::map<int, KeyvalEntry>& keyvals() {
+  static auto& all = *new std::map<int, KeyvalEntry>;
   return all;
 }
 
@@ -28,18 +34,24 @@ int call_back(const Callback& callback, const Keyval& key, int owner, std::int64
 int Keyval::create(Keyval keyval) {
   static int last = 1000;
   keyval.id = ++last;
-  keyvals()[last] = std::make_shared<Keyval>(keyval);
+  const auto made = std::make_shared<const Keyval>(keyval);
+  keyvals()[last] = {made, made};
   return last;
 }
 
 std::shared_ptr<const Keyval> Keyval::at(int id, HandleClass kind) {
   const auto found = keyvals().find(id);
-  require(found != keyvals().end() && found->second->kind == kind, mpi_err_keyval,
+  auto keyval = found == keyvals().end() ? nullptr : found->second.keyval.lock();
+  require(keyval && keyval->kind == kind, mpi_err_keyval,
           "the key is invalid, predefined, or for another kind of object");
-  return found->second;
+  return keyval;
 }
 
-void Keyval::free(int id, HandleClass kind) { keyvals().erase(at(id, kind)->id); }
+void Keyval::free(int id, HandleClass kind) {
+  at(id, kind);
+  keyvals()[id].until_freed.reset();
+  if (keyvals()[id].keyval.expired()) keyvals().erase(id);
+}
 
 void Attributes::set(int owner, std::shared_ptr<const Keyval> key, Value value) {
   erase(owner, *key);
@@ -70,8 +82,8 @@ Attributes Attributes::copies(int owner) const {
   for (auto [key, value] : std::list(entries_)) {
     if (!key->copy) continue;
     int is_copied = 0;
-    const int code = call_back(key->copy, *key, owner, key->extra_state, value.word, &value.word,
-                               &is_copied);
+    const int code =
+        call_back(key->copy, *key, owner, key->extra_state, value.word, &value.word, &is_copied);
     require(code == mpi_success, code, "an attribute's copy function failed");
     if (is_copied != 0) kept.entries_.push_back({key, value});
   }

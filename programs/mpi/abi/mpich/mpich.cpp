@@ -52,6 +52,7 @@ struct Status {
 }  // namespace
 
 const char* const name = "MPICH";
+const bool gives_all_a_point = false;
 const int fortran_key_shift = 1;
 const std::size_t status_size = sizeof(Status);
 

@@ -32,16 +32,16 @@ TRYST_PUBLIC int* MPI_F_STATUSES_IGNORE = mpi_fortran_statuses_ignore_.data();
 TRYST_PUBLIC int* MPI_F08_STATUS_IGNORE = mpi_fortran_status_ignore_.data();
 TRYST_PUBLIC int* MPI_F08_STATUSES_IGNORE = mpi_fortran_statuses_ignore_.data();
 
-#define TRYST_ATTRIBUTE_CALLBACKS(prefix)                                                       \
+#define TRYST_ATTRIBUTE_CALLBACKS(prefix)                                                        \
   TRYST_PUBLIC int prefix##DUP_FN(void*, int, void*, void* value, void** copy, int* is_copied) { \
-    *copy = value;                                                                              \
-    *is_copied = 1;                                                                             \
-    return 0;                                                                                   \
-  }                                                                                             \
-  TRYST_PUBLIC int prefix##NULL_COPY_FN(void*, int, void*, void*, void**, int* is_copied) {     \
-    *is_copied = 0;                                                                             \
-    return 0;                                                                                   \
-  }                                                                                             \
+    *copy = value;                                                                               \
+    *is_copied = 1;                                                                              \
+    return 0;                                                                                    \
+  }                                                                                              \
+  TRYST_PUBLIC int prefix##NULL_COPY_FN(void*, int, void*, void*, void**, int* is_copied) {      \
+    *is_copied = 0;                                                                              \
+    return 0;                                                                                    \
+  }                                                                                              \
   TRYST_PUBLIC int prefix##NULL_DELETE_FN() { return 0; }
 
 TRYST_ATTRIBUTE_CALLBACKS(OMPI_C_MPI_)
@@ -86,6 +86,7 @@ struct Status {
 namespace abi {
 
 const char* const name = "Open MPI";
+const bool gives_all_a_point = true;
 const int fortran_key_shift = 0;
 const std::size_t status_size = sizeof(Status);
 

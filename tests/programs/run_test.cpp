@@ -1,0 +1,119 @@
+// The simulated clock, and a program as the workload of each command.
+
+#include <fmt/core.h>
+
+#include "sim/text.hpp"
+#include "tests/programs/with_program.hpp"
+
+namespace tryst {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Running : public testing::Test, protected WithProgram {
+ protected:
+  void SetUp() override { compile("cases.c"); }
+
+  static std::ptrdiff_t runs_in(const std::string& output) {
+    return std::ranges::count(split_lines(output), "worked");
+  }
+};
+
+TEST_F(Running, ClocksTellSimulatedTime) {
+  // Each of 20 messages takes 1 us of latency and 1 us for its bytes. A long one has two more
+  // trips.
+  EXPECT_THAT(run(timeless(2), {"pingpong", "1024"}).out, StartsWith("0 40.0 40.0\n"));
+  EXPECT_THAT(run(timeless(2), {"pingpong", "8192"}).out, StartsWith("0 220.0 220.0\n"));
+}
+
+TEST_F(Running, WildcardsAndProbesFollowSimulatedTime) {
+  const Outcome outcome = run(timeless(4), {"race"});
+  EXPECT_THAT(outcome.out, StartsWith("3 at 1 ms\n2 at 2 ms\n1 at 3 ms\n"));
+  EXPECT_EQ(run(timeless(4), {"race"}).out, outcome.out);
+}
+
+TEST_F(Running, ComputeIsEachRanksOwnCpuTime) {
+  const auto compute_of = [&](const Words& options) {
+    return report(options, {"work", "30"})["time_s"].get<double>();
+  };
+  const double plain = compute_of(classroom(6));
+  EXPECT_GE(plain, 0.030);
+  EXPECT_LT(plain, 0.060);
+  EXPECT_GE(compute_of(classroom(2) + Words{"-p", "compute_scale=10"}), 0.300);
+  EXPECT_LT(compute_of(timeless(2)), 2e-6);
+  EXPECT_LT(compute_of(classroom(2) + Words{"-p", "compute_scale=0"}), 2e-6);
+}
+
+TEST_F(Running, ALoopThatCountsItsPollsTakesTheirTime) {
+  EXPECT_NEAR(report(timeless(2), {"count", "100000"})["time_s"], 100'000 * 20e-9, 1e-7);
+}
+
+TEST_F(Running, NodesAreTheSimulatedOnes) {
+  const Outcome outcome = run(timeless(3) + Words{"--ppn", "2"}, {"node"});
+  for (const char* line : {"0: 2 on node0", "1: 2 on node0", "2: 1 on node1"})
+    EXPECT_THAT(outcome.out, HasSubstr(line));
+}
+
+TEST_F(Running, OnlyRankZeroHasTheInput) {
+  const Outcome outcome = run_program(
+      {"sh", "-c", R"(echo hello | "$0" run -n 2 --compute none -- sh -c './program input; true')",
+       built_file("bin/tryst")},
+      folder.path());
+  EXPECT_THAT(outcome.out, StartsWith("0 read hello\n1 read nothing\n"));
+}
+
+TEST_F(Running, JsonHasTheOutputToItself) {
+  const Outcome outcome = run(timeless(2) + Words{"--json"}, {"work", "0"});
+  EXPECT_EQ(outcome.err, "worked\n");
+  EXPECT_EQ(nlohmann::json::parse(outcome.out)["workload"], "./program work 0");
+}
+
+TEST_F(Running, ASavedTraceReplaysAlikeAndUnscaled) {
+  const nlohmann::json live =
+      report(classroom(3) + Words{"--save-trace", "kept", "-p", "compute_scale=4"}, {"work", "5"});
+  const nlohmann::json replayed =
+      json_of(Words{"run", "kept", "-p", "compute_scale=4"} + classroom(3));
+  EXPECT_NEAR(replayed["time_s"], live["time_s"], 1e-7);
+  EXPECT_EQ(replayed["sites"][0]["line"], live["sites"][0]["line"]);
+}
+
+TEST_F(Running, ATraceOfEveryKindOfCallReplays) {
+  compile("random.c");
+  const nlohmann::json live =
+      report(timeless(5) + Words{"--save-trace", "kept"}, {"1", "5", "digests"});
+  const nlohmann::json replayed = json_of(Words{"run", "kept"} + classroom(5));
+  EXPECT_EQ(replayed["time_s"], live["time_s"]);
+  EXPECT_EQ(replayed["bytes"], live["bytes"]);
+
+  compile("standard.c");
+  report(timeless(4) + Words{"--save-trace", "kept", "--ppn", "2"}, {});
+  EXPECT_GT(json_of(Words{"run", "kept"} + classroom(4))["messages"], 100);
+}
+
+TEST_F(Running, AStudyRunsItOnceForEachNumberOfRanks) {
+  const Words work = program({"work", "0"});
+  const Outcome sweep = tryst(Words{"sweep", "--vary", "ranks=2,4", "--vary",
+                                    "network.latency=1us,2us,3us", "--save-trace", "kept"} +
+                              work);
+  EXPECT_EQ(runs_in(sweep.out), 2) << sweep;
+  EXPECT_EQ(json_of({"trace", "info", "kept-4"})["ranks"], 4);
+  for (const Words& command : {Words{"advise"},
+                               {"map", "-o", "found.map"},
+                               {"run", "--versus", "--set network.latency=9us", "--diagram"}}) {
+    const Outcome outcome = tryst(command + Words{"-m", "torus", "-n", "4"} + work);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    EXPECT_EQ(runs_in(outcome.out), 1) << outcome;
+  }
+}
+
+TEST_F(Running, ARunThatDeadlocksIsComparedWithOneThatDoesNot) {
+  const Outcome outcome = run(
+      timeless(2) + Words{"--versus", "--set mpi.eager_limit=8KiB", "--diagram"}, {"swap", "8192"});
+  EXPECT_EQ(outcome.status, 3);
+  // The bytes, the latency, and the barrier's one message.
+  EXPECT_THAT(outcome.out, HasSubstr("10 us"));
+}
+
+}  // namespace
+}  // namespace tryst
