@@ -104,15 +104,16 @@ def program_netpipe(bench: Bench) -> None:
 def compare_traffic(bench: Bench, name: str, *program: Word) -> None:
     """Of a run that has been saved under that name."""
     record(bench, f"{name}-real", "-n", 4, *program)
-    ours, real = (output_of(bench, bench.tryst_path, "traffic", trace).splitlines()
+    ours, real = (json_of(bench, "trace", "info", trace)["traffic"]
                   for trace in (name, f"{name}-real"))
-    differing = len(set(ours) - set(real))
-    note(bench, f"{name}: {differing} of {len(ours) - 1} pairs differ from a recording", "none",
-         ours == real)
+    differing = sum(pair not in real for pair in ours)
+    note(bench, f"{name}: {differing} of {len(ours)} pairs differ from a recording in messages or "
+         "bytes", "none", ours == real)
 
 
 def saving(name: str) -> list[Word]:
-    return ["-n", 4, "--ppn", 2, "--save-trace", name]
+    """On one node, as the recording is."""
+    return ["-n", 4, "--ppn", 4, "--save-trace", name]
 
 
 def last_thermo(output: str) -> str:
@@ -172,7 +173,8 @@ def check_scalapack(bench: Bench) -> None:
             failed += sum(map(int, re.findall(r"(\d+) tests completed and failed", output)))
         note(bench, f"{folder.name}: {passed} passed, {failed} failed", "none", passed > failed == 0)
         if "openmpi" in folder.name:
-            compare_traffic(bench, "xdlu", folder / "xdlu")
+            # The solvers refine until they converge, which depends on how sums are rounded.
+            compare_traffic(bench, "xdhrd", folder / "xdhrd")
 
 
 @case("program-testbed", "LAMMPS inside the simulator, predicting the testbed", slow=True)

@@ -138,12 +138,14 @@ struct Access {
 struct Record {
   /// The rank's own number for where the call was made.
   std::uint32_t site = 0;
-  std::variant<record::Begin, record::End, record::Failure, record::NewSite, record::Profile, record::Compute, record::Send,
-               record::Receive, op::Probe, record::Wait, op::Cancel, record::Collective,
-               record::Create, record::Declare, record::Access, op::Synchronise>
+  std::variant<record::Begin, record::End, record::Failure, record::NewSite, record::Profile,
+               record::Compute, record::Send, record::Receive, op::Probe, record::Wait, op::Cancel,
+               record::Collective, record::Create, record::Declare, record::Access, op::Synchronise>
       call;
+  /// As in Operation.
+  std::uint32_t calls = 1;
 
-  static auto fields(auto& self) { return std::tie(self.site, self.call); }
+  static auto fields(auto& self) { return std::tie(self.site, self.call, self.calls); }
 };
 
 /// The data for a receive or a collective, to be read end to end before the next hand-over.

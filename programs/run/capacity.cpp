@@ -114,11 +114,12 @@ void check_room_for(Rank ranks) {
 
 MemoryWatch::MemoryWatch(Rank ranks) : ranks_(ranks), budget_(budget_of(free_memory())) {}
 
-void MemoryWatch::note(pid_t process) {
+void MemoryWatch::note(pid_t process, bool is_beyond_init) {
   constexpr std::size_t sample = 8;
-  if (process == 0 || std::ranges::find(recent_, process) != recent_.end()) return;
-  if (recent_.size() == sample) recent_.pop_front();
-  recent_.push_back(process);
+  std::deque<pid_t>& recent = recent_[is_beyond_init ? 1 : 0];
+  if (process == 0 || std::ranges::find(recent, process) != recent.end()) return;
+  if (recent.size() == sample) recent.pop_front();
+  recent.push_back(process);
 }
 
 /// The ranks take turns, so those that have just run show what the others are about to take. A few
@@ -129,17 +130,21 @@ void MemoryWatch::check() {
   if (now < next_check_) return;
   next_check_ = now + 20ms;
   const std::int64_t used = budget_ + budget_ / 9 - free_memory();
-  if (used < budget_ / 8) return;
+  if (used < budget_ / 16) return;
 
-  std::vector<std::int64_t> sizes(recent_.size());
-  std::ranges::transform(recent_, sizes.begin(), memory_of);
-  std::ranges::sort(sizes);
-  if (used > budget_) {
-    const std::int64_t typical = sizes.empty() ? used : sizes[sizes.size() / 2];
-    refuse_for_memory(ranks_, std::max(typical, used / ranks_), budget_);
+  std::int64_t typical = used / ranks_;
+  for (const std::deque<pid_t>& recent : recent_) {
+    std::vector<std::int64_t> sizes(recent.size());
+    std::ranges::transform(recent, sizes.begin(), memory_of);
+    std::ranges::sort(sizes);
+    if (sizes.size() >= 4 && sizes.front() * ranks_ > budget_)
+      refuse_for_memory(ranks_, sizes.front(), budget_);
+    if (!sizes.empty()) typical = std::max(typical, sizes[sizes.size() / 2]);
   }
-  if (sizes.size() >= 4 && sizes.front() * ranks_ > budget_)
-    refuse_for_memory(ranks_, sizes.front(), budget_);
+  if (used > budget_) refuse_for_memory(ranks_, typical, budget_);
+  // Counting pages takes long.
+  next_check_ +=
+      std::min<std::chrono::nanoseconds>(10 * (std::chrono::steady_clock::now() - now), 200ms);
 }
 
 }  // namespace tryst::live

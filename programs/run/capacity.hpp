@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -22,15 +23,16 @@ class MemoryWatch {
  public:
   explicit MemoryWatch(Rank ranks);
 
-  /// The process of a rank that has just run.
-  void note(pid_t process);
+  /// The process of a rank that has just run, up to MPI_Init or beyond it.
+  void note(pid_t process, bool is_beyond_init);
   /// It looks only now and then.
   void check();
 
  private:
   Rank ranks_;
   std::int64_t budget_;
-  std::deque<pid_t> recent_;
+  /// Some ranks are started ahead of their turn, so the two kinds are kept apart.
+  std::array<std::deque<pid_t>, 2> recent_;
   std::chrono::steady_clock::time_point next_check_;
 };
 

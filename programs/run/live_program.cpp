@@ -88,6 +88,7 @@ void LiveProgram::fill(RankState& state, Batch& batch) {
       Record& record = state.records[state.records_taken];
       if (!state.orders.empty() && !may_follow_access(record)) return;
       state.line = state.lines.at(record.site);
+      state.calls = record.calls;
       translate(state, batch, record);
       state.awaited = std::move(record.call);
     }

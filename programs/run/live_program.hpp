@@ -34,7 +34,9 @@ class LiveProgram final : public Program {
     std::size_t records_taken = 0;
     /// By the rank's own numbers for its sites.
     std::vector<std::uint32_t> lines{0};
+    /// Of the record that is being translated.
     std::uint32_t line = 0;
+    std::uint32_t calls = 1;
     /// Compute that the simulator has been given before the rank recorded it.
     std::int64_t advanced_nanoseconds = 0;
 
@@ -59,7 +61,7 @@ class LiveProgram final : public Program {
   [[noreturn]] void fail(const RankState& state, const std::string& what) const;
 
   void emit(const RankState& state, Batch& batch, auto call) {
-    batch.operations.push_back({std::move(call), state.line});
+    batch.operations.push_back({std::move(call), state.line, state.calls});
   }
   Rank to_world(CommId comm, Rank peer) const;
 

@@ -27,7 +27,8 @@ RankProcesses::RankProcesses(const ProgramCommand& command, std::span<const Loca
       cores_(command.measures_compute ? usable_cores() : 1),
       memory_(ranks_),
       file_(ranks_),
-      read_(ranks_) {
+      read_(ranks_),
+      is_answered_(ranks_) {
   Roster& roster = file_.roster();
   roster.measures_compute = command.measures_compute;
   roster.compute_scale = compute_scale;
@@ -47,6 +48,8 @@ void RankProcesses::start(Rank rank) {
 }
 
 void RankProcesses::answer(Rank rank, Answer answer) {
+  note_stops();
+  is_answered_[rank] = true;
   mailbox(rank).logged = read_[rank] = 0;
   file_.write_reply(rank, std::move(answer));
   wake(rank);
@@ -60,12 +63,16 @@ Parcel RankProcesses::perform(Rank rank, const Reply& task) {
   return mailbox(rank).result;
 }
 
-bool RankProcesses::has_idle_core() {
+void RankProcesses::note_stops() {
   std::erase_if(running_, [this](Rank rank) {
     if (is_running(rank)) return false;
-    memory_.note(mailbox(rank).process);
+    memory_.note(mailbox(rank).process, is_answered_[rank]);
     return true;
   });
+}
+
+bool RankProcesses::has_idle_core() {
+  note_stops();
   return running_.size() < cores_;
 }
 

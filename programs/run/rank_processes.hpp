@@ -44,6 +44,7 @@ class RankProcesses {
  private:
   Mailbox& mailbox(Rank rank) const { return file_.roster().mailbox(rank); }
   bool is_running(Rank rank) const { return mailbox(rank).state == Mailbox::State::running; }
+  void note_stops();
   bool has_idle_core();
   void wake(Rank rank);
   /// Tells whether it has rung.
@@ -61,6 +62,7 @@ class RankProcesses {
   std::vector<Rank> running_;
   /// By rank: how much of its log has been read.
   std::vector<std::size_t> read_;
+  std::vector<bool> is_answered_;
 };
 
 }  // namespace tryst::live

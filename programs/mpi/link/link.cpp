@@ -102,8 +102,8 @@ void Link::close() {
 /// A rank that never waits would otherwise run ahead without bound.
 void Link::leave() {
   constexpr std::size_t longest_log = std::size_t{16} << 10;
-  const bool may_wait = current_call->site_ != 0;
-  if (depth_ == 1 && may_wait && channel_.bytes_logged() > longest_log) hand_over();
+  if (depth_ == 1 && current_call->has_logged_ && channel_.bytes_logged() > longest_log)
+    hand_over();
   if (depth_ == 1) clock_.resume();
   --depth_;
 }
@@ -135,15 +135,23 @@ std::uint32_t Link::site() {
   return number;
 }
 
-void Link::log_compute() {
+std::int64_t Link::log_compute() {
   const live::record::Compute compute = clock_.take_compute();
   if (compute.nanoseconds > 0) channel_.log({site(), compute});
+  return compute.polls;
+}
+
+void Link::log_call(Call call, std::int64_t polls_before) {
+  const bool is_operation = !std::holds_alternative<live::record::Declare>(call);
+  const bool continues = is_operation && std::exchange(current_call->has_logged_, true);
+  channel_.log(
+      {site(), std::move(call), continues ? 0 : static_cast<std::uint32_t>(polls_before + 1)});
 }
 
 void Link::log(Call call) {
   clock_.note_activity();
   log_compute();
-  channel_.log({site(), std::move(call)});
+  log_call(std::move(call));
 }
 
 live::Answer Link::ask(Call call) {
@@ -153,8 +161,7 @@ live::Answer Link::ask(Call call) {
 
 live::Answer Link::poll(Call call) {
   if (clock_.skips_poll()) return {};
-  log_compute();
-  channel_.log({site(), std::move(call)});
+  log_call(std::move(call), log_compute());
   live::Answer answer = hand_over();
   if (std::ranges::any_of(answer.statuses, &Status::complete)) {
     clock_.note_activity();

@@ -31,6 +31,7 @@ class CallScope {
   Nanoseconds entered_ = Stopwatch::wall_time();
   /// A call that never needs the simulator is part of the compute around it.
   bool has_paused_ = false;
+  bool has_logged_ = false;
   std::uint32_t site_ = 0;
 };
 
@@ -90,7 +91,9 @@ class Link final : private live::SimulatedClock {
   void pause_for_call();
   void leave();
   std::uint32_t site();
-  void log_compute();
+  /// Gives the polls that it had.
+  std::int64_t log_compute();
+  void log_call(Call call, std::int64_t polls_before = 0);
   live::Answer hand_over();
   live::Answer await_answer();
 
