@@ -19,6 +19,7 @@ endfunction()
 
 add_library(tryst-redirect MODULE launch/redirect.cpp)
 add_library(tryst-start MODULE launch/supervisor.cpp launch/wall_clocks.cpp)
+target_link_options(tryst-start PRIVATE LINKER:-z,initfirst)
 
 # One implementation, which is compiled once and linked with each ABI's values.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS mpi/*.cpp)

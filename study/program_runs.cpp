@@ -97,6 +97,7 @@ void ProgramRuns::prepare_and(const ScenarioRequest& request, bool is_needed_aga
 
 void ProgramRuns::run(Scenario scenario, bool keeps_trace, const Simulate& simulate) {
   refuse_failures(scenario.machine, "a program");
+  input_.rewind();
   trace::ReplayOptions adjustments = trace::replay_options(scenario.request.parameters);
   live::ProgramCommand command = options_.command;
   // A loop that polls must take some time.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "programs/run/program_command.hpp"
+#include "programs/run/standard_input.hpp"
 #include "study/scenario.hpp"
 #include "traces/model/trace.hpp"
 
@@ -53,6 +54,7 @@ class ProgramRuns {
   void run(Scenario scenario, bool keeps_trace, const Simulate& simulate);
 
   Options options_;
+  live::StandardInput input_;
   std::mutex mutex_;
   std::vector<Run> runs_;
   std::exception_ptr failure_;

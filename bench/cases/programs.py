@@ -1,4 +1,4 @@
-"""Programs inside the simulator: how large, how fast, and whether real applications come out right."""
+"""Programs inside the simulator: how large, how fast, and whether they come out right."""
 
 import json
 import re
@@ -171,7 +171,8 @@ def check_scalapack(bench: Bench) -> None:
             output = inside(bench, saving(name), folder / name)
             passed += sum(map(int, re.findall(r"(\d+) tests completed and passed", output)))
             failed += sum(map(int, re.findall(r"(\d+) tests completed and failed", output)))
-        note(bench, f"{folder.name}: {passed} passed, {failed} failed", "none", passed > failed == 0)
+        note(bench, f"{folder.name}: {passed} passed, {failed} failed", "none",
+             passed > failed == 0)
         if "openmpi" in folder.name:
             # The solvers refine until they converge, which depends on how sums are rounded.
             compare_traffic(bench, "xdhrd", folder / "xdhrd")

@@ -110,8 +110,6 @@ struct Create {
   bool gathers_keys = false;
   /// The rank knows that they are the parent's.
   bool keeps_members = false;
-  /// The colour is the rank's node.
-  bool is_by_node = false;
   bool is_window = false;
   Bytes window_bytes;
   Form form = Form::blocking;

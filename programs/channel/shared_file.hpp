@@ -17,6 +17,9 @@ namespace tryst::live {
 /// The path by which a process opens the file, and its rank.
 inline constexpr const char* file_variable = "TRYST_RUN";
 inline constexpr const char* rank_variable = "TRYST_RANK";
+/// The first process has this for a rank. Each child writes its own over it, as the C library is
+/// not yet ready to change the environment.
+inline constexpr const char* no_rank_yet = "not yet known";
 /// The folder of Tryst's MPI libraries.
 inline constexpr const char* folder_variable = "TRYST_LIBRARIES";
 
@@ -56,6 +59,8 @@ struct alignas(64) Mailbox {
   int exit_status = 0;
   Parcel result;
   std::int32_t node = 0;
+  /// The program has asked which node it is on, or with whom it shares it.
+  bool knows_node = false;
 };
 
 struct alignas(64) Roster {

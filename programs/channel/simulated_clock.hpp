@@ -13,6 +13,8 @@ class SimulatedClock {
   virtual bool applies() const = 0;
   /// Nanoseconds since MPI_Init. It allocates nothing, since an allocator may ask.
   virtual std::int64_t estimate() = 0;
+  /// The thread has waited for so long. A sleep also lets other ranks run.
+  virtual void pass(std::int64_t nanoseconds) = 0;
   virtual void sleep(std::int64_t nanoseconds) = 0;
 };
 

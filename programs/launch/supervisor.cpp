@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 #include <unordered_map>
 
@@ -77,7 +78,7 @@ class Supervisor {
   void become(Rank rank) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != self_) _exit(1);
-    setenv(rank_variable, std::to_string(rank).c_str(), 1);
+    std::snprintf(std::getenv(rank_variable), std::strlen(no_rank_yet) + 1, "%d", rank);
     // If memory does run out, the kernel should take a rank and not the user's other programs.
     const int adjustment = open("/proc/self/oom_score_adj", O_WRONLY);
     dprintf(adjustment, "1000");
@@ -126,15 +127,21 @@ class Supervisor {
   std::unordered_map<pid_t, Rank> ranks_;
 };
 
-[[gnu::constructor]] void start_ranks() {
+/// It is never destroyed, since each rank would then copy the pages of its table.
+Supervisor* volatile supervisor = nullptr;
+
+/// It is linked to run before any library's constructor, so that each rank runs those for itself.
+[[gnu::constructor]] void start_ranks(int /*argc*/, char** /*argv*/, char** environment) {
+  environ = environment;
   // As under a launcher, which gives each rank a terminal. A rank that is killed loses no line.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  if (std::getenv(rank_variable) != nullptr) return;
+  const char* rank = std::getenv(rank_variable);
+  if (rank == nullptr || rank != std::string_view(no_rank_yet)) return;
   const std::optional<Attachment> run = attach();
   if (!run) return;
   close(run->file);
-  // It is never destroyed, since each rank would then copy the pages of its table.
-  (new Supervisor(*run->roster))->run();
+  supervisor = new Supervisor(*run->roster);
+  supervisor->run();
 }
 
 }  // namespace

@@ -26,10 +26,10 @@ std::atomic<SimulatedClock*> simulated = nullptr;
 /// By clock: its reading at MPI_Init.
 std::array<std::int64_t, CLOCK_BOOTTIME + 1> origins{};
 
-#define TRYST_REAL(function)                                                                     \
-  [] {                                                                                           \
-    static const auto next = reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function)); \
-    return next;                                                                                 \
+#define TRYST_REAL(function)                                                                       \
+  [] {                                                                                             \
+    static const auto next = reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function)); \
+    return next;                                                                                   \
   }()
 
 std::int64_t to_nanoseconds(const timespec& time) {
@@ -57,10 +57,20 @@ std::int64_t apparent_time(clockid_t clock) {
   return is_simulated(clock) ? origins[clock] + simulated.load()->estimate() : real_time(clock);
 }
 
-timespec real_deadline(clockid_t clock, const timespec& deadline) {
-  if (!is_simulated(clock)) return deadline;
+/// Has `wait` wait for as long as the deadline is ahead of the apparent time. It gives an error
+/// number.
+int wait_until(clockid_t clock, const timespec& deadline, auto wait) {
+  if (!is_simulated(clock)) return wait(deadline);
   const std::int64_t left = to_nanoseconds(deadline) - apparent_time(clock);
-  return to_timespec(real_time(clock) + (left > 0 ? left : 0));
+  const int error = wait(to_timespec(real_time(clock) + (left > 0 ? left : 0)));
+  if (error == ETIMEDOUT) simulated.load()->pass(left);
+  return error;
+}
+
+int as_errno(int error) {
+  if (error == 0) return 0;
+  errno = error;
+  return -1;
 }
 
 /// It really sleeps too, in case it waits for something outside MPI. Other ranks run meanwhile.
@@ -112,10 +122,7 @@ TRYST_INTERPOSED int clock_nanosleep(clockid_t clock, int flags, const timespec*
 }
 
 TRYST_INTERPOSED int nanosleep(const timespec* duration, timespec* left) {
-  const int error = clock_nanosleep(CLOCK_MONOTONIC, 0, duration, left);
-  if (error == 0) return 0;
-  errno = error;
-  return -1;
+  return as_errno(clock_nanosleep(CLOCK_MONOTONIC, 0, duration, left));
 }
 
 TRYST_INTERPOSED int usleep(useconds_t microseconds) {
@@ -128,10 +135,26 @@ TRYST_INTERPOSED unsigned sleep(unsigned seconds) {
   return nanosleep(&left, &left) == 0 ? 0 : static_cast<unsigned>(left.tv_sec);
 }
 
-// A wait on a condition variable needs no such care: its caller reads the clock again.
+TRYST_INTERPOSED int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                            clockid_t clock, const timespec* deadline) {
+  return wait_until(clock, *deadline, [&](const timespec& real) {
+    return TRYST_REAL(pthread_cond_clockwait)(condition, mutex, clock, &real);
+  });
+}
+
+/// Its clock cannot be asked for, but no computer has been up for as long as the calendar has run.
+TRYST_INTERPOSED int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                                            const timespec* deadline) {
+  constexpr time_t thirty_years = 1'000'000'000;
+  return pthread_cond_clockwait(condition, mutex,
+                                deadline->tv_sec > thirty_years ? CLOCK_REALTIME : CLOCK_MONOTONIC,
+                                deadline);
+}
+
 TRYST_INTERPOSED int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* deadline) {
-  const timespec real = real_deadline(clock, *deadline);
-  return TRYST_REAL(sem_clockwait)(semaphore, clock, &real);
+  return as_errno(wait_until(clock, *deadline, [&](const timespec& real) {
+    return TRYST_REAL(sem_clockwait)(semaphore, clock, &real) == 0 ? 0 : errno;
+  }));
 }
 
 TRYST_INTERPOSED int sem_timedwait(sem_t* semaphore, const timespec* deadline) {

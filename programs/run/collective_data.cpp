@@ -85,9 +85,9 @@ std::vector<HeldParcel> CollectiveData::share_of(const Caller& caller) {
 HeldParcel CollectiveData::block_for(const Caller& caller, const HeldParcel& data, Rank giver) {
   const std::vector<std::int64_t>& ends = caller.meeting->contributions[giver].ends;
   const std::int64_t even = caller.call.call->size.count();
-  if (ends.empty()) return data.part(caller.member * even, even);
+  if (ends.empty()) return data.held_part(caller.member * even, even);
   const std::int64_t start = caller.member == 0 ? 0 : ends[caller.member - 1];
-  return data.part(start, ends[caller.member] - start);
+  return data.held_part(start, ends[caller.member] - start);
 }
 
 HeldParcel CollectiveData::result_for(const Caller& caller) {
@@ -114,7 +114,7 @@ HeldParcel CollectiveData::prefix_for(const Caller& caller, Rank last) {
   for (auto next = std::ssize(known); next <= last; ++next)
     inputs.push_back(caller.meeting->contributions[next].data);
   const HeldParcel steps = combine_(caller.rank, caller.call.request, std::move(inputs));
-  while (std::ssize(known) <= last) known.push_back(steps.part(bytes * step++, bytes));
+  while (std::ssize(known) <= last) known.push_back(steps.held_part(bytes * step++, bytes));
   return known[last];
 }
 

@@ -63,7 +63,6 @@ void LiveProgram::take(RankState& state, Batch& batch, const record::Collective&
 }
 
 void LiveProgram::take(RankState& state, Batch& batch, const record::Create& call) {
-  findings_.depends_on_nodes |= call.is_by_node;
   emit(state, batch,
        op::CreateCommunicator{.membership = std::make_shared<Membership>(call.color, call.key),
                               .parent = call.parent,
@@ -95,7 +94,7 @@ void LiveProgram::translate(RankState& state, Batch& batch, const Record& record
           emit(state, batch, call);
         } else if constexpr (!std::same_as<Call, record::NewSite> &&
                              !std::same_as<Call, record::Failure>) {
-          take(state, batch, call);
+          this->take(state, batch, call);
         }
       },
       record.call);

@@ -1,10 +1,12 @@
 #include "programs/run/live_program.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include "programs/channel/encoding.hpp"
 #include "sim/error.hpp"
@@ -141,6 +143,8 @@ void LiveProgram::read_progress(RankState& state, Progress progress) {
   if (progress.state != Mailbox::State::ended) return;
   state.line = line;
   const int status = processes_.exit_status(state.rank);
+  // Its output is Tryst's, which would have ended in the same way.
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE) std::raise(SIGPIPE);
   if (status != 0) fail(state, describe_end(status));
   if (state.phase == Phase::running) fail(state, "exited without calling MPI_Finalize");
   if (state.phase == Phase::before_init) {
@@ -171,6 +175,7 @@ bool LiveProgram::note_match(const Match& match) {
 /// As in the libraries, no rank leaves MPI_Finalize before all have entered it.
 void LiveProgram::let_all_end() {
   for (RankState& state : ranks_) {
+    findings_.depends_on_nodes |= processes_.knows_node(state.rank);
     send_answer(state);
     processes_.await_stop(state.rank);
     read_progress(state, processes_.look_at(state.rank));

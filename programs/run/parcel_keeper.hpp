@@ -13,8 +13,8 @@ namespace tryst::live {
 struct HeldParcel : Parcel {
   std::shared_ptr<const void> hold;
 
-  HeldParcel part(std::int64_t from, std::int64_t count) const {
-    return {Parcel::part(from, count), hold};
+  HeldParcel held_part(std::int64_t from, std::int64_t count) const {
+    return {part(from, count), hold};
   }
 };
 

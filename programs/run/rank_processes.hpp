@@ -39,6 +39,7 @@ class RankProcesses {
   Progress await(Rank rank);
   void await_stop(Rank rank);
   Progress look_at(Rank rank);
+  bool knows_node(Rank rank) const { return mailbox(rank).knows_node; }
   int exit_status(Rank rank) const { return mailbox(rank).exit_status; }
 
  private:

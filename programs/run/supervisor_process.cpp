@@ -18,7 +18,8 @@
 namespace tryst::live {
 namespace {
 
-std::vector<std::string> environment_for(const std::string& run_file) {
+std::vector<std::string> environment_for(const ProgramCommand& command,
+                                         const std::string& run_file) {
   // A rank stands for one core, and what it has printed must not be lost if it is killed.
   std::map<std::string, std::string> variables{{"OMP_NUM_THREADS", "1"},
                                                {"PYTHONUNBUFFERED", "1"},
@@ -32,12 +33,18 @@ std::vector<std::string> environment_for(const std::string& run_file) {
     list = list.empty() ? item : item + ":" + list;
   };
   const std::filesystem::path starter = installed_file("lib/libtryst-start.so");
+  if (starter.string().find_first_of(" :") != std::string::npos) {
+    throw InputError(
+        {starter},
+        "the loader cannot preload from a path with a space or a colon; install Tryst elsewhere");
+  }
   prepend("LD_PRELOAD", starter);
   prepend("LD_AUDIT", installed_file("lib/libtryst-redirect.so"));
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
   variables[folder_variable] = starter.parent_path();
   variables[file_variable] = run_file;
-  variables.erase(rank_variable);
+  variables[rank_variable] = no_rank_yet;
+  if (!command.measures_compute) variables.emplace("PYTHONHASHSEED", "0");
 
   std::vector<std::string> entries;
   entries.reserve(variables.size());
@@ -56,7 +63,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 SupervisorProcess::SupervisorProcess(const ProgramCommand& command, const std::string& run_file) {
   const std::filesystem::path executable = executable_of(command);
   std::vector<std::string> words = command.words;
-  std::vector<std::string> environment = environment_for(run_file);
+  std::vector<std::string> environment = environment_for(command, run_file);
   std::fflush(stdout);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -1,7 +1,9 @@
 #include "study/sweep/sweep.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
+#include <map>
 #include <new>
 #include <numeric>
 #include <thread>
@@ -157,6 +159,25 @@ std::vector<std::size_t> work_for(const Sweep& sweep) {
   return own;
 }
 
+/// A program's run is replayed at other points, so which point runs it must not be left to the
+/// threads.
+std::vector<std::size_t> first_of_each_shape(const SweepGrid& grid,
+                                             const std::vector<std::size_t>& work) {
+  std::map<std::array<std::size_t, 2>, std::size_t> firsts;
+  for (const std::size_t point : work) {
+    const auto index_on = [&](const char* key) {
+      return grid.axis(key) ? grid.axis(key)->index_at(point) : 0;
+    };
+    std::size_t& first =
+        firsts.try_emplace({index_on("ranks"), index_on("ppn")}, point).first->second;
+    first = std::min(first, point);
+  }
+  std::vector<std::size_t> points;
+  points.reserve(firsts.size());
+  for (const auto& [shape, point] : firsts) points.push_back(point);
+  return points;
+}
+
 bool all_fail_alike(const std::vector<SweepRun>& runs) {
   return !runs.empty() && std::ranges::all_of(runs, [&](const SweepRun& run) {
     return run.status == RunStatus::failed && run.text == runs.front().text;
@@ -182,6 +203,10 @@ Sweep run_sweep(const SweepRequest& request, const SweepCallbacks& callbacks) {
   const auto run_all = [&](const std::vector<std::size_t>& work) {
     for_each_in_parallel(work.size(), [&](std::size_t i) { worker.run(work[i]); }, threads);
   };
+  if (request.scenario.program) {
+    for (const std::size_t point : first_of_each_shape(sweep.grid, work_for(sweep)))
+      worker.run(point);
+  }
   run_all(work_for(sweep));
   if (is_silent) return sweep;
 

@@ -63,6 +63,40 @@ TEST_F(Running, OnlyRankZeroHasTheInput) {
   EXPECT_THAT(outcome.out, StartsWith("0 read hello\n1 read nothing\n"));
 }
 
+TEST_F(Running, EachRunOfAStudyHasTheInput) {
+  folder.write("words", "hello\n");
+  const Outcome outcome =
+      run_program({"sh", "-c", R"("$0" sweep --vary ranks=2,3 -- ./program input < words)",
+                   built_file("bin/tryst")},
+                  folder.path());
+  EXPECT_EQ(std::ranges::count(split_lines(outcome.out), "0 read hello"), 2) << outcome;
+}
+
+TEST_F(Running, AWindowCanBeUsedBeforeAllHaveLeftItsConstructor) {
+  EXPECT_THAT(run({"-m", "archer2", "-n", "7", "--ppn", "4", "--compute", "none"}, {"early"}).out,
+              StartsWith("xxxxxxx\n"));
+}
+
+TEST_F(Running, OtherThreadsMayWorkAndReadTheClock) {
+  EXPECT_GT(report(classroom(2), {"threads"})["time_s"], 0.019);
+}
+
+TEST_F(Running, ACommunicatorThatNoCallMakesCostsAReplayNothing) {
+  report(timeless(4) + Words{"--save-trace", "kept"}, {"self"});
+  EXPECT_EQ(json_of(Words{"run", "kept"} + classroom(4))["time_s"], 0);
+}
+
+TEST_F(Running, LibrariesAreSetUpInEachRank) {
+  folder.write(
+      "hello.c",
+      "#include <stdio.h>\n__attribute__((constructor)) void hello() { puts(\"worked\"); }");
+  ASSERT_EQ(
+      run_program({"cc", "-shared", "-fPIC", "hello.c", "-o", "hello.so"}, folder.path()).status,
+      0);
+  compile("cases.c", built_file("bin/tryst-cc"), {"-Wl,--no-as-needed", "./hello.so"});
+  EXPECT_EQ(runs_in(run(timeless(3), {"nothing"}).out), 3);
+}
+
 TEST_F(Running, JsonHasTheOutputToItself) {
   const Outcome outcome = run(timeless(2) + Words{"--json"}, {"work", "0"});
   EXPECT_EQ(outcome.err, "worked\n");

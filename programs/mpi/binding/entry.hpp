@@ -24,7 +24,8 @@ template <class Parameter>
 std::optional<ErrorRoute> route_of([[maybe_unused]] Arguments arguments) {
   using Bare = std::remove_cvref_t<Parameter>;
   if constexpr (requires(Bare object) { object.errhandler; }) {
-    if (const Bare* object = Registry<Bare>::find(arguments.handle_id())) return error_route_of(*object);
+    if (const Bare* object = Registry<Bare>::find(arguments.handle_id()))
+      return error_route_of(*object);
   }
   return std::nullopt;
 }
@@ -59,40 +60,43 @@ template <class... Parameters>
 
 }  // namespace tryst::mpi
 
-// Every entry takes as many words as the longest function has. Linux's calling conventions pass them
-// in order and leave the caller to clear up, so those that it did not pass are harmless.
-#define TRYST_WORDS(type) \
-  type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l, type m, type n
+// Every entry takes as many words as the longest function has. Linux's calling conventions pass
+// them in order and leave the caller to clear up, so those that it did not pass are harmless.
+#define TRYST_WORDS(type)                                                                         \
+  type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l, \
+      type m, type n
 
-#define TRYST_ENTRY(symbol, name, language, body)                                       \
-  extern "C" TRYST_PUBLIC int symbol(TRYST_WORDS(::tryst::mpi::Word)) {                 \
-    return ::tryst::mpi::call_mpi(name, std::array{TRYST_WORDS()}.data(),               \
-                                  ::tryst::mpi::Language::language, body);              \
+#define TRYST_ENTRY(symbol, name, language, body)                          \
+  extern "C" TRYST_PUBLIC int symbol(TRYST_WORDS(::tryst::mpi::Word)) {    \
+    return ::tryst::mpi::call_mpi(name, std::array{TRYST_WORDS()}.data(),  \
+                                  ::tryst::mpi::Language::language, body); \
   }
 
 /// A profiling tool may take the place of the alias.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define TRYST_ALIAS(symbol, target) \
   extern "C" [[gnu::visibility("default"), gnu::weak, gnu::alias(#target)]] decltype(target) symbol;
+// NOLINTEND(bugprone-macro-parentheses)
 
-#define TRYST_C(Name, ...)                             \
-  constexpr auto c_##Name = +(__VA_ARGS__);            \
-  TRYST_ENTRY(PMPI_##Name, "MPI_" #Name, c, c_##Name)  \
+#define TRYST_C(Name, ...)                            \
+  constexpr auto c_##Name = +(__VA_ARGS__);           \
+  TRYST_ENTRY(PMPI_##Name, "MPI_" #Name, c, c_##Name) \
   TRYST_ALIAS(MPI_##Name, PMPI_##Name)
 
-#define TRYST_LARGE(Name, ...)                                       \
-  constexpr auto large_##Name = +(__VA_ARGS__);                      \
-  TRYST_ENTRY(PMPI_##Name##_c, "MPI_" #Name, c_large, large_##Name)  \
+#define TRYST_LARGE(Name, ...)                                      \
+  constexpr auto large_##Name = +(__VA_ARGS__);                     \
+  TRYST_ENTRY(PMPI_##Name##_c, "MPI_" #Name, c_large, large_##Name) \
   TRYST_ALIAS(MPI_##Name##_c, PMPI_##Name##_c)
 
 /// Open MPI's mpi_f08 module calls the last of these names.
-#define TRYST_FORTRAN(Name, name, ...)                                 \
-  constexpr auto fortran_##name = +(__VA_ARGS__);                      \
-  TRYST_ENTRY(pmpi_##name##_, "MPI_" #Name, fortran, fortran_##name)   \
-  TRYST_ALIAS(mpi_##name##_, pmpi_##name##_)                           \
+#define TRYST_FORTRAN(Name, name, ...)                               \
+  constexpr auto fortran_##name = +(__VA_ARGS__);                    \
+  TRYST_ENTRY(pmpi_##name##_, "MPI_" #Name, fortran, fortran_##name) \
+  TRYST_ALIAS(mpi_##name##_, pmpi_##name##_)                         \
   TRYST_ALIAS(ompi_##name##_f, pmpi_##name##_)
 
-#define TRYST_MPI(Name, name, ...) \
-  TRYST_C(Name, __VA_ARGS__) TRYST_FORTRAN(Name, name, c_##Name)
+#define TRYST_MPI(Name, name, ...) TRYST_C(Name, __VA_ARGS__) TRYST_FORTRAN(Name, name, c_##Name)
 
 /// For a function that MPI 4 also has with large counts.
-#define TRYST_COUNTED(Name, name, ...) TRYST_MPI(Name, name, __VA_ARGS__) TRYST_LARGE(Name, c_##Name)
+#define TRYST_COUNTED(Name, name, ...) \
+  TRYST_MPI(Name, name, __VA_ARGS__) TRYST_LARGE(Name, c_##Name)

@@ -108,7 +108,6 @@ TRYST_FORTRAN(Alloc_mem, alloc_mem_cptr, allocate_memory)
 TRYST_MPI(Free_mem, free_mem, [](void* memory) { std::free(memory); })
 
 // These give a value, or no error code.
-// NOLINTBEGIN(readability-identifier-naming)
 #pragma GCC visibility push(default)
 extern "C" {
 double PMPI_Wtime() { return wtime(); }
@@ -124,7 +123,6 @@ void pmpi_f_sync_reg_() {}
 int PMPIX_Query_cuda_support() { return 0; }
 }
 #pragma GCC visibility pop
-// NOLINTEND(readability-identifier-naming)
 
 #define TRYST_FORTRAN_NAMES(name, target) \
   TRYST_ALIAS(mpi_##name##_, target) TRYST_ALIAS(ompi_##name##_f, target)

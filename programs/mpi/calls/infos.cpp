@@ -7,8 +7,9 @@
 namespace tryst::mpi {
 namespace {
 
-const std::string& checked_key(const std::string& key) {
-  require(!key.empty() && std::ssize(key) <= mpi_max_info_key, mpi_err_info_key, "the key is empty or too long");
+std::string checked_key(const std::string& key) {
+  require(!key.empty() && std::ssize(key) <= mpi_max_info_key, mpi_err_info_key,
+          "the key is empty or too long");
   return key;
 }
 
@@ -34,24 +35,26 @@ TRYST_MPI(Info_set, info_set, [](Info& info, const Text& key, const Text& value)
 TRYST_MPI(Info_delete, info_delete, [](Info& info, const Text& key) {
   require(info.hints.erase(checked_key(key)), mpi_err_info_nokey, "it has no such key");
 })
-TRYST_MPI(Info_get, info_get, [](Info& info, const Text& key, int most, TextPlace place, Flag flag) {
-  const std::string* value = info.hints.find(checked_key(key));
-  if (flag.set(value != nullptr)) place.set(*value, most);
-})
-TRYST_MPI(Info_get_valuelen, info_get_valuelen, [](Info& info, const Text& key, int& length, Flag flag) {
-  const std::string* value = info.hints.find(checked_key(key));
-  if (flag.set(value != nullptr)) length = static_cast<int>(value->size());
-})
+TRYST_MPI(Info_get, info_get,
+          [](Info& info, const Text& key, int most, TextPlace place, Flag flag) {
+            const std::string* value = info.hints.find(checked_key(key));
+            if (flag.set(value != nullptr)) place.set(*value, most);
+          })
+TRYST_MPI(Info_get_valuelen, info_get_valuelen,
+          [](Info& info, const Text& key, int& length, Flag flag) {
+            const std::string* value = info.hints.find(checked_key(key));
+            if (flag.set(value != nullptr)) length = static_cast<int>(value->size());
+          })
 TRYST_MPI(Info_get_string, info_get_string,
-          [](Language language, Info& info, const Text& key, int& room, TextPlace place, Flag flag) {
+          [](Language language, Info& info, const Text& key, int& room, TextPlace place,
+             Flag flag) {
             const std::string* value = info.hints.find(checked_key(key));
             if (!flag.set(value != nullptr)) return;
             if (room > 0) place.set(*value, room - 1);
             room = static_cast<int>(value->size()) + (language == Language::fortran ? 0 : 1);
           })
-TRYST_MPI(Info_get_nkeys, info_get_nkeys, [](Info& info, int& count) {
-  count = static_cast<int>(info.hints.entries().size());
-})
+TRYST_MPI(Info_get_nkeys, info_get_nkeys,
+          [](Info& info, int& count) { count = static_cast<int>(info.hints.entries().size()); })
 TRYST_MPI(Info_get_nthkey, info_get_nthkey, [](Info& info, int n, TextPlace key) {
   const auto& entries = info.hints.entries();
   key.set(entries[checked_index(n, entries.size(), mpi_err_arg, "key")].first, mpi_max_info_key);

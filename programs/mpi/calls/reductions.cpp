@@ -7,7 +7,7 @@
 namespace tryst::mpi {
 namespace {
 
-const Buffer& operand_in(const Buffer& sent, const Buffer& received) {
+Buffer operand_in(const Buffer& sent, const Buffer& received) {
   return sent.is_in_place ? received : sent;
 }
 
@@ -15,20 +15,23 @@ Start describe_reduce(Buffer sent, Buffer received, Count count, Datatype& type,
                       Comm& comm) {
   if (!comm.is_inter()) {
     const bool is_root = comm.rank == root;
-    return intra::reduce(CollectiveKind::reduce,
-                         (is_root ? operand_in(sent, received) : sent).holding(count, type),
-                         is_root ? std::optional(received.holding(count, type)) : std::nullopt, op, root, comm);
+    return intra::reduce(
+        CollectiveKind::reduce, (is_root ? operand_in(sent, received) : sent).holding(count, type),
+        is_root ? std::optional(received.holding(count, type)) : std::nullopt, op, root, comm);
   }
   if (root == mpi_proc_null) return exchanging({}, comm);
-  if (root == mpi_root) return exchanging(inter::reducing_into(received.holding(count, type), op, comm), comm);
+  if (root == mpi_root)
+    return exchanging(inter::reducing_into(received.holding(count, type), op, comm), comm);
   return exchanging({.sends = inter::with_root(sent.holding(count, type), root, comm)}, comm);
 }
 
 template <CollectiveKind Kind>
-Start describe_reduce_for_all(Buffer sent, Buffer received, Count count, Datatype& type, Op& op, Comm& comm) {
+Start describe_reduce_for_all(Buffer sent, Buffer received, Count count, Datatype& type, Op& op,
+                              Comm& comm) {
   const Data operand = operand_in(sent, received).holding(count, type);
   if (Kind != CollectiveKind::allreduce) comm.require_intra();
-  if (Kind == CollectiveKind::exscan && comm.rank == 0) return intra::reduce(Kind, operand, {}, op, 0, comm);
+  if (Kind == CollectiveKind::exscan && comm.rank == 0)
+    return intra::reduce(Kind, operand, {}, op, 0, comm);
   const Data result = received.holding(count, type);
   if (!comm.is_inter()) return intra::reduce(Kind, operand, result, op, 0, comm);
   Exchange exchange = inter::reducing_into(result, op, comm);
@@ -36,7 +39,8 @@ Start describe_reduce_for_all(Buffer sent, Buffer received, Count count, Datatyp
   return exchanging(std::move(exchange), comm);
 }
 
-Blocks consecutive_blocks(const Buffer& buffer, const std::vector<std::int64_t>& counts, Datatype& type) {
+Blocks consecutive_blocks(const Buffer& buffer, const std::vector<std::int64_t>& counts,
+                          Datatype& type) {
   std::vector<Data> each;
   for (std::int64_t first = 0; const std::int64_t count : counts) {
     each.push_back(buffer.holding(count, type).elements(first, count));
@@ -65,13 +69,17 @@ Start reduce_scatter(const Blocks& operand, const Buffer& received, Op& op, Comm
                          : intra::reduce_scatter(operand, result, op, comm);
 }
 
-Start describe_reduce_scatter(Buffer sent, Buffer received, Counts counts, Datatype& type, Op& op, Comm& comm) {
-  return reduce_scatter(consecutive_blocks(operand_in(sent, received), list_of(counts, comm.size()), type),
-                        received, op, comm);
+Start describe_reduce_scatter(Buffer sent, Buffer received, Counts counts, Datatype& type, Op& op,
+                              Comm& comm) {
+  return reduce_scatter(
+      consecutive_blocks(operand_in(sent, received), list_of(counts, comm.size()), type), received,
+      op, comm);
 }
 
-Start describe_reduce_scatter_block(Buffer sent, Buffer received, Count count, Datatype& type, Op& op, Comm& comm) {
-  return reduce_scatter({operand_in(sent, received).holding(count, type), comm.size()}, received, op, comm);
+Start describe_reduce_scatter_block(Buffer sent, Buffer received, Count count, Datatype& type,
+                                    Op& op, Comm& comm) {
+  return reduce_scatter({operand_in(sent, received).holding(count, type), comm.size()}, received,
+                        op, comm);
 }
 
 void reduce_locally(Buffer in, Buffer inout, Count count, Datatype& type, Op& op) {

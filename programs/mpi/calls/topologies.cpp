@@ -80,7 +80,7 @@ void create_graph(Comm& comm, int nodes, const int* index, const int* edges, int
   Graph graph{ints_of(index, nodes)};
   require(std::ranges::is_sorted(graph.index), mpi_err_arg, "the index is not ascending");
   graph.edges = ints_of(edges, nodes > 0 ? graph.index.back() : 0);
-  for (const int node : graph.edges) checked_index(node, nodes, mpi_err_arg, "node");
+  for (const int end : graph.edges) checked_index(end, graph.index.size(), mpi_err_arg, "node");
   create_with(graph, nodes, comm, handle);
 }
 

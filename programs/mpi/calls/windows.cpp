@@ -1,6 +1,7 @@
 // Making RMA windows, and accessing them.
 
 #include <algorithm>
+#include <utility>
 
 #include "programs/mpi/binding/block_parameters.hpp"
 #include "programs/mpi/binding/entry.hpp"
@@ -30,6 +31,7 @@ void allocate_shared(Aint size, Count unit, Info* info, Comm& comm, Aint& base,
   window->shared = SharedMemory(total, comm);
   for (Segment& segment : window->segments) segment.base += word_of(window->shared.data());
   window->own = window->segments[comm.rank];
+  run(intra::barrier(comm));
   base = static_cast<Aint>(window->own.base);
   handle.set(window);
 }
@@ -94,12 +96,12 @@ struct AccessForms;
 template <class... Parameters, Access (*Describe)(Parameters...)>
 struct AccessForms<Describe> {
   static void plain(Parameters... parameters, Win& window) {
-    window.access(Describe(parameters...));
+    window.access(Describe(std::forward<Parameters>(parameters)...));
   }
 
   /// The simulator has no request for an access, so the wait for it is a flush.
   static void requested(Parameters... parameters, Win& window, Handles<Request> handle) {
-    const Access call = Describe(parameters...);
+    const Access call = Describe(std::forward<Parameters>(parameters)...);
     window.access(call);
     const auto request = std::make_shared<Request>();
     if (call.target != mpi_proc_null) {

@@ -1,23 +1,29 @@
 #include "programs/mpi/engine/messages.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "programs/mpi/link/link.hpp"
-#include "sim/random.hpp"
 
 namespace tryst::mpi {
 namespace {
 
+/// By first use, since the addresses themselves differ from run to run.
+std::uint32_t number_of_buffer(Word address) {
+  constexpr std::size_t most_told_apart = 4096;
+  static auto& numbers = *new std::unordered_map<Word, std::uint32_t>;
+  if (numbers.size() > most_told_apart) numbers.clear();
+  return numbers.try_emplace(address, static_cast<std::uint32_t>(numbers.size() + 1)).first->second;
+}
+
 op::PointToPoint message_of(const Data& data, Rank place, Tag tag, CommId context) {
-  constexpr std::uint32_t buffers_told_apart = 4096;
-  return op::PointToPoint{
-      .bytes = Bytes(data.bytes()),
-      .peer = place,
-      .tag = tag,
-      .comm = context,
-      .buffer = 1 + static_cast<std::uint32_t>(mix_bits(data.address) % buffers_told_apart),
-      .stride = static_cast<std::uint16_t>(data.is_dense() ? 1 : 2)};
+  return op::PointToPoint{.bytes = Bytes(data.bytes()),
+                          .peer = place,
+                          .tag = tag,
+                          .comm = context,
+                          .buffer = number_of_buffer(data.address),
+                          .stride = static_cast<std::uint16_t>(data.is_dense() ? 1 : 2)};
 }
 
 void post_send(Request& request, const Data& data, op::PointToPoint call, Form form) {

@@ -45,7 +45,8 @@ bool is_exposed(const Win& window, Word address, std::int64_t bytes) {
 }
 
 std::vector<std::span<std::byte>> places_of(const Order& order, std::span<const Run> runs) {
-  const Win& window = *windows().at(order.window);
+  // The origin may have left the call that makes the window before this rank has.
+  const Win& window = *windows().at(windows().contains(order.window) ? order.window : CommId::none);
   std::vector<std::span<std::byte>> places;
   for (const auto [offset, bytes] : runs) {
     const Word address = window.own.base + order.displacement * window.own.unit + offset;
@@ -150,9 +151,10 @@ std::shared_ptr<Win> Win::create(Comm& parent, int flavor, Segment own, const In
   if (flavor == mpi_win_flavor_allocate) {
     window->own.base = word_of(window->allocated.emplace(own.size).data());
   }
+  Link::enter().serve_by(serve);
+  windows()[CommId::none] = window.get();
   window->comm = duplicate(parent, {.is_window = true, .window_bytes = Bytes(own.size)});
   windows()[window->comm->context()] = window.get();
-  Link::enter().serve_by(serve);
   return window;
 }
 

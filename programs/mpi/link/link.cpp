@@ -27,6 +27,7 @@ Link* the_link = nullptr;
 
 CallScope::CallScope(const char* name) : name_(name), outer_(std::exchange(current_call, this)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a hand-over that runs out of memory ends the rank
 CallScope::~CallScope() {
   if (has_paused_) the_link->leave();
   current_call = outer_;
@@ -82,6 +83,7 @@ Link& Link::enter() {
 
 void Link::pause_for_call() {
   if (std::exchange(current_call->has_paused_, true)) return;
+  last_caller_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   if (!is_main_thread()) has_other_callers_ = true;
   if (depth_++ == 0) clock_.pause(current_call->entered_);
 }
@@ -175,6 +177,7 @@ live::Answer Link::poll(Call call) {
 Time Link::time() {
   constexpr Nanoseconds longest_estimated = 10'000;
   Link& link = *the_link;
+  if (link.last_caller_ != std::this_thread::get_id()) return link.clock_.read_aside();
   link.pause_for_call();
   const bool is_unsure =
       link.channel_.bytes_logged() > 0 || link.clock_.unlogged() > longest_estimated;
@@ -220,11 +223,14 @@ std::int64_t Link::estimate() {
   return clock_.read().count() / 1000;
 }
 
-void Link::sleep(std::int64_t nanoseconds) {
+void Link::pass(std::int64_t nanoseconds) {
   constexpr std::int64_t day = 86'400'000'000'000;
+  clock_.add(std::clamp<std::int64_t>(nanoseconds, 0, day));
+}
+
+void Link::sleep(std::int64_t nanoseconds) {
   const CallScope scope("sleep");
-  pause_for_call();
-  clock_.add(std::min(nanoseconds, day));
+  pass(nanoseconds);
   time();
 }
 

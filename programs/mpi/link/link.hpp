@@ -62,7 +62,10 @@ class Link final : private live::SimulatedClock {
 
   Rank rank() const { return rank_; }
   Rank ranks() const { return ranks_; }
-  std::int32_t node() const { return channel_.mailbox().node; }
+  std::int32_t node() const {
+    channel_.mailbox().knows_node = true;
+    return channel_.mailbox().node;
+  }
   bool is_main_thread() const { return std::this_thread::get_id() == main_thread_; }
   ParcelStore& parcels() { return parcels_; }
 
@@ -86,6 +89,7 @@ class Link final : private live::SimulatedClock {
 
   bool applies() const override;
   std::int64_t estimate() override;
+  void pass(std::int64_t nanoseconds) override;
   void sleep(std::int64_t nanoseconds) override;
 
   void pause_for_call();
@@ -101,6 +105,7 @@ class Link final : private live::SimulatedClock {
   Rank ranks_;
   Phase phase_ = Phase::before_init;
   std::thread::id main_thread_ = std::this_thread::get_id();
+  std::atomic<std::thread::id> last_caller_ = main_thread_;
   std::atomic<bool> has_other_callers_ = false;
   /// A callback may call MPI within a call.
   int depth_ = 0;

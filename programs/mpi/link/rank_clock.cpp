@@ -45,6 +45,7 @@ live::record::Compute RankClock::take_compute() {
 
 void RankClock::note_answer(Time now) {
   answered_ = now;
+  note_reading(now);
   since_answer_ = 0;
   has_just_woken_ = true;
 }
@@ -53,9 +54,26 @@ Time RankClock::read() {
   constexpr std::int64_t readings_of_a_loop = 1000;
   if (++readings_ > readings_of_a_loop) add(std::max<Nanoseconds>(shortest_lap - last_stretch_, 0));
   has_just_woken_ = false;
-  const double picoseconds = 1e3 * static_cast<double>(since_answer_) * compute_scale_;
-  const Time now(answered_.count() + static_cast<std::int64_t>(picoseconds));
-  return latest_reading_ = std::max(latest_reading_, now);
+  return note_reading(after(answered_, since_answer_));
+}
+
+Time RankClock::note_reading(Time now) {
+  now = std::max(now, latest_reading_.load(std::memory_order_relaxed));
+  latest_reading_.store(now, std::memory_order_relaxed);
+  return now;
+}
+
+Time RankClock::read_aside() const {
+  thread_local Time own;
+  thread_local Nanoseconds cpu_time = Stopwatch::thread_time();
+  const Nanoseconds before = std::exchange(cpu_time, Stopwatch::thread_time());
+  own = after(own, measures_compute_ ? cpu_time - before : shortest_lap);
+  return own = std::max(own, latest_reading_.load(std::memory_order_relaxed));
+}
+
+Time RankClock::after(Time start, Nanoseconds compute) const {
+  const double picoseconds = 1e3 * static_cast<double>(compute) * compute_scale_;
+  return Time(start.count() + static_cast<std::int64_t>(picoseconds));
 }
 
 bool RankClock::skips_poll() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "programs/channel/shared_file.hpp"
@@ -25,6 +26,8 @@ class RankClock {
   void note_answer(Time now);
   /// The last answer's time and the compute since. It never goes back.
   Time read();
+  /// For a thread that is not the one that calls MPI: the last reading, and its own work since.
+  Time read_aside() const;
 
   /// Whether a test may fail without asking the simulator. A loop of them then sees its message
   /// late, by a small share of the time that it has polled for.
@@ -34,13 +37,16 @@ class RankClock {
   void note_activity();
 
  private:
+  Time after(Time start, Nanoseconds compute) const;
+  Time note_reading(Time now);
+
   bool measures_compute_;
   double compute_scale_;
   live::Mailbox& mailbox_;
   Stopwatch stopwatch_;
 
   Time answered_;
-  Time latest_reading_;
+  std::atomic<Time> latest_reading_;
   Nanoseconds since_answer_ = 0;
   live::record::Compute unlogged_;
   /// Whether or not it counts as compute.

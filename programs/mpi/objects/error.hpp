@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "programs/mpi/abi/abi.hpp"
 
@@ -18,9 +19,11 @@ inline void require(bool holds, int code, const char* cause) {
 }
 
 inline int checked_index(std::int64_t index, std::size_t size, int code, const char* what) {
-  if (index >= 0 && static_cast<std::size_t>(index) < size) return static_cast<int>(index);
-  const std::string range = size == 0 ? "there is none" : "they are 0 to " + std::to_string(size - 1);
-  throw Error{code, std::string("there is no ") + what + " " + std::to_string(index) + ": " + range};
+  if (index >= 0 && std::cmp_less(index, size)) return static_cast<int>(index);
+  const std::string range =
+      size == 0 ? "there is none" : "they are 0 to " + std::to_string(size - 1);
+  throw Error{code,
+              std::string("there is no ") + what + " " + std::to_string(index) + ": " + range};
 }
 
 }  // namespace tryst::mpi

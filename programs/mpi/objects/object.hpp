@@ -19,6 +19,10 @@ struct Object : std::enable_shared_from_this<Self> {
   bool is_predefined = false;
 
   std::shared_ptr<Self> share() { return this->shared_from_this(); }
+
+ private:
+  friend Self;
+  Object() = default;
 };
 
 /// Each class of object declares one of these as `handles`.
@@ -43,8 +47,9 @@ class Registry {
 
   static T& at(int id) {
     if (T* object = find(id)) return *object;
-    throw Error{T::handles.error, std::string("the ") + T::handles.noun + " is " +
-                                      (id == T::handles.null ? "null" : "invalid, or has been freed")};
+    throw Error{T::handles.error,
+                std::string("the ") + T::handles.noun + " is " +
+                    (id == T::handles.null ? "null" : "invalid, or has been freed")};
   }
 
   static T& predefine(int id, std::shared_ptr<T> object) {

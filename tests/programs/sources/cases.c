@@ -1,5 +1,6 @@
 /* Small programs that take a known time, or go wrong in one way. The first argument names one. */
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,12 @@ static double seconds_of(clockid_t clock) {
   return now.tv_sec % 100000 + now.tv_nsec * 1e-9;
 }
 
-int main(int argc, char **argv) {
+static void* watch_clock(void* nothing) {
+  while (seconds_of(CLOCK_THREAD_CPUTIME_ID) < 0.02) MPI_Wtime();
+  return nothing;
+}
+
+int main(int argc, char** argv) {
   const MPI_Comm world = MPI_COMM_WORLD;
   const int number = argc > 2 ? atoi(argv[2]) : 0;
   int rank, ranks, flag = 0;
@@ -29,10 +35,13 @@ int main(int argc, char **argv) {
   CASE("pingpong") {
     const double start = MPI_Wtime(), wall = seconds_of(CLOCK_REALTIME);
     for (int turn = 0; turn < 20; ++turn) {
-      if (turn % 2 == rank) MPI_Send(data, number, MPI_BYTE, 1 - rank, 0, world);
-      else MPI_Recv(data, number, MPI_BYTE, 1 - rank, 0, world, &status);
+      if (turn % 2 == rank)
+        MPI_Send(data, number, MPI_BYTE, 1 - rank, 0, world);
+      else
+        MPI_Recv(data, number, MPI_BYTE, 1 - rank, 0, world, &status);
     }
-    if (rank == 0) printf("%g %.1f %.1f\n", start, MPI_Wtime() * 1e6, (seconds_of(CLOCK_REALTIME) - wall) * 1e6);
+    if (rank == 0)
+      printf("%g %.1f %.1f\n", start, MPI_Wtime() * 1e6, (seconds_of(CLOCK_REALTIME) - wall) * 1e6);
   }
   CASE("race") {
     if (rank > 0) usleep(1000 * (ranks - rank));
@@ -60,6 +69,22 @@ int main(int argc, char **argv) {
     MPI_Get_processor_name(data, &flag);
     printf("%d: %d on %s\n", rank, ranks, data);
   }
+  CASE("early") {
+    MPI_Win window;
+    MPI_Win_create(data, 64, 1, MPI_INFO_NULL, world, &window);
+    MPI_Win_lock_all(0, window);
+    for (int peer = 0; peer < ranks; ++peer)
+      MPI_Put("x", 1, MPI_CHAR, peer, rank, 1, MPI_CHAR, window);
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+    if (rank == 0) puts(data);
+  }
+  CASE("threads") {
+    pthread_t threads[2];
+    for (int i = 0; i < 2; ++i) pthread_create(&threads[i], NULL, watch_clock, NULL);
+    for (int i = 0; i < 2; ++i) pthread_join(threads[i], NULL);
+  }
+  CASE("self") MPI_Barrier(MPI_COMM_SELF);
   CASE("swap") {
     if (rank < 2) MPI_Send(data, number, MPI_BYTE, 1 - rank, 0, world); /* the send */
     if (rank < 2) MPI_Recv(more, number, MPI_BYTE, 1 - rank, 0, world, &status);
@@ -70,7 +95,8 @@ int main(int argc, char **argv) {
     MPI_Irecv(data, 1, MPI_BYTE, 1 - rank, 0, world, &request);
     while (!flag) MPI_Test(&request, &flag, &status);
   }
-  CASE("truncate") MPI_Sendrecv(data, 8, MPI_BYTE, 1 - rank, 0, more, 4, MPI_BYTE, 1 - rank, 0, world, &status);
+  CASE("truncate")
+  MPI_Sendrecv(data, 8, MPI_BYTE, 1 - rank, 0, more, 4, MPI_BYTE, 1 - rank, 0, world, &status);
   CASE("roots") MPI_Bcast(data, 8, MPI_BYTE, rank, world);
   CASE("operations") MPI_Allreduce(data, more, 1, MPI_INT, rank ? MPI_SUM : MPI_MAX, world);
   CASE("nobody") MPI_Send(data, 1, MPI_BYTE, ranks, 0, world);
