@@ -90,7 +90,7 @@ TEST_F(Faults, NothingOutlivesAKilledRun) {
   // Each process of the run holds the pipe open, so `cat` ends when the last has.
   const std::string script = R"sh(
       ("$0" run -n 8 -- sh -c './program stay; true' &
-       until [ -e started ]; do sleep 0.05; done; kill -KILL $!) | timeout 60 cat)sh";
+       until [ -e started ] || ! kill -0 $!; do sleep 0.05; done; kill -KILL $!) | timeout 60 cat && [ -e started ])sh";
   EXPECT_EQ(run_program({"sh", "-c", script, built_file("bin/tryst")}, folder.path()).status, 0);
 }
 

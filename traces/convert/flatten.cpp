@@ -92,7 +92,7 @@ class Flattener::Visitor {
 };
 
 void Flattener::flatten(Rank rank, FlatRank& out) {
-  RankReplay replay(replay_, rank);
+  RankReplay replay(replay_, rank, {});
   Batch batch;
   Visitor visitor(*this, rank, out, batch);
   auto joined = replay_.trace.ranks[rank].joined.begin();

@@ -27,8 +27,14 @@ Replay::Replay(Trace whole, ReplayOptions chosen)
   if (!options.keeps_interruptions && has_real_clock(trace)) interruptions.emplace(trace);
 }
 
-RankReplay::RankReplay(const Replay& replay, Rank rank)
-    : replay_(replay), rank_(rank), events_(replay.trace.ranks[rank]) {}
+RankReplay::RankReplay(const Replay& replay, Rank rank, const DeclaredComms& declared)
+    : replay_(replay), rank_(rank), events_(replay.trace.ranks[rank]) {
+  const RankSurvey& survey = replay.trace.ranks[rank];
+  for (; !declared.empty() && splits_made_ < survey.opening_splits.size(); ++splits_made_) {
+    const CommId id = survey.joined[splits_made_];
+    if (id != CommId::none) comms_[survey.opening_splits[splits_made_].number] = declared.at(id);
+  }
+}
 
 void RankReplay::next(Batch& batch) {
   if (being_created_) comms_[*std::exchange(being_created_, {})] = batch.created;

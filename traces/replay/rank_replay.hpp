@@ -24,10 +24,14 @@ struct Replay {
   std::optional<Interruptions> interruptions;
 };
 
+/// The executor's names for the communicators that no call makes, by the trace's. An executor that
+/// gives none makes them by splits of the world.
+using DeclaredComms = std::map<CommId, CommId>;
+
 /// Turns one rank's events into operations.
 class RankReplay {
  public:
-  RankReplay(const Replay& replay, Rank rank);
+  RankReplay(const Replay& replay, Rank rank, const DeclaredComms& declared);
 
   /// As Program::next.
   void next(Batch& batch);

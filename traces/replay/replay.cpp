@@ -19,17 +19,30 @@ namespace {
 /// A rank's reader exists only from its first batch to its last. Ranks share nothing that changes.
 class ReplayProgram final : public Program {
  public:
-  explicit ReplayProgram(std::shared_ptr<const Replay> replay)
-      : replay_(std::move(replay)), ranks_(replay_->trace.size()) {}
+  ReplayProgram(std::shared_ptr<const Replay> replay, const RunContext& context)
+      : replay_(std::move(replay)), ranks_(replay_->trace.size()) {
+    if (context.declare) declare_communicators(context);
+  }
 
   void next(Rank rank, Batch& batch) override {
-    if (!ranks_[rank]) ranks_[rank] = std::make_unique<RankReplay>(*replay_, rank);
+    if (!ranks_[rank]) ranks_[rank] = std::make_unique<RankReplay>(*replay_, rank, declared_);
     ranks_[rank]->next(batch);
     if (batch.is_last) ranks_[rank].reset();
   }
 
  private:
+  void declare_communicators(const RunContext& context) {
+    const Trace& trace = replay_->trace;
+    for (const RankSurvey& rank : trace.ranks) {
+      for (const CommId id : std::span(rank.joined).first(rank.opening_splits.size())) {
+        if (id == CommId::none || declared_.contains(id)) continue;
+        declared_[id] = context.declare(members_of(trace.communicators[id]));
+      }
+    }
+  }
+
   std::shared_ptr<const Replay> replay_;
+  DeclaredComms declared_;
   std::vector<std::unique_ptr<RankReplay>> ranks_;
 };
 
@@ -158,7 +171,10 @@ Workload replay(Trace trace, const ReplayOptions& options) {
   warn_of_idle_options(*shared, warnings);
   return {.file = shared->trace.name,
           .ranks = shared->trace.size(),
-          .start = [shared](const RunContext&) { return std::make_unique<ReplayProgram>(shared); },
+          .start =
+              [shared](const RunContext& context) {
+                return std::make_unique<ReplayProgram>(shared, context);
+              },
           .warnings = std::move(warnings),
           .lines_repeat = shared->trace.sites != nullptr,
           .sites = shared->trace.sites,
