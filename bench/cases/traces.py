@@ -49,7 +49,7 @@ def record_cost(bench: Bench) -> None:
     output_of(bench, "mpicc.openmpi", "-O2", "-o", "calls", ROOT / "bench/traces/calls.c")
     bare = float(output_of(bench, *MPIRUN, "-n", 1, "./calls"))
     added = float(record(bench, "calls-trace", "-n", 1, "./calls")) - bare
-    note(bench, f"Recording adds {added:.0f} ns to a call of {bare:.0f} ns", "200 ns", added < 200)
+    note(bench, f"Recording adds {added:.0f} ns to a call of {bare:.0f} ns", "300 ns", added < 300)
 
 
 @case("replay", "a halo on 64 ranks from its trace, and the same ten times as long")

@@ -19,7 +19,8 @@ void Channels::push(Id id, const TrackedTransfer& transfer, Time earliest) {
   Channel& channel = channels_[id];
   const std::uint32_t index = entries_.acquire();
   Entry& entry = entries_[index];
-  entry = {transfer.bytes, earliest, transfer.on_delivered, transfer.on_sent, transfer.token, none};
+  entry = {transfer.bytes, earliest, transfer.on_delivered, transfer.on_sent,
+           transfer.token, none,     transfer.is_reported};
   (channel.front == none ? channel.front : entries_[channel.back].next) = index;
   channel.back = index;
   channel.pushed += transfer.bytes;

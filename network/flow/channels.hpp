@@ -26,6 +26,7 @@ class Channels {
     EventQueue::Handler on_sent = EventQueue::Handler::none;
     std::uint32_t token = 0;
     std::uint32_t next = 0;
+    bool is_reported = true;
   };
 
   explicit Channels(EventQueue& events) : events_(&events) {}

@@ -174,7 +174,7 @@ class FlowModel final : public LinkModel {
     deliver(channel);
   }
 
-  Time queue_packet(LinkId id, Time arrival, const Transfer& transfer) {
+  Time queue_packet(LinkId id, Time arrival, const Channels::Entry& transfer) {
     FlowLink& link = links_[id];
     FluidLink& fluid = link.fluid;
     if (transfer.is_reported) link.carried += static_cast<double>(transfer.bytes.count());

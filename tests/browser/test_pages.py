@@ -222,3 +222,18 @@ class PageTest(unittest.TestCase):
         self.show("calibrate --from latency.txt -m hand.toml -o fitted.toml")
         self.assertEqual(len(self.browser.texts("[data-view=errors] .case")), 11)
         self.assertIn("network.latency", self.browser.text("[data-view=values]"))
+
+    def test_sites_are_listed_for_a_region(self) -> None:
+        self.write("part.lua", f"compute('1ms') region([[{HOSTILE}]], function()\n{LATE_RECEIVE} end)")
+        self.show("run part.lua -m hand.toml -n 2 --region", HOSTILE)
+        self.assertRegex(self.browser.text("[data-view=sites]"), r"MPI_Send\s+part\.lua:2\s+1\s")
+        self.assertGreater(self.times_in_view()[0][0], 900)
+        self.assert_only_text()
+
+    def test_tolerance_marks_its_limits_on_the_curves(self) -> None:
+        self.write(f"{HOSTILE}.lua", "compute('99us') sendrecv(1 - rank, 0, 1 - rank, 0)")
+        self.show("tolerance -m hand.toml -n 2", f"{HOSTILE}.lua")
+        self.assertIn("5% at 5 us", self.browser.text("[data-view=latency]"))
+        self.assertEqual(len(self.browser.texts(".limit")), 3)
+        self.assertIn("No such change", self.browser.text("[data-view=bandwidth]"))
+        self.assert_only_text()

@@ -1,0 +1,51 @@
+"""Whether recordings agree with each other, and `tolerance` with a real network."""
+
+import os
+import statistics
+import subprocess
+import sys
+from contextlib import ExitStack
+
+from cases.traces import MELT, calibrated, json_of, lacks, note, real_melt_s, record
+from frame import Bench, case
+
+
+def spread(times: list[float]) -> float:
+    """How far the furthest is from the median."""
+    return max(abs(time / statistics.median(times) - 1) for time in times)
+
+
+@case("record-repeats", "five recordings of LAMMPS while every core is busy", slow=True)
+def record_repeats(bench: Bench) -> None:
+    if lacks(bench, "lmp", "lammps and lammps-examples"):
+        return
+    for ranks in (2, 8):
+        with ExitStack() as stack:
+            for _ in os.sched_getaffinity(0):
+                hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
+                stack.callback(hog.kill)
+            for trial in range(5):
+                record(bench, f"busy-{trial}", "-n", ranks, *MELT)
+        kept, removed = ([json_of(bench, "run", f"busy-{trial}", "-m", "lumi", "-p",
+                                  f"interruptions={choice}")["time_s"] for trial in range(5)]
+                         for choice in ("keep", "remove"))
+        note(bench, f"{ranks} ranks: within {spread(removed):.1%} of "
+             f"{1e3 * statistics.median(removed):.0f} ms; as recorded, within {spread(kept):.1%} "
+             f"of {1e3 * statistics.median(kept):.0f} ms", "5%", spread(removed) <= 0.05)
+
+
+@case("tolerance-testbed", "the bandwidth curve of LAMMPS on 4 hosts of the testbed", slow=True)
+def tolerance_testbed(bench: Bench) -> None:
+    if lacks(bench, "lmp", "lammps and lammps-examples"):
+        return
+    rates = (100, 75, 50, 25)
+    record(bench, "melt-4", "-n", 4, *MELT)
+    parts = ",".join(f"{rate / rates[0]}" for rate in rates)
+    curve = json_of(bench, "tolerance", "melt-4", "-m", calibrated(bench, rates[0]),
+                    "--bandwidth", parts)["bandwidth"]["curve"]
+    for rate in rates:
+        point = min(curve, key=lambda at: abs(at["bandwidth_fraction"] * rates[0] - rate))
+        real = min(real_melt_s(bench, 4, rate) for _ in range(bench.repeats))
+        error = point["time_s"] / real - 1
+        note(bench, f"{rate} Mbit/s: {point['time_s']:.2f} s predicted, {real:.2f} s measured, "
+             f"{error:+.1%}", "5%", abs(error) <= 0.05)
