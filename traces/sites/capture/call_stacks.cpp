@@ -83,7 +83,8 @@ class ThreadStacks {
          ++next) {
       const Known& known = next->second;
       if (known.depth == depth && known.call == call.data() &&
-          std::ranges::all_of(known.returns, &ReturnAddress::is_in_place)) {
+          std::ranges::all_of(known.returns,
+                              [](const auto& saved) { return *saved.place == saved.value; })) {
         return &known;
       }
     }

@@ -11,8 +11,6 @@ namespace tryst::stacks {
 struct ReturnAddress {
   const std::uintptr_t* place = nullptr;
   std::uintptr_t value = 0;
-
-  bool is_in_place() const { return *place == value; }
 };
 
 struct NativeStack {
