@@ -120,7 +120,9 @@ std::vector<SiteUse> SiteProfile::sites(const SourceMap& source, const CriticalP
     CallSite site = by_line_ ? source.site(row.line) : CallSite();
     if (site.call.empty()) site.call = row.call;
     add_use(uses[site], row.use);
-    for (const auto& [line, seconds] : row.awaited) awaited[site][source.site(line)] += seconds;
+    for (const auto& [line, seconds] : row.awaited) {
+      awaited[site][line == row.line ? site : source.site(line)] += seconds;
+    }
     by_line[row.line] = std::max(by_line[row.line], {row.use.time_s(), site});
   }
   for (const auto& [line, reason, time] : path.parts) {

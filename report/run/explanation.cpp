@@ -147,7 +147,7 @@ void add_explanation(Json& fields, const Scenario& scenario, const JobResult& jo
   if (!job.explanation) return;
   fields["overlap"] = job.explanation->overlap;
   fields["critical_path"] = path_json(scenario, job.explanation->critical_path);
-  fields["sites"] = sites_json(*job.explanation);
+  fields["sites"] = sites_json(scenario.workload, *job.explanation);
 }
 
 }  // namespace tryst

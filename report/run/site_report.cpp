@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -31,18 +32,25 @@ std::string main_reasons_of(const SiteUse& use) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-void add_site_rows(std::vector<TextRow>& rows, const SiteUse& use, Time path) {
+/// Nothing for a trace without sites, whose path is not told apart by call.
+std::optional<double> path_share(const Workload& workload, const Explanation& explanation,
+                                 const SiteUse& use) {
+  if (!workload.lines_repeat) return std::nullopt;
+  return use.critical == Time()
+             ? 0
+             : use.critical.seconds() / explanation.critical_path.length().seconds();
+}
+
+void add_site_rows(std::vector<TextRow>& rows, const SiteUse& use, std::optional<double> share) {
   rows.push_back({"  " + with_commas(use.calls), to_string(use.bytes), seconds_text(use.time_s()),
-                  seconds_text(use.waiting_s()), percent(use.critical.seconds(), path.seconds()),
-                  label_of(use.site)});
+                  seconds_text(use.waiting_s()), share ? percent(*share) : "", label_of(use.site)});
   if (use.waiting_s() == 0) return;
   const auto add_detail = [&](const std::string& text) {
     rows.push_back({"", "", "", "", "", "  " + text});
   };
   add_detail(main_reasons_of(use));
   for (const auto& [site, seconds] : use.awaited) {
-    if (seconds >= use.waiting_s() / 4 &&
-        to_string(site) + site.call != to_string(use.site) + use.site.call) {
+    if (seconds >= use.waiting_s() / 4 && site != use.site) {
       add_detail("waits for " + label_of(site));
     }
   }
@@ -74,7 +82,7 @@ std::string sites_text(const Scenario& scenario, const JobResult& job, bool all)
   const std::size_t shown = all ? sites.size() : std::min(sites.size(), usual_sites);
   std::vector<TextRow> rows{{"  Calls", "Bytes", "Time", "Waiting", "Path", "Site"}};
   for (std::size_t i = 0; i < shown; ++i) {
-    add_site_rows(rows, sites[i], job.explanation->critical_path.length());
+    add_site_rows(rows, sites[i], path_share(scenario.workload, *job.explanation, sites[i]));
   }
   const auto others = static_cast<std::int64_t>(sites.size() - shown);
   return "\nCall sites, summed over the ranks, most waiting first\n" + in_columns(rows, "rrrrr") +
@@ -82,8 +90,7 @@ std::string sites_text(const Scenario& scenario, const JobResult& job, bool all)
                      : "");
 }
 
-Json sites_json(const Explanation& explanation) {
-  const double path_s = explanation.critical_path.length().seconds();
+Json sites_json(const Workload& workload, const Explanation& explanation) {
   Json sites = Json::array();
   for (const SiteUse& use : explanation.sites) {
     Json& site = sites.emplace_back(site_json(use.site));
@@ -94,7 +101,8 @@ Json sites_json(const Explanation& explanation) {
     for (const Reason reason : all_reasons) {
       site["reasons"][fmt::format("{}_s", name_of(reason))] = use.seconds_of(reason);
     }
-    site["critical_path_share"] = path_s > 0 ? use.critical.seconds() / path_s : 0;
+    const std::optional<double> share = path_share(workload, explanation, use);
+    site["critical_path_share"] = share ? Json(*share) : Json();
     Json& awaited = site["waits_for"] = Json::array();
     for (const auto& [peer, seconds] : use.awaited) {
       awaited.emplace_back(site_json(peer))["waiting_s"] = seconds;

@@ -15,6 +15,6 @@ Json site_json(const CallSite& site);
 
 /// The table of sites, after a blank line: all of them, or else a compiled program's first few.
 std::string sites_text(const Scenario& scenario, const JobResult& job, bool all);
-Json sites_json(const Explanation& explanation);
+Json sites_json(const Workload& workload, const Explanation& explanation);
 
 }  // namespace tryst

@@ -45,7 +45,7 @@ class Regions(CommandTest):
         self.assertEqual(report["region"]["visits"], 10)
 
     def test_the_main_loop_is_found(self) -> None:
-        self.tryst("trace convert app.lua -n 2 -o T")
+        self.tryst("trace convert app.lua -n 2 --to tryst -o T")
         self.tryst("trace convert app.lua -n 2 --to simgrid -o without_sites")
         for workload in ("app.lua -n 2", "T", "without_sites"):
             report = self.json_of(f"run {workload} --region loop")
@@ -61,7 +61,7 @@ class Regions(CommandTest):
                                   7 * 1.001e-3)
 
     def test_regions_pass_through_traces(self) -> None:
-        self.tryst("trace convert app.lua -n 2 -o T")
+        self.tryst("trace convert app.lua -n 2 --to tryst -o T")
         self.assertEqual(self.json_of("run T")["regions"], ["solve", "swap"])
         self.assert_close(self.json_of("run T --region solve")["time_s"], 10 * STEP_S, 0.002)
         self.require("otf2-print")

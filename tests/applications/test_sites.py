@@ -38,7 +38,7 @@ class RecordedSites(CommandTest):
                               if site["call"] == "MPI_Sendrecv"], [(2, 16)])
         self.assertRegex(self.tryst("run T"), r"MPI_Recv in exchange \(steps\.c:\d+\)\n"
                          r" +late sender.*\n +waits for MPI_Send in exchange")
-        self.tryst("trace convert T -o copy")
+        self.tryst("trace convert T --to tryst -o copy")
         self.assertEqual(self.sites("copy"), sites)
 
     def test_without_debugging_information_there_is_the_function(self) -> None:

@@ -16,10 +16,12 @@ class CoreSharing {
   /// What the stretch would have taken on a core of its own.
   Time own_time(Rank rank, const Stretch& stretch) const;
 
- private:
   /// From 0 to 1.
   double shared_part(Rank rank, const Stretch& stretch) const;
+  /// Of compute on a shared core, as a factor.
+  double slowdown() const { return slowdown_; }
 
+ private:
   /// For each rank, the best of its host.
   std::vector<std::uint32_t> best_paces_;
   double slowdown_ = 1;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/core.h>
+
 #include "traces/model/trace_builder.hpp"
 #include "traces/noise/spikes.hpp"
 #include "traces/noise/stretches.hpp"
@@ -67,6 +69,7 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
           times[i] = std::min(least, stretches[i].compute);
           corrections_[rank].emplace_back(stretches[i].position, times[i]);
         }
+        shared_s_ += share * sharing_.shared_part(rank, stretches[i]) * times[i].seconds();
         total_.removed_s += share * (stretches[i].compute - times[i]).seconds();
       }
       for (const auto& [i, usual] : find_spikes(times)) {
@@ -90,6 +93,16 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
     }
   }
   for (auto& corrections : corrections_) std::ranges::sort(corrections);
+}
+
+std::optional<std::string> Interruptions::warning(const std::string& trace) const {
+  constexpr double least_noticed_s = 0.05;
+  const double part = std::min(shared_s_ / (total_.recorded_s - total_.removed_s), 1.0);
+  if (shared_s_ < least_noticed_s || part < 0.75 || sharing_.slowdown() < 1.05) return std::nullopt;
+  return fmt::format(
+      "{}: the ranks shared their cores with other hardware threads for {:.0f}% of their compute, "
+      "so its times are uncertain. Record again when the computer is quieter.",
+      trace, 100 * part);
 }
 
 void Interruptions::remove(Rank rank, std::int64_t position, Event& event) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -21,12 +22,16 @@ class Interruptions {
   void remove(Rank rank, std::int64_t position, Event& event) const;
 
   const RemovedTime& total() const { return total_; }
+  /// A full sentence, if so little ran on a core of its own that much may be left.
+  std::optional<std::string> warning(const std::string& trace) const;
 
  private:
   CoreSharing sharing_;
   /// For each rank, in order: the events whose compute is not just what their own fields give.
   std::vector<std::vector<std::pair<std::int64_t, Time>>> corrections_;
   RemovedTime total_;
+  /// Of the mean rank.
+  double shared_s_ = 0;
 };
 
 /// Whether its compute was measured on a real computer.

@@ -142,6 +142,11 @@ Workload replay(Trace trace, const ReplayOptions& options) {
       std::make_shared<const Replay>(replayable(std::move(trace), options), options);
   std::vector<std::string> warnings = shared->trace.warnings();
   warn_of_idle_options(*shared, warnings);
+  std::optional<RemovedTime> removed;
+  if (const auto& interruptions = shared->interruptions) {
+    removed = interruptions->total();
+    if (auto warning = interruptions->warning(shared->trace.name)) warnings.push_back(*warning);
+  }
   return {.file = shared->trace.name,
           .ranks = shared->trace.size(),
           .start = [shared](const RunContext&) { return std::make_unique<ReplayProgram>(shared); },
@@ -149,8 +154,7 @@ Workload replay(Trace trace, const ReplayOptions& options) {
           .lines_repeat = shared->trace.sites != nullptr,
           .sites = shared->trace.sites,
           .is_replay = true,
-          .interruptions =
-              shared->interruptions ? std::optional(shared->interruptions->total()) : std::nullopt};
+          .interruptions = removed};
 }
 
 }  // namespace tryst::trace

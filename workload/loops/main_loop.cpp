@@ -64,12 +64,15 @@ struct Cutting {
   std::vector<std::pair<std::size_t, std::size_t>> kinds;
   /// How much of the run the laps hold, from 0 to about 1.
   double coverage = 0;
-  /// The share of the laps that are of the commonest kind.
-  double likeness = 0;
+  /// How many laps are of the commonest kind.
+  std::int64_t alike = 0;
   /// Few laps have far less compute than the others.
   bool is_even = false;
 
-  bool is_regular() const { return is_even && likeness >= 0.78; }
+  double likeness() const {
+    return static_cast<double>(alike) / static_cast<double>(anchors.size() - 1);
+  }
+  bool is_regular() const { return is_even && likeness() >= 0.78; }
 };
 
 /// Drops what is not of the loop: laps at either end that are like no other, and the lesser side
@@ -108,8 +111,7 @@ void sort_into_kinds(const CallSequence& calls, Cutting& cutting) {
   std::vector<std::pair<std::int64_t, std::size_t>> ranked;
   for (const auto& [hash, kind] : kinds) ranked.push_back(kind);
   std::ranges::sort(ranked);
-  cutting.likeness =
-      static_cast<double>(-ranked.front().first) / static_cast<double>(anchors.size() - 1);
+  cutting.alike = -ranked.front().first;
   const auto length = [&](std::size_t lap) { return anchors[lap + 1] - anchors[lap]; };
   for (const auto& [count, lap] : ranked) {
     if (cutting.kinds.size() == most_kinds) break;
@@ -203,7 +205,7 @@ std::optional<Cutting> best_cutting(const CallSequence& calls) {
   return std::move(*std::ranges::max_element(cuttings, {}, [&](const Cutting& cutting) {
     const bool is_regular = cutting.is_regular();
     return std::tuple(cutting.coverage >= enough, is_regular, cutting.is_even,
-                      is_regular ? 1 : cutting.likeness, cutting.anchors.size());
+                      is_regular ? cutting.alike : 0, cutting.likeness(), cutting.anchors.size());
   }));
 }
 

@@ -48,7 +48,7 @@ export function showSites(parent, { run }) {
     seconds(site.time_s),
     seconds(site.waiting_s),
     reasonBar(run, site, longest),
-    percent(site.critical_path_share),
+    site.critical_path_share === null ? "" : percent(site.critical_path_share),
     awaitedSites(site),
   ]);
   const legend = run.reasons
