@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from cases.traces import MELT, calibrated, json_of, lacks, note, real_melt_s, record
 from frame import Bench, case
+from recording import MELT, calibrated, json_of, lacks, note, real_melt_s, record
 
 
 def spread(times: list[float]) -> float:
@@ -44,7 +44,7 @@ def tolerance_testbed(bench: Bench) -> None:
     curve = json_of(bench, "tolerance", "melt-4", "-m", calibrated(bench, rates[0]),
                     "--bandwidth", parts)["bandwidth"]["curve"]
     for rate in rates:
-        point = min(curve, key=lambda at: abs(at["bandwidth_fraction"] * rates[0] - rate))
+        point = next(at for at in curve if abs(at["bandwidth_fraction"] * rates[0] - rate) < 1e-6)
         real = min(real_melt_s(bench, 4, rate) for _ in range(bench.repeats))
         error = point["time_s"] / real - 1
         note(bench, f"{rate} Mbit/s: {point['time_s']:.2f} s predicted, {real:.2f} s measured, "

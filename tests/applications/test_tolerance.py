@@ -35,8 +35,8 @@ class Tolerance(CommandTest):
         self.write("two.lua", "compute('1ms')\nsendrecv(1 - rank, '1MB', 1 - rank, '1MB')\n"
                    "loop(50, function() sendrecv(1 - rank, 0, 1 - rank, 0) end)")
         report = self.json_of("tolerance two.lua -n 2")
-        self.assertEqual([report[change]["sites"][0]["line"] for change in ("bandwidth", "latency")],
-                         [2, 3])
+        self.assertEqual(report["bandwidth"]["sites"][0]["line"], 2)
+        self.assertEqual(report["latency"]["sites"][0]["line"], 3)
 
     def test_only_the_region_counts(self) -> None:
         self.write("swap.lua", "compute('1s') " + SWAP)

@@ -224,7 +224,8 @@ class PageTest(unittest.TestCase):
         self.assertIn("network.latency", self.browser.text("[data-view=values]"))
 
     def test_sites_are_listed_for_a_region(self) -> None:
-        self.write("part.lua", f"compute('1ms') region([[{HOSTILE}]], function()\n{LATE_RECEIVE} end)")
+        self.write("part.lua",
+                   f"compute('1ms') region([[{HOSTILE}]], function()\n{LATE_RECEIVE} end)")
         self.show("run part.lua -m hand.toml -n 2 --region", HOSTILE)
         self.assertRegex(self.browser.text("[data-view=sites]"), r"MPI_Send\s+part\.lua:2\s+1\s")
         self.assertGreater(self.times_in_view()[0][0], 900)

@@ -32,7 +32,8 @@ const changes = [
  */
 function drawCurve(parent, { name, title, field, format }, curve, limits) {
   const isFraction = name === "bandwidth";
-  const points = [...curve, ...limits].sort((a, b) => (a[field] - b[field]) * (isFraction ? -1 : 1));
+  const direction = isFraction ? -1 : 1;
+  const points = [...curve, ...limits].sort((a, b) => (a[field] - b[field]) * direction);
   const domain = [points[0][field], points[points.length - 1][field]];
   const slowdowns = d3.extent(points, (/** @type {any} */ point) => point.slowdown);
   plot(parent, `Slowdown against ${title.toLowerCase()}`, (svg, width) => {
