@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-from frame import Bench, case
-from recording import MELT, calibrated, json_of, lacks, note, real_melt_s, record
+from frame import ROOT, Bench, Word, case
+from recording import MELT, calibrated, json_of, lacks, note, output_of, real_melt_s, record
 
 
 def spread(times: list[float]) -> float:
@@ -15,23 +15,28 @@ def spread(times: list[float]) -> float:
     return max(abs(time / statistics.median(times) - 1) for time in times)
 
 
-@case("record-repeats", "five recordings of LAMMPS while every core is busy", slow=True)
+def compare_recordings(bench: Bench, name: str, ranks: int, *program: Word) -> None:
+    traces = [f"busy-{name}-{trial}" for trial in range(5)]
+    with ExitStack() as stack:
+        for _ in os.sched_getaffinity(0):
+            hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
+            stack.callback(hog.kill)
+        for trace in traces:
+            record(bench, trace, "-n", ranks, *program)
+    kept, removed = ([json_of(bench, "run", trace, "-m", "lumi", "-p",
+                              f"interruptions={choice}")["time_s"] for trace in traces]
+                     for choice in ("keep", "remove"))
+    note(bench, f"{name} on {ranks} ranks: within {spread(removed):.1%} of "
+         f"{1e3 * statistics.median(removed):.0f} ms; as recorded, within {spread(kept):.1%} "
+         f"of {1e3 * statistics.median(kept):.0f} ms", "5%", spread(removed) <= 0.05)
+
+
+@case("record-repeats", "five recordings of one program while every core is busy", slow=True)
 def record_repeats(bench: Bench) -> None:
-    if lacks(bench, "lmp", "lammps and lammps-examples"):
-        return
-    for ranks in (2, 8):
-        with ExitStack() as stack:
-            for _ in os.sched_getaffinity(0):
-                hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
-                stack.callback(hog.kill)
-            for trial in range(5):
-                record(bench, f"busy-{trial}", "-n", ranks, *MELT)
-        kept, removed = ([json_of(bench, "run", f"busy-{trial}", "-m", "lumi", "-p",
-                                  f"interruptions={choice}")["time_s"] for trial in range(5)]
-                         for choice in ("keep", "remove"))
-        note(bench, f"{ranks} ranks: within {spread(removed):.1%} of "
-             f"{1e3 * statistics.median(removed):.0f} ms; as recorded, within {spread(kept):.1%} "
-             f"of {1e3 * statistics.median(kept):.0f} ms", "5%", spread(removed) <= 0.05)
+    output_of(bench, "mpicc.openmpi", "-O2", "-o", "imbalance", ROOT / "bench/traces/imbalance.c")
+    compare_recordings(bench, "imbalance", 2, "./imbalance")
+    if not lacks(bench, "lmp", "lammps and lammps-examples"):
+        compare_recordings(bench, "melt", 2, *MELT)
 
 
 @case("tolerance-testbed", "the bandwidth curve of LAMMPS on 4 hosts of the testbed", slow=True)
