@@ -39,18 +39,27 @@ def record_repeats(bench: Bench) -> None:
         compare_recordings(bench, "melt", 2, *MELT)
 
 
-@case("tolerance-testbed", "the bandwidth curve of LAMMPS on 4 hosts of the testbed", slow=True)
-def tolerance_testbed(bench: Bench) -> None:
+def check_bandwidth_curve(bench: Bench, ranks: int) -> None:
     if lacks(bench, "lmp", "lammps and lammps-examples"):
         return
     rates = (100, 75, 50, 25)
-    record(bench, "melt-4", "-n", 4, *MELT)
+    record(bench, "melt", "-n", ranks, *MELT)
     parts = ",".join(f"{rate / rates[0]}" for rate in rates)
-    curve = json_of(bench, "tolerance", "melt-4", "-m", calibrated(bench, rates[0]),
+    curve = json_of(bench, "tolerance", "melt", "-m", calibrated(bench, rates[0]),
                     "--bandwidth", parts)["bandwidth"]["curve"]
     for rate in rates:
         point = next(at for at in curve if abs(at["bandwidth_fraction"] * rates[0] - rate) < 1e-6)
-        real = min(real_melt_s(bench, 4, rate) for _ in range(bench.repeats))
+        real = min(real_melt_s(bench, ranks, rate) for _ in range(bench.repeats))
         error = point["time_s"] / real - 1
         note(bench, f"{rate} Mbit/s: {point['time_s']:.2f} s predicted, {real:.2f} s measured, "
              f"{error:+.1%}", "5%", abs(error) <= 0.05)
+
+
+@case("tolerance-2", "the bandwidth curve of LAMMPS on 2 hosts of the testbed", slow=True)
+def tolerance_on_two(bench: Bench) -> None:
+    check_bandwidth_curve(bench, 2)
+
+
+@case("tolerance-4", "the same on 4 hosts", slow=True)
+def tolerance_on_four(bench: Bench) -> None:
+    check_bandwidth_curve(bench, 4)

@@ -76,7 +76,8 @@ def melt_testbed(bench: Bench) -> None:
         record(bench, f"melt-{ranks}", "-n", ranks, *MELT)
         for rate in (25, 50):
             machine = calibrated(bench, rate)
-            predicted = json_of(bench, "run", f"melt-{ranks}", "-m", machine)["time_s"]
+            predicted = json_of(bench, "run", f"melt-{ranks}", "-m", machine,
+                                "-p", "interruptions=keep")["time_s"]
             real = statistics.median(real_melt_s(bench, ranks, rate) for _ in range(bench.repeats))
             error = predicted / real - 1
             note(bench, f"{ranks} ranks at {rate} Mbit/s: {predicted:.2f} s predicted, "

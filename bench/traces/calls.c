@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 int main(int argc, char** argv) {
-  enum { rounds = 9, repetitions = 100000, calls = 3 };
+  enum { rounds = 400, repetitions = 2000, calls = 3 };
   double best = 1e9, out = 0, in = 0;
   MPI_Init(&argc, &argv);
   for (int round = 0; round < rounds; ++round) {

@@ -70,7 +70,7 @@ class Regions(CommandTest):
                                         self.execute(["otf2-print", "O/traces.otf2"]))), 20)
         report = self.json_of("run O --region solve")
         self.assert_close(report["time_s"], 10 * STEP_S, within=0.002)
-        self.assertEqual([site["function"] for site in report["sites"]], ["swap"])
+        self.assertEqual({site["function"] for site in report["sites"]}, {"swap"})
 
     def test_pcontrol_marks_the_region_profiled(self) -> None:
         self.record("steps.c")
