@@ -15,6 +15,7 @@ void add_jobs(Syntax& tryst);
 void add_traffic(Syntax& tryst);
 void add_record(Syntax& tryst);
 void add_trace(Syntax& tryst);
+void add_skeleton(Syntax& tryst);
 void add_calibrate(Syntax& tryst);
 void add_validate(Syntax& tryst);
 void add_noise(Syntax& tryst);
@@ -32,7 +33,7 @@ void add_machine_exchange(Syntax& machine);
 /// In the order of the help.
 inline constexpr std::array commands{
     add_run,    add_sweep,   add_advise,    add_diagnose,   add_map,    add_jobs,  add_traffic,
-    add_record, add_trace,   add_calibrate, add_validate,   add_noise,  add_batch, add_tune,
+    add_record, add_trace, add_skeleton, add_calibrate, add_validate,   add_noise,  add_batch, add_tune,
     add_links,  add_machine, add_patterns,  add_completion, add_manual,
 };
 

@@ -1,0 +1,179 @@
+#include "study/skeleton/outline/shortening.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "sim/text.hpp"
+
+namespace tryst::skeleton {
+namespace {
+
+using enum Statement::Type;
+
+/// Its size is small, and no law of the ranks.
+bool is_small_collective(const Statement& statement, const Shapes& shapes) {
+  constexpr double small_size = 512;
+  if (!statement.is_call()) return false;
+  const Shape& shape = shapes[statement.token.shape];
+  const auto is_alike = [&](const Sample& sample) {
+    return sample.bytes >= sample.runs * (statement.bytes / 2 - 8);
+  };
+  return shape.kind == Shape::Kind::collective && !shape.posts_request &&
+         statement.guard.admits_all() && statement.bytes <= small_size &&
+         std::ranges::all_of(statement.samples, is_alike);
+}
+
+/// Small collectives of one kind.
+struct Pool {
+  Statement call;
+  std::int64_t passes = 0;
+  std::map<std::string, std::int64_t> sites;
+};
+
+class Pooler {
+ public:
+  Pooler(Shapes& shapes, std::size_t traces) : shapes_(shapes), work_(traces) {}
+
+  /// `passes` is how often it runs in the largest trace.
+  void take(const Statement& statement, std::int64_t passes) {
+    for (std::size_t i = 0; i < work_.size(); ++i) work_[i].work += statement.samples[i].work;
+    if (!statement.is_call()) return;
+    Shape shape = shapes_[statement.token.shape];
+    const std::string site = std::exchange(shape.site, {});
+    shape.options.clear();
+    Token token = statement.token;
+    token.shape = shapes_.id_of(shape);
+    auto pool = std::ranges::find(pools_, token, [](const Pool& p) { return p.call.token; });
+    if (pool == pools_.end()) {
+      pool = pools_.insert(pool, {{.token = token, .samples = std::vector<Sample>(work_.size())}});
+    }
+    pool->passes += passes;
+    pool->sites[site] += passes;
+    for (std::size_t i = 0; i < work_.size(); ++i) {
+      pool->call.samples[i] += {statement.samples[i].runs, statement.samples[i].bytes};
+    }
+  }
+
+  void add_to(Outline& outline) {
+    const std::size_t first = outline.size();
+    for (Pool& pool : pools_) {
+      Shape shape = shapes_[pool.call.token.shape];
+      shape.site = std::ranges::max(pool.sites, {}, [](const auto& site) { return site.second; }).first;
+      if (pool.sites.size() > 1) {
+        shape.site += fmt::format(" and {}", counted(std::ssize(pool.sites) - 1, "other site"));
+      }
+      pool.call.token.shape = shapes_.id_of(shape);
+      if (pool.passes > 1) outline.push_back(bound(begin_loop, pool.passes, 1));
+      outline.push_back(pool.call);
+      if (pool.passes > 1) outline.push_back(bound(end_loop, 0, pool.passes));
+    }
+    for (std::size_t i = 0; i < work_.size(); ++i) outline[first].samples[i].work = work_[i].work;
+  }
+
+ private:
+  Statement bound(Statement::Type type, std::int64_t passes, std::int64_t runs) const {
+    return {.type = type,
+            .passes = passes,
+            .samples = std::vector<Sample>(work_.size(), {static_cast<double>(runs)})};
+  }
+
+  Shapes& shapes_;
+  std::vector<Sample> work_;
+  std::vector<Pool> pools_;
+};
+
+/// The end of the small collectives from `first` on, which may be in short loops.
+std::size_t end_of_small_collectives(const Outline& outline, std::size_t first,
+                                     const Shapes& shapes) {
+  constexpr std::int64_t short_loop = 64;
+  std::size_t end = first;
+  int depth = 0;
+  for (std::size_t i = first; i < outline.size(); ++i) {
+    if (outline[i].type == begin_loop && outline[i].passes <= short_loop) {
+      ++depth;
+    } else if (outline[i].type == end_loop) {
+      --depth;
+    } else if (!is_small_collective(outline[i], shapes)) {
+      break;
+    }
+    if (depth == 0) end = i + 1;
+  }
+  return end;
+}
+
+void add_pooled(Outline& outline, std::span<const Statement> statements, Shapes& shapes) {
+  Pooler pooler(shapes, statements.front().samples.size());
+  std::vector<std::int64_t> passes{1};
+  for (const Statement& statement : statements) {
+    if (statement.type == begin_loop) passes.push_back(passes.back() * statement.passes);
+    if (statement.type == end_loop) passes.pop_back();
+    pooler.take(statement, passes.back());
+  }
+  pooler.add_to(outline);
+}
+
+/// The statements are those of one block that the same ranks run.
+void pool_compute_of(Outline& outline, const std::vector<std::size_t>& statements) {
+  constexpr double least_share = 0.05;
+  const auto weight = [&](std::size_t statement) {
+    const Work& work = outline[statement].samples.back().work;
+    return work.mean + work.root_extra;
+  };
+  double total = 0;
+  for (const std::size_t statement : statements) total += weight(statement);
+  const double least = std::min(least_share * total, weight(std::ranges::max(statements, {}, weight)));
+  const auto is_long = [&](std::size_t statement) { return weight(statement) >= least; };
+
+  // Decided first, since pooling changes the weights.
+  std::vector<std::size_t> carriers;
+  std::size_t carrier = *std::ranges::find_if(statements, is_long);
+  for (const std::size_t statement : statements) {
+    if (is_long(statement)) carrier = statement;
+    carriers.push_back(carrier);
+  }
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    if (carriers[i] == statements[i]) continue;
+    std::vector<Sample>& samples = outline[statements[i]].samples;
+    for (std::size_t trace = 0; trace < samples.size(); ++trace) {
+      outline[carriers[i]].samples[trace].work += std::exchange(samples[trace].work, {});
+    }
+  }
+}
+
+}  // namespace
+
+void pool_small_collectives(Outline& outline, Shapes& shapes) {
+  constexpr std::size_t fewest_pooled = 6;
+  const std::vector<std::size_t> others = other_ends(outline);
+  Outline pooled;
+  for (std::size_t first = 0; first < outline.size();) {
+    std::size_t end = end_of_small_collectives(outline, first, shapes);
+    if (end - first >= fewest_pooled) {
+      add_pooled(pooled, std::span(outline).subspan(first, end - first), shapes);
+    } else {
+      end = (outline[first].begins_block() ? others[first] : first) + 1;
+      pooled.insert(pooled.end(), outline.begin() + first, outline.begin() + end);
+    }
+    first = end;
+  }
+  outline = std::move(pooled);
+}
+
+void pool_short_compute(Outline& outline) {
+  // By the start of their block, counted from 1, and their guard.
+  std::map<std::pair<std::size_t, Guard>, std::vector<std::size_t>> groups;
+  std::vector<std::size_t> open{0};
+  for (std::size_t i = 0; i < outline.size(); ++i) {
+    groups[{open.back(), outline[i].guard}].push_back(i);
+    if (outline[i].begins_block()) open.push_back(i + 1);
+    if (outline[i].ends_block()) open.pop_back();
+  }
+  for (const auto& [block, statements] : groups) pool_compute_of(outline, statements);
+}
+
+}  // namespace tryst::skeleton
