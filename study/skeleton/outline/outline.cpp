@@ -52,7 +52,8 @@ struct StepGroup {
 std::vector<StepGroup> group_steps(const Sequence& sequence, const Cuts& cuts) {
   std::map<std::vector<std::pair<Token, Guard>>, StepGroup> by_calls;
   for (std::size_t step = 1; step < cuts.size(); ++step) {
-    const auto items = std::span(sequence.items).subspan(cuts[step - 1], cuts[step] - cuts[step - 1]);
+    const auto items =
+        std::span(sequence.items).subspan(cuts[step - 1], cuts[step] - cuts[step - 1]);
     std::vector<std::pair<Token, Guard>> calls;
     for (const Item& item : items) calls.emplace_back(item.token, item.guard);
     StepGroup& group = by_calls[std::move(calls)];
@@ -148,26 +149,23 @@ bool has_same_steps_in_all(const Outline& outline) {
 
 Outline outline_of(std::span<const Sequence> sequences, const Shapes& shapes) {
   const Sequence& largest = sequences.back();
-  const std::vector<Cuts> ways = ways_to_cut(largest, shapes);
-  Outline best;
-  if (ways.empty()) {
-    add_folded(best, statements_of(largest.items));
-  } else {
-    best = outline_with(largest, ways.front(), shapes);
-  }
-  add_samples(best, sequences, shapes);
-  if (ways.empty() || has_same_steps_in_all(best)) return best;
+  const auto sampled = [&](const Cuts& cuts) {
+    Outline outline;
+    if (cuts.empty()) {
+      add_folded(outline, statements_of(largest.items));
+    } else {
+      outline = outline_with(largest, cuts, shapes);
+    }
+    add_samples(outline, sequences, shapes);
+    return outline;
+  };
+  const Loops loops = find_loops(largest, shapes);
+  Outline outline = sampled(loops.main);
+  if (loops.outer.empty() || has_same_steps_in_all(outline)) return outline;
 
-  // A loop that grows with the ranks, such as a ring's, is more likely within the main loop.
-  constexpr std::size_t most_tried = 8;
-  for (const Cuts& cuts : std::span(ways).first(std::min(ways.size(), most_tried))) {
-    if (2 * cuts.size() > ways.front().size() + 1) continue;
-    Outline outer = outline_with(largest, cuts, shapes);
-    if (outer.size() > 2 * best.size()) continue;
-    add_samples(outer, sequences, shapes);
-    if (has_same_steps_in_all(outer)) return outer;
-  }
-  return best;
+  // A loop that grows with the ranks, such as a ring's, is more likely a part of each step.
+  Outline outer = sampled(loops.outer);
+  return has_same_steps_in_all(outer) && outer.size() <= 2 * outline.size() ? outer : outline;
 }
 
 }  // namespace tryst::skeleton

@@ -63,7 +63,9 @@ class Pooler {
     const std::size_t first = outline.size();
     for (Pool& pool : pools_) {
       Shape shape = shapes_[pool.call.token.shape];
-      shape.site = std::ranges::max(pool.sites, {}, [](const auto& site) { return site.second; }).first;
+      shape.site = std::ranges::max_element(pool.sites, {}, [](const auto& site) {
+                     return site.second;
+                   })->first;
       if (pool.sites.size() > 1) {
         shape.site += fmt::format(" and {}", counted(std::ssize(pool.sites) - 1, "other site"));
       }
@@ -126,7 +128,8 @@ void pool_compute_of(Outline& outline, const std::vector<std::size_t>& statement
   };
   double total = 0;
   for (const std::size_t statement : statements) total += weight(statement);
-  const double least = std::min(least_share * total, weight(std::ranges::max(statements, {}, weight)));
+  const double least =
+      std::min(least_share * total, weight(std::ranges::max(statements, {}, weight)));
   const auto is_long = [&](std::size_t statement) { return weight(statement) >= least; };
 
   // Decided first, since pooling changes the weights.

@@ -3,41 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <unordered_map>
+#include <span>
 
-#include "sim/random.hpp"
+#include "workload/loops/main_loop.hpp"
 
 namespace tryst::skeleton {
 namespace {
-
-/// Tells stretches of a sequence apart in constant time, by a polynomial hash.
-class Fingerprints {
- public:
-  explicit Fingerprints(const std::vector<Item>& items) {
-    std::map<std::pair<Token, Guard>, std::uint64_t> numbers;
-    for (const Item& item : items) {
-      const auto number = numbers.try_emplace({item.token, item.guard}, numbers.size() + 1).first;
-      prefixes_.push_back((times(prefixes_.back(), base) + mix_bits(number->second) % prime) % prime);
-      powers_.push_back(times(powers_.back(), base));
-    }
-  }
-
-  std::size_t size() const { return prefixes_.size() - 1; }
-  std::uint64_t of(std::size_t first, std::size_t last) const {
-    return (prefixes_[last] + prime - times(prefixes_[first], powers_[last - first])) % prime;
-  }
-
- private:
-  static constexpr std::uint64_t prime = (std::uint64_t{1} << 61) - 1;
-  static constexpr std::uint64_t base = 0x1f3d5b79a3c5e791;
-
-  static std::uint64_t times(std::uint64_t a, std::uint64_t b) {
-    return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b % prime);
-  }
-
-  std::vector<std::uint64_t> prefixes_{0};
-  std::vector<std::uint64_t> powers_{1};
-};
 
 /// The places between items with no request or message under way. A program that always has some,
 /// as a pipeline does, may be cut anywhere.
@@ -62,90 +33,74 @@ Cuts quiet_places(const std::vector<Item>& items, const Shapes& shapes) {
   return places;
 }
 
-struct StepKind {
-  std::size_t length = 0;
-  std::size_t count = 0;
+/// The items from each quiet place to the next, each as one call for the finder of the main loop.
+struct Phrases {
+  std::vector<LoopCall> calls;
+  /// One more than the calls.
+  Cuts starts;
 };
 
-using StepKinds = std::map<std::uint64_t, StepKind>;
-
-StepKinds kinds_of_step(const Cuts& cuts, const Fingerprints& prints) {
-  StepKinds kinds;
-  for (std::size_t i = 1; i < cuts.size(); ++i) {
-    StepKind& kind = kinds[prints.of(cuts[i - 1], cuts[i])];
-    kind = {cuts[i] - cuts[i - 1], kind.count + 1};
+Phrases phrases_of(const std::vector<Item>& items, const Shapes& shapes) {
+  Phrases phrases{.starts = quiet_places(items, shapes)};
+  std::map<std::vector<ShapeId>, std::uint32_t> places;
+  std::map<std::vector<Token>, Rank> peers;
+  for (std::size_t phrase = 0; phrase + 1 < phrases.starts.size(); ++phrase) {
+    std::vector<ShapeId> place;
+    std::vector<Token> tokens;
+    double compute = 0;
+    for (std::size_t i = phrases.starts[phrase]; i < phrases.starts[phrase + 1]; ++i) {
+      place.push_back(items[i].token.shape);
+      tokens.push_back(items[i].token);
+      compute += items[i].work.mean + items[i].pass_compute;
+    }
+    phrases.calls.push_back({places.try_emplace(place, places.size()).first->second,
+                             peers.try_emplace(tokens, peers.size()).first->second,
+                             Time::from_seconds(compute)});
   }
-  return kinds;
+  return phrases;
 }
 
-/// A marker bounds the steps between its first and last occurrence. One more may lie on either side.
-void extend(Cuts& cuts, const Fingerprints& prints) {
-  const StepKinds kinds = kinds_of_step(cuts, prints);
-  const bool is_first_usual = kinds.size() == 1 || kinds.at(prints.of(cuts[0], cuts[1])).count > 1;
-  std::size_t start = cuts.front();
-  std::size_t end = cuts.back();
-  for (const auto& [print, kind] : kinds) {
-    if (is_first_usual && kind.length <= cuts.front() &&
-        prints.of(cuts.front() - kind.length, cuts.front()) == print) {
-      start = std::min(start, cuts.front() - kind.length);
-    }
-    if (cuts.back() + kind.length < prints.size() &&
-        prints.of(cuts.back(), cuts.back() + kind.length) == print) {
-      end = std::max(end, cuts.back() + kind.length);
-    }
-  }
-  if (start < cuts.front()) cuts.insert(cuts.begin(), start);
-  if (end > cuts.back()) cuts.push_back(end);
+/// Positions among the phrases.
+Cuts steps_among(const Phrases& phrases) {
+  std::optional<MainLoop> loop = find_main_loop(phrases.calls);
+  if (!loop) return {};
+  loop->steps.push_back(loop->end);
+  return std::move(loop->steps);
 }
 
-/// Steps that take turns are more likely the parts of one step, so an even mix counts as longer.
-double description_length(const Cuts& cuts, const Fingerprints& prints) {
-  std::size_t length = prints.size() - (cuts.back() - cuts.front());
-  std::size_t commonest = 0;
-  for (const auto& [print, kind] : kinds_of_step(cuts, prints)) {
-    length += kind.length + 1;
-    commonest = std::max(commonest, kind.count);
+/// Leaves out each step that starts as the one before it does, as far as it does.
+Phrases without_repeats(const Phrases& phrases, const Cuts& steps) {
+  std::vector<bool> repeats(phrases.calls.size());
+  const auto call = [&](std::size_t step) { return phrases.calls.begin() + steps[step]; };
+  for (std::size_t step = 1; step + 1 < steps.size(); ++step) {
+    const auto [before, own] =
+        std::ranges::mismatch(call(step - 1), call(step), call(step), call(step + 1), {},
+                              &LoopCall::peer, &LoopCall::peer);
+    if (before == call(step)) std::fill_n(repeats.begin() + steps[step], own - call(step), true);
   }
-  const double unusual = 1 - static_cast<double>(commonest) / static_cast<double>(cuts.size() - 1);
-  return static_cast<double>(length) * (1 + unusual);
+  Phrases kept;
+  for (std::size_t i = 0; i < repeats.size(); ++i) {
+    if (repeats[i]) continue;
+    kept.calls.push_back(phrases.calls[i]);
+    kept.starts.push_back(phrases.starts[i]);
+  }
+  kept.starts.push_back(phrases.starts.back());
+  return kept;
 }
 
-/// A marker is what lies between a few quiet places. Each gives cuts after it, and cuts before it.
-std::vector<Cuts> cuts_at_markers(const Cuts& places, const Fingerprints& prints) {
-  std::vector<Cuts> all;
-  for (const bool is_after : {true, false}) {
-    for (const std::size_t span : {1, 2, 4}) {
-      std::unordered_map<std::uint64_t, std::size_t> markers;
-      for (std::size_t i = span; i < places.size(); ++i) {
-        const auto [marker, is_new] =
-            markers.try_emplace(prints.of(places[i - span], places[i]), all.size());
-        if (is_new) all.emplace_back();
-        all[marker->second].push_back(places[is_after ? i : i - span]);
-      }
-      std::erase_if(all, [](const Cuts& cuts) { return cuts.size() < 2; });
-    }
-  }
-  return all;
+Cuts among_items(Cuts cuts, const Phrases& phrases) {
+  for (std::size_t& cut : cuts) cut = phrases.starts[cut];
+  return cuts;
 }
 
 }  // namespace
 
-std::vector<Cuts> ways_to_cut(const Sequence& sequence, const Shapes& shapes) {
-  const Fingerprints prints(sequence.items);
-  std::multimap<double, Cuts> by_length;
-  for (Cuts& cuts : cuts_at_markers(quiet_places(sequence.items, shapes), prints)) {
-    extend(cuts, prints);
-    const double length = description_length(cuts, prints);
-    if (cuts.size() > 2 && length <= static_cast<double>(prints.size())) {
-      by_length.emplace(length, std::move(cuts));
-    }
-  }
-  std::vector<Cuts> ways;
-  for (auto& [length, cuts] : by_length) {
-    const auto has_as_many = [size = cuts.size()](const Cuts& way) { return way.size() == size; };
-    if (std::ranges::none_of(ways, has_as_many)) ways.push_back(std::move(cuts));
-  }
-  return ways;
+Loops find_loops(const Sequence& sequence, const Shapes& shapes) {
+  const Phrases phrases = phrases_of(sequence.items, shapes);
+  const Cuts main = steps_among(phrases);
+  if (main.empty()) return {};
+  const Phrases rest = without_repeats(phrases, main);
+  return {among_items(main, phrases), among_items(steps_among(rest), rest)};
 }
 
 }  // namespace tryst::skeleton

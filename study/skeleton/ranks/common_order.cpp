@@ -114,16 +114,16 @@ class Supersequence {
 }  // namespace
 
 CommonOrder common_order(const Tokens& tokens, const Grid& grid, const Shapes& shapes) {
-  using Sequence = std::vector<std::int32_t>;
-  std::map<Sequence, std::vector<Rank>> by_sequence;
+  using Numbers = std::vector<std::int32_t>;
+  std::map<Numbers, std::vector<Rank>> by_sequence;
   for (Rank rank = 0; rank < grid.size(); ++rank) {
-    Sequence sequence = tokens.ranks[rank];
+    Numbers sequence = tokens.ranks[rank];
     std::erase(sequence, Tokens::none);
     by_sequence[std::move(sequence)].push_back(rank);
   }
   // A rank with all its neighbours comes first, and fixes the order for those that lack some.
-  std::vector<std::pair<Sequence, std::vector<Rank>>> cohorts(by_sequence.begin(),
-                                                              by_sequence.end());
+  std::vector<std::pair<Numbers, std::vector<Rank>>> cohorts(by_sequence.begin(),
+                                                             by_sequence.end());
   std::ranges::stable_sort(cohorts, std::greater(), [](const auto& cohort) {
     return std::pair(cohort.first.size(), cohort.second.size());
   });
@@ -132,7 +132,7 @@ CommonOrder common_order(const Tokens& tokens, const Grid& grid, const Shapes& s
   Supersequence merged;
   CommonOrder order;
   for (const auto& [sequence, ranks] : cohorts) {
-    const Sequence keys = occurrences.keys_of(sequence);
+    const Numbers keys = occurrences.keys_of(sequence);
     order.cohorts.push_back({ranks, merged.add(keys, occurrences.count())});
   }
   order.tokens.resize(merged.size());

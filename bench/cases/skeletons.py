@@ -1,0 +1,93 @@
+"""Skeletons from runs on up to 128 ranks, against the program itself on many more."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cases.traces import json_of, lacks, note, output_of
+from frame import ROOT, Bench, Word, case
+
+INPUTS = ROOT / "bench/skeletons"
+MACHINE: list[Word] = ["-m", "lumi", "--ppn", 128]
+TRACED_RANKS = (16, 32, 64, 128)
+TARGETS = {"messages": 0.05, "bytes": 0.05, "time_s": 0.1}
+
+# The command line for a number of ranks.
+Program = Callable[[int], list[Word]]
+
+
+def simulated(bench: Bench, name: str, program: Program, ranks: int, *options: Word) -> Any:
+    """The result is kept, since a large run takes minutes."""
+    kept = bench.folder / f"{name}-{ranks}.json"
+    if not kept.exists():
+        kept.write_text(output_of(bench, bench.tryst_path, "run", *MACHINE, "-n", ranks, "--json",
+                                  *options, "--", *program(ranks)))
+    return json.loads(kept.read_text())
+
+
+def skeleton_of(bench: Bench, name: str, program: Program) -> Path:
+    for ranks in TRACED_RANKS:
+        simulated(bench, name, program, ranks, "--save-trace", f"{name}-{ranks}")
+    pattern = bench.folder / f"{name}.lua"
+    traces = [f"{name}-{ranks}" for ranks in TRACED_RANKS]
+    check = json_of(bench, "skeleton", *traces, "-o", pattern, *MACHINE)["check"]
+    errors = ", ".join(f"{what} {error:+.1%}" for what, error in check["predicted"]["errors"].items())
+    bench.notes.append(f"{name}: {len(pattern.read_text().splitlines())} lines; its own check has "
+                       + errors)
+    return pattern
+
+
+def compare(bench: Bench, name: str, program: Program, ranks: int) -> None:
+    pattern = skeleton_of(bench, name, program)
+    predicted = json.loads(bench.tryst(f"{name} on {ranks}", pattern, *MACHINE, "-n", ranks).output)
+    right = simulated(bench, name, program, ranks)
+    for field, target in TARGETS.items():
+        error = predicted[field] / right[field] - 1
+        note(bench, f"{name}: {field} {predicted[field]:.4g} for {right[field]:.4g}, {error:+.1%}",
+             f"{target:.0%}", abs(error) <= target)
+
+
+def compiled(bench: Bench, name: str, *arguments: Word) -> Program:
+    output_of(bench, "mpicc.openmpi", "-O2", "-g", "-o", name, INPUTS / f"{name}.c")
+    return lambda _: [f"./{name}", *arguments]
+
+
+def melt(cells: list[int]) -> list[Word]:
+    variables = [word for pair in zip("xyz", cells) for word in ("-var", pair[0], str(pair[1]))]
+    return ["lmp", "-in", INPUTS / "in.melt", "-log", "none", "-screen", "none", "-nocite",
+            "-var", "steps", 60, *variables]
+
+
+def weak_melt(ranks: int) -> list[Word]:
+    """256 atoms for each of a power of two of ranks."""
+    doublings = ranks.bit_length() - 1
+    return melt([4 << (doublings + axis) // 3 for axis in range(3)])
+
+
+@case("skeleton-melt", "LAMMPS on 512 ranks, in weak and strong scaling", slow=True)
+def skeleton_melt(bench: Bench) -> None:
+    if not lacks(bench, "lmp", "lammps"):
+        compare(bench, "melt-weak", weak_melt, 512)
+        compare(bench, "melt-strong", lambda _: melt([32, 32, 32]), 512)
+
+
+@case("skeleton-halo", "a stencil in C on 4,096 ranks, in weak and strong scaling", slow=True)
+def skeleton_halo(bench: Bench) -> None:
+    compare(bench, "halo-weak", compiled(bench, "halo", -16, 20), 4096)
+    compare(bench, "halo-strong", compiled(bench, "halo", 256, 20), 4096)
+
+
+@case("skeleton-transpose", "a transpose in C on 1,024 ranks, in two ways", slow=True)
+def skeleton_transpose(bench: Bench) -> None:
+    for way in ("alltoall", "pairwise"):
+        compare(bench, f"transpose-{way}", compiled(bench, "transpose", 4096, 3, way), 1024)
+
+
+@case("skeleton-speed", "ten steps of the LAMMPS skeleton on 32,768 ranks", slow=True)
+def skeleton_speed(bench: Bench) -> None:
+    if lacks(bench, "lmp", "lammps"):
+        return
+    pattern = skeleton_of(bench, "melt-weak", weak_melt)
+    run = bench.tryst("Ten steps", pattern, *MACHINE, "-n", 32768, "-p", "steps=10")
+    note(bench, f"{run.wall_s:.0f} s on one thread", "60 s", run.wall_s <= 60)
