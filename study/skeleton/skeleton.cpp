@@ -24,7 +24,8 @@ trace::Trace read_whole_trace(const std::string& path, const Limits& limits) {
   }
   trace::Trace trace = trace::read_trace(path, limits);
   if (!trace.is_complete()) {
-    throw InputError({path}, "the trace is cut short before MPI_Finalize\n" + trace.describe_cuts());
+    throw InputError({path},
+                     "the trace is cut short before MPI_Finalize\n" + trace.describe_cuts());
   }
   if (trace.size() < 2) throw InputError({path}, "a trace of one rank has no traffic to go by");
   return trace;
@@ -32,7 +33,8 @@ trace::Trace read_whole_trace(const std::string& path, const Limits& limits) {
 
 std::vector<trace::Trace> read_in_order_of_size(const SkeletonRequest& request) {
   if (request.traces.size() < 2) {
-    throw InputError("a skeleton needs traces on at least two numbers of ranks, and four are better");
+    throw InputError(
+        "a skeleton needs traces on at least two numbers of ranks, and four are better");
   }
   std::vector<trace::Trace> traces;
   std::int64_t events = 0;
@@ -40,8 +42,9 @@ std::vector<trace::Trace> read_in_order_of_size(const SkeletonRequest& request) 
     trace::Trace trace = read_whole_trace(path, request.scenario.limits);
     for (const trace::RankSurvey& rank : trace.ranks) events += rank.events;
     if (events > most_skeleton_events) {
-      throw InputError({path}, fmt::format("the traces have more than {} in all; record fewer steps",
-                                           counted(most_skeleton_events, "event")));
+      throw InputError({path},
+                       fmt::format("the traces have more than {} in all; record fewer steps",
+                                   counted(most_skeleton_events, "event")));
     }
     const auto place = std::ranges::lower_bound(traces, trace.size(), {}, &trace::Trace::size);
     if (place != traces.end() && place->size() == trace.size()) {
@@ -56,8 +59,7 @@ std::vector<trace::Trace> read_in_order_of_size(const SkeletonRequest& request) 
 /// Runs workloads on as many ranks as the largest trace has.
 class SkeletonCheck {
  public:
-  SkeletonCheck(const SkeletonRequest& request, const trace::Trace& largest)
-      : file_(request.file) {
+  SkeletonCheck(const SkeletonRequest& request, const trace::Trace& largest) : file_(request.file) {
     ScenarioRequest asked = request.scenario;
     asked.workload = largest.name;
     scenario_ = prepare(asked, [&] { return trace::replay(largest); });
@@ -85,9 +87,9 @@ class SkeletonCheck {
 void check_one_program(const skeleton::Model& model, std::span<const trace::Trace> traces,
                        std::vector<std::string>& warnings) {
   constexpr double usual_share = 0.8;
-  constexpr double least_share = 0.2;
+  constexpr double least_share = 0.4;
   for (std::size_t i = 0; i + 1 < traces.size(); ++i) {
-    const double share = model.shares_matched[i];
+    const double share = model.shares_in_common[i];
     const std::string fact = fmt::format("only {:.0f}% of its calls are like those of {}",
                                          100 * share, traces.back().name);
     if (share < least_share) {

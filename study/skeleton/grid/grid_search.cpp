@@ -16,6 +16,7 @@ namespace {
 
 // A description's length is counted in units of one pair of ranks that is listed outright.
 constexpr double axis_length = 0.25;
+constexpr double exception_length = 4;
 constexpr double same_length = 1e-6;
 
 using Extents = std::vector<Rank>;
@@ -61,9 +62,9 @@ double length_of_pairs(const GridEvidence& trace, const Grid& grid) {
   }
   double length = transposes ? 1 : 0;
   for (const auto& [offset, ranks] : users) {
-    double described = 1 + grid.ranks_with(offset) - ranks;
+    double described = 1 + exception_length * (grid.ranks_with(offset) - ranks);
     for (const Rank step : offset) described += std::log2(std::max(std::abs(step), 1));
-    length += std::min<double>(described, ranks + 0.5);
+    length += std::min<double>(described, ranks + 0.1);
   }
   return length;
 }
@@ -121,7 +122,8 @@ Grid best_grid(const GridEvidence& trace) {
   return best;
 }
 
-/// The shapes with the axes of `largest` that describe a smaller trace best. They are often several.
+/// The shapes with the axes of `largest` that describe a smaller trace best. They are often
+/// several.
 std::vector<Extents> likely_extents(const GridEvidence& trace, const Grid& largest) {
   // An axis of one rank may be lost at no cost, and edges are unseen on an axis of two.
   const auto length_of = [&](const Extents& extents) {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <optional>
+#include <set>
 #include <vector>
 
 #include <boost/math/tools/minima.hpp>
@@ -40,7 +40,8 @@ std::vector<Hypothesis> hypotheses_for(const Grid& grid, Quantity quantity, Axes
   }
   for (Axes padded = 1; padded <= face; ++padded) {
     const bool is_linear = std::has_single_bit(face);
-    if ((padded & ~face) != 0 || is_linear || (quantity == Quantity::time && padded != face)) continue;
+    if ((padded & ~face) != 0 || is_linear || (quantity == Quantity::time && padded != face))
+      continue;
     all.push_back({{.over = face & ~padded, .padded = padded}, false, 2.5});
   }
   for (const int sixths : {6, 3, 2, 4, 12}) add({.sixths = sixths}, sixths == 6 ? 2 : 3);
@@ -81,6 +82,17 @@ class Fitter {
     double sum = 0;
     for (std::size_t i = 0; i < weights_.size(); ++i) sum += squared_error(fit(hypothesis, i), i);
     return std::sqrt(sum);
+  }
+
+  /// Such a law needs no other proof, even if a single observation is all that shows a part of it.
+  bool is_exact(const Law& law, const Hypothesis& hypothesis) const {
+    std::set<double> values;
+    double sum = 0;
+    for (std::size_t i = 0; i < weights_.size(); ++i) {
+      values.insert(observations_[i].value);
+      sum += squared_error(law, i);
+    }
+    return std::ssize(values) > hypothesis.coefficients() && std::sqrt(sum) < 1e-6;
   }
 
  private:
@@ -124,9 +136,13 @@ bool grows(const Term& term) {
 }
 
 /// It must not fall below zero on more ranks, nor grow without bound on the strength of noise.
-bool is_credible(const Law& law, std::span<const Observation> observations, double least_growth) {
+bool is_credible(const Law& law, double error, std::span<const Observation> observations,
+                 Quantity quantity) {
   if (!grows(law.term)) return law.constant >= 0;
-  return law.factor > 0 && observations.back().value > least_growth * observations.front().value;
+  const double growth = observations.back().value / observations.front().value;
+  if (quantity != Quantity::time) return law.factor > 0 && growth > 1.2;
+  // Ranks that share a computer also compute more slowly the more they are, up to a point.
+  return law.factor > 0 && growth > 2 && error < 0.05 * std::log2(growth) && law.constant >= 0;
 }
 
 }  // namespace
@@ -148,11 +164,15 @@ Law fit_law(std::span<const Observation> observations, Quantity quantity, Axes f
   if (std::ranges::count(observations, last, &Observation::value) == std::ssize(observations)) {
     return {.constant = last};
   }
-  // Below the noise, one error is as good as another.
-  const double noise = quantity == Quantity::time ? 0.03 : 0.002;
-  const double least_growth = quantity == Quantity::time ? 1.6 : 1.2;
-  const auto score = [&](double error, double rarity) { return (error + noise) * (1 + rarity / 4); };
+  // Within the noise, one error is as good as another. A size often has none, and then shows it.
+  const auto score = [&](double error, double rarity) {
+    constexpr double noise = 0.03;
+    constexpr double rounding = 0.001;
+    return (error + (error < rounding ? rounding : noise)) * (1 + rarity / 4);
+  };
 
+  // A rare law that holds only roughly is chance.
+  constexpr double rough = 0.1;
   const Fitter fitter(observations);
   Law best = fitter.fit({});
   double best_score = score(fitter.cross_validate({}), 0);
@@ -160,11 +180,12 @@ Law fit_law(std::span<const Observation> observations, Quantity quantity, Axes f
     if (hypothesis.coefficients() >= std::ssize(observations)) continue;
     if (score(0, hypothesis.rarity) >= best_score) continue;
     const Law law = fitter.fit(hypothesis);
-    if (!is_credible(law, observations, least_growth)) continue;
-    if (const double other = score(fitter.cross_validate(hypothesis), hypothesis.rarity);
-        other < best_score) {
+    const double error = fitter.is_exact(law, hypothesis) ? 0 : fitter.cross_validate(hypothesis);
+    if (hypothesis.rarity > 2 && error > rough) continue;
+    if (score(error, hypothesis.rarity) < best_score &&
+        is_credible(law, error, observations, quantity)) {
       best = law;
-      best_score = other;
+      best_score = score(error, hypothesis.rarity);
     }
   }
   return best;

@@ -16,7 +16,8 @@ namespace {
 std::vector<Run> read_runs(std::span<const trace::Trace> traces, Shapes& shapes) {
   const std::set<std::string> sparse_exchanges = sparse_exchanges_in(traces.back());
   std::vector<Run> runs;
-  for (const trace::Trace& trace : traces) runs.push_back(read_run(trace, sparse_exchanges, shapes));
+  for (const trace::Trace& trace : traces)
+    runs.push_back(read_run(trace, sparse_exchanges, shapes));
   find_sweeps(runs.back(), shapes);
   for (Run& run : std::span(runs).first(runs.size() - 1)) find_known_sweeps(run, shapes);
   return runs;
@@ -54,16 +55,22 @@ std::vector<Sequence> sequences_of(std::vector<Run>& runs, const Model& model) {
     return sequences.empty() || (holds_on(sequences.back().grid, in_previous, token.to) &&
                                  holds_on(sequences.back().grid, in_previous, token.from));
   };
-  sequences.push_back(merge_ranks(runs.back(), largest, model.grids.back(), model.shapes, is_known));
+  sequences.push_back(
+      merge_ranks(runs.back(), largest, model.grids.back(), model.shapes, is_known));
   return sequences;
 }
 
-std::vector<double> shares_matched(const Outline& outline, std::span<const Sequence> sequences) {
-  std::vector<double> shares(sequences.size());
-  for (const Statement& statement : outline) {
-    for (std::size_t i = 0; statement.is_call() && i < shares.size(); ++i) {
-      shares[i] += statement.samples[i].runs / static_cast<double>(sequences[i].items.size());
-    }
+std::vector<double> shares_in_common(std::span<const Run> runs) {
+  std::set<ShapeId> known;
+  for (const std::vector<Call>& calls : runs.back().ranks) {
+    for (const Call& call : calls) known.insert(call.shape);
+  }
+  std::vector<double> shares;
+  for (const Run& run : runs) {
+    const std::vector<Call>& calls = run.ranks.back();
+    const auto common =
+        std::ranges::count_if(calls, [&](const Call& call) { return known.contains(call.shape); });
+    shares.push_back(static_cast<double>(common) / static_cast<double>(calls.size()));
   }
   return shares;
 }
@@ -92,8 +99,9 @@ Model model_of(std::span<const trace::Trace> traces) {
   model.all = largest.all;
   model.left_out = largest.left_out;
 
-  model.outline = located({traces.back().name}, [&] { return outline_of(sequences, model.shapes); });
-  model.shares_matched = shares_matched(model.outline, sequences);
+  model.outline =
+      located({traces.back().name}, [&] { return outline_of(sequences, model.shapes); });
+  model.shares_in_common = shares_in_common(runs);
   pool_small_collectives(model.outline, model.shapes);
   pool_short_compute(model.outline);
   model.laws = fit_laws(model.outline, model.grids, model.shapes);

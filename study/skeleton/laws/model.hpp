@@ -24,8 +24,8 @@ struct Model {
   Volume all;
   std::map<std::string, Volume> left_out;
   Rank ranks_per_node = 1;
-  /// For each trace, the share of its calls that the outline has.
-  std::vector<double> shares_matched;
+  /// For each trace, the share of one rank's calls whose shapes the largest has too.
+  std::vector<double> shares_in_common;
 };
 
 /// The traces are complete, and in order of size. Throws InputError.

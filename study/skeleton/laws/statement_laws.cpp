@@ -13,9 +13,7 @@ class LawFitter {
     const Axes all = grids.back().long_axes();
     const auto is_whole = [&](const Grid& grid) { return grid.long_axes() == all; };
     const bool has_enough = std::ranges::count_if(grids, is_whole) >= 3;
-    for (std::size_t trace = 0; trace < grids.size(); ++trace) {
-      if (!has_enough || is_whole(grids[trace])) traces_.push_back(trace);
-    }
+    for (const Grid& grid : grids) tells_times_.push_back(!has_enough || is_whole(grid));
   }
 
   /// `block` tells how often the block that the statement is in ran.
@@ -23,7 +21,7 @@ class LawFitter {
     const std::vector<Sample>& own = statement.samples;
     const Axes all = grids_.back().all_axes();
     const auto time = [&](const std::vector<Sample>& runs, const auto& total) {
-      return fit_law(means(own, runs, total), Quantity::time, all);
+      return fit_law(means(own, runs, total, Quantity::time), Quantity::time, all);
     };
     Laws laws{
         .compute = time(block, [](const Sample& sample) { return sample.work.mean; }),
@@ -57,10 +55,10 @@ class LawFitter {
 
  private:
   std::vector<Observation> means(const std::vector<Sample>& totals, const std::vector<Sample>& runs,
-                                 const auto& total_of) const {
+                                 const auto& total_of, Quantity quantity = Quantity::size) const {
     std::vector<Observation> observations;
-    for (const std::size_t trace : traces_) {
-      if (runs[trace].runs == 0) continue;
+    for (std::size_t trace = 0; trace < grids_.size(); ++trace) {
+      if (runs[trace].runs == 0 || (quantity == Quantity::time && !tells_times_[trace])) continue;
       observations.push_back({grids_[trace], total_of(totals[trace]) / runs[trace].runs});
     }
     return observations;
@@ -68,7 +66,7 @@ class LawFitter {
 
   std::span<const Grid> grids_;
   const Shapes& shapes_;
-  std::vector<std::size_t> traces_;
+  std::vector<bool> tells_times_;
 };
 
 }  // namespace

@@ -41,7 +41,9 @@ class BodyWriter {
 
   Listing write() && {
     for (std::size_t at = 0; at < outline_.size();) {
-      enter(outline_[at].guard);
+      const bool is_idle =
+          outline_[at].is_call() && outline_[at].token.shape == Shapes::pause && !has_compute(at);
+      if (!is_idle) enter(outline_[at].guard);
       add_compute(at);
       if (outline_[at].is_call()) {
         at += add_calls(at);
@@ -87,8 +89,9 @@ class BodyWriter {
 
   void add_compute(std::size_t at) {
     const Laws& laws = model_.laws[at];
-    const auto next = std::find_if(outline_.begin() + at, outline_.end(),
-                                   [](const Statement& statement) { return statement.is_call(); });
+    const auto next = std::find_if(
+        outline_.begin() + at, outline_.end(),
+        [](const Statement& statement) { return statement.token.shape != Shapes::pause; });
     const std::string place = outline_[at].type == end_when
                                   ? "after " + shape_of(last_call_before(at)).site
                                   : "before " + shape_of(*next).site;
@@ -101,7 +104,7 @@ class BodyWriter {
   }
 
   const Statement& last_call_before(std::size_t at) const {
-    while (!outline_[at].is_call()) --at;
+    while (at > 0 && outline_[at].token.shape == Shapes::pause) --at;
     return outline_[at];
   }
 
@@ -163,12 +166,14 @@ class BodyWriter {
     const Shape& receive = shape_of(outline_[at]);
     const Shape& send = shape_of(outline_[at + 1]);
     if (receive.verb != "irecv" || outline_[at].token.lag != 0 || send.verb != "send" ||
-        shape_of(outline_[at + 2]).kind != Kind::wait || !(receive.options + send.options).empty()) {
+        shape_of(outline_[at + 2]).kind != Kind::wait ||
+        !(receive.options + send.options).empty()) {
       return false;
     }
-    listing_.add(fmt::format("swap({}, {}, {})", lua_.peer(outline_[at + 1].token.to),
-                             lua_.whole(model_.laws[at + 1].bytes), lua_.peer(outline_[at].token.from)),
-                 send.site);
+    listing_.add(
+        fmt::format("swap({}, {}, {})", lua_.peer(outline_[at + 1].token.to),
+                    lua_.whole(model_.laws[at + 1].bytes), lua_.peer(outline_[at].token.from)),
+        send.site);
     return true;
   }
 
@@ -204,9 +209,10 @@ class BodyWriter {
     if (const std::size_t calls = add_for_each_peer(at); calls > 0) return calls;
     if (shape.kind == Kind::sweep) {
       calls_.add_sweep(listing_, statement.token, model_.laws[at]);
-    } else if (shape.verb == "comm_split" && splits_made_ > 0 && statement.samples.back().runs == 1) {
+    } else if (shape.verb == "comm_split" && splits_made_ > 0 &&
+               statement.samples.back().runs == 1) {
       --splits_made_;
-    } else if (shape.kind != Kind::end) {
+    } else if (shape.kind != Kind::end && shape.kind != Kind::pause) {
       listing_.add(calls_.call(statement.token, model_.laws[at]), shape.site);
     }
     return 1;

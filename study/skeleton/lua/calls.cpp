@@ -60,6 +60,8 @@ std::string CallWriter::bare_call(const Shape& shape, const Arguments& arguments
       return call_text(shape.verb, {from, "room"}, {shape.options});
     case Shape::Kind::sendrecv:
       return call_text(shape.verb, {to, size, from, "room"}, {shape.options});
+    case Shape::Kind::block:
+      return call_text("block", {to, size, from == "PROC_NULL" ? to : from});
     case Shape::Kind::collective:
       return collective(shape, arguments);
     case Shape::Kind::create:
@@ -73,7 +75,7 @@ std::string CallWriter::bare_call(const Shape& shape, const Arguments& arguments
       return call_text(shape.verb, {window, to == "PROC_NULL" ? "" : to,
                                     shape.options.empty() ? "" : '"' + shape.options + '"'});
     default:
-      return "finish()";
+      return shape.verb.empty() ? "finish()" : "exchange_blocks()";
   }
 }
 
@@ -88,6 +90,10 @@ std::string CallWriter::call(const Token& token, const Laws& laws, const std::st
     arguments.to = token.root == 0  ? ""
                    : token.root < 0 ? ranks + " - 1"
                                     : fmt::format("{} % {}", token.root, bracketed(ranks));
+  }
+  if (shape.kind == Shape::Kind::block) {
+    arguments.from = lua_.peer({token.to.rule, opposite(token.to.offset)});
+    return bare_call(shape, arguments);
   }
   const std::string text = bare_call(shape, arguments);
   return shape.posts_request ? posted(text, token.lag) : text;
@@ -108,7 +114,8 @@ std::string CallWriter::partner(Sweep::Partner partner, Axes axes, const Shape& 
       break;
     case Sweep::Partner::ahead:
     case Sweep::Partner::behind:
-      index = fmt::format("({} {} i) % {}", own, partner == Sweep::Partner::ahead ? '+' : '-', size);
+      index =
+          fmt::format("({} {} i) % {}", own, partner == Sweep::Partner::ahead ? '+' : '-', size);
       break;
     case Sweep::Partner::exclusive_or:
       index = own + " ~ i";
@@ -147,9 +154,10 @@ void CallWriter::add_sweep(Listing& listing, const Token& token, const Laws& law
     const Axes axes = token.axes_of_part(i);
     std::string text = bare_call(
         shape, {partner(part.to, axes, shape), partner(part.from, axes, shape), size, axes});
-    if (shape.posts_request && whole.posts_request) {
+    const bool posts = shape.posts_request && shape.kind != Shape::Kind::block;
+    if (posts && whole.posts_request) {
       text = posted(text, token.lag);
-    } else if (shape.posts_request) {
+    } else if (posts) {
       requests.push_back(fmt::format("request{}", i + 1));
       text = fmt::format("local {} = {}", requests.back(), text);
     }

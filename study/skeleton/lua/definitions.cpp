@@ -25,7 +25,8 @@ struct Definition {
 using Definitions = std::vector<Definition>;
 
 /// `pattern` once for each axis, with {0} as its name.
-std::string for_axes(const Grid& grid, std::string_view pattern, std::string_view separator = ", ") {
+std::string for_axes(const Grid& grid, std::string_view pattern,
+                     std::string_view separator = ", ") {
   std::vector<std::string> parts;
   for (const char name : Expressions(grid).name(grid.all_axes())) {
     parts.push_back(fmt::format(fmt::runtime(pattern), name));
@@ -73,7 +74,8 @@ std::string neighbour_function(const Grid& grid) {
     const std::string name = lua.name(1U << axis);
     const bool wraps = has_axis(grid.periodic, axis);
     places.push_back(fmt::format(fmt::runtime(wraps ? "({0} + d{0}) % n{0}" : "{0} + d{0}"), name));
-    if (!wraps) edges += fmt::format("  if p{0} < 0 or p{0} >= n{0} then return PROC_NULL end\n", name);
+    if (!wraps)
+      edges += fmt::format("  if p{0} < 0 or p{0} >= n{0} then return PROC_NULL end\n", name);
     rank = axis == 0 ? "p" + name : fmt::format("{0} * n{1} + p{1}", bracketed(rank), name);
   }
   return fmt::format("local function neighbour({})\n  local {} = {}\n{}  return {}\nend\n",
@@ -123,9 +125,9 @@ void add_grid(Definitions& all, const Model& model) {
     up[axis] = 1;
     down[axis] = -1;
     const std::vector names{lua.neighbour(axis, false), lua.neighbour(axis, true)};
-    all.push_back({names, fmt::format("local {} = neighbour({}), neighbour({})\n",
-                                      fmt::join(names, ", "), fmt::join(down, ", "),
-                                      fmt::join(up, ", "))});
+    all.push_back(
+        {names, fmt::format("local {} = neighbour({}), neighbour({})\n", fmt::join(names, ", "),
+                            fmt::join(down, ", "), fmt::join(up, ", "))});
   }
   all.push_back({{"transposed"},
                  "assert(nx == ny, \"the program transposes its grid, which must be square\")\n"
@@ -150,7 +152,8 @@ std::string room_of(const Model& model) {
   const Expressions lua(model.grids.back());
   std::vector<std::string> sizes;
   for (const auto& [term, law] : bounds) {
-    if (bounds.size() == 1 || !law.is_constant() || law.constant > 1) sizes.push_back(lua.whole(law));
+    if (bounds.size() == 1 || !law.is_constant() || law.constant > 1)
+      sizes.push_back(lua.whole(law));
   }
   Listing listing;
   listing.add("-- Every receive has room for the largest message.");
@@ -167,7 +170,8 @@ std::string work_function(const Model& model, bool has_spread) {
   constexpr double least_imbalance = 0.01;
   std::vector<double> loads = model.loads;
   std::ranges::sort(loads);
-  std::string text = "\nlocal scale = 1e-6 * param(\"compute_scale\", 1)  -- multiplies all compute\n";
+  std::string text =
+      "\nlocal scale = 1e-6 * param(\"compute_scale\", 1)  -- multiplies all compute\n";
   if (loads.back() - loads.front() > least_imbalance) {
     std::vector<double> quantiles;
     for (std::size_t i = 0; i <= intervals; ++i) {
@@ -180,9 +184,11 @@ std::string work_function(const Model& model, bool has_spread) {
         fmt::join(quantiles, ", "));
   }
   if (!has_spread) {
-    return text + "local function work(microseconds) compute(math.max(microseconds, 0) * scale) end\n";
+    return text +
+           "local function work(microseconds) compute(math.max(microseconds, 0) * scale) end\n";
   }
-  return text + R"lua(-- The spread is the standard deviation from call to call, as a share of the mean.
+  return text +
+         R"lua(-- The spread is the standard deviation from call to call, as a share of the mean.
 local function work(microseconds, spread)
   local sigma = math.sqrt(math.log(1 + (spread or 0) ^ 2))
   local bell = 2 * (math.random() + math.random() + math.random()) - 3
@@ -216,7 +222,8 @@ end
 }
 
 void add_steps(Definitions& all, const Model& model) {
-  const auto loop = std::ranges::find(model.outline, Statement::Type::begin_steps, &Statement::type);
+  const auto loop =
+      std::ranges::find(model.outline, Statement::Type::begin_steps, &Statement::type);
   if (loop == model.outline.end()) return;
   const Law& steps = model.laws[loop - model.outline.begin()].passes;
   all.insert(steps.is_constant() ? all.begin() : all.end(),
@@ -249,31 +256,43 @@ Definitions all_definitions(const Model& model) {
   add_steps(all, model);
   const bool has_spread = std::ranges::any_of(
       model.laws, [](const Laws& laws) { return laws.spread >= CallWriter::least_spread; });
-  all.insert(all.end(), {
-    {{"work"}, work_function(model, has_spread)},
-    {{"room"}, room_of(model)},
-    {{"post", "finish"}, request_functions(model.outline)},
-    {{"swap"}, R"lua(local function swap(destination, size, source)
+  all.insert(all.end(),
+             {{{"work"}, work_function(model, has_spread)},
+              {{"room"}, room_of(model)},
+              {{"post", "finish"}, request_functions(model.outline)},
+              {{"swap"}, R"lua(local function swap(destination, size, source)
   post(irecv(source, room))
   send(destination, size)
   finish()
 end
 )lua"},
-    {{"lasting"}, "local lasting = {}  -- requests that stay under way until the end\n"},
-    {{"windows"}, "local windows = {}\n"},
-    {{"from_each"}, R"lua(local function from_each(size, comm)
+              {{"lasting"}, "local lasting = {}  -- requests that stay under way until the end\n"},
+              {{"block", "exchange_blocks"}, R"lua(-- An alltoallv in which most blocks are empty.
+local sent, received = {}, {}
+local function block(destination, size, source)
+  if destination ~= PROC_NULL then sent[destination] = (sent[destination] or 0) + size end
+  if source ~= PROC_NULL then received[source] = (received[source] or 0) + size end
+end
+local function exchange_blocks()
+  for peer = 0, nranks - 1 do sent[peer], received[peer] = sent[peer] or 0, received[peer] or 0 end
+  alltoallv(sent, received)
+  sent, received = {}, {}
+end
+)lua"},
+              {{"windows"}, "local windows = {}\n"},
+              {{"from_each"}, R"lua(local function from_each(size, comm)
   local sizes = {}
   for i = 1, comm_size(comm) do sizes[i] = size end
   return sizes
 end
 )lua"},
-    {{"doubling"}, R"lua(local function doubling(ranks)
+              {{"doubling"}, R"lua(local function doubling(ranks)
   local powers = {}
   while 1 << #powers < ranks do table.insert(powers, 1 << #powers) end
   return powers
 end
 )lua"},
-    {{"halving"}, R"lua(local function halving(ranks)
+              {{"halving"}, R"lua(local function halving(ranks)
   local powers = {}
   while 1 << #powers < ranks do table.insert(powers, 1, 1 << #powers) end
   return powers

@@ -1,5 +1,6 @@
 #include "study/skeleton/lua/expressions.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -12,7 +13,8 @@ namespace tryst::skeleton {
 namespace {
 
 constexpr std::string_view axis_names = "xyzw";
-constexpr int whole_digits = 7;
+constexpr int whole_digits = 6;
+constexpr int margin_digits = 4;
 
 std::string number(double value, int digits) {
   constexpr double longest_in_full = 1e12;
@@ -115,7 +117,8 @@ std::string Expressions::term(const Law& law, int digits) const {
   if (term.times != 0) text += " * " + size(term.times);
   for (int axis = 0; axis < axes_; ++axis) {
     if (!has_axis(term.padded, axis)) continue;
-    text += fmt::format(" * (1 / {} + {})", size(1U << axis), number(law.margin, digits));
+    text += fmt::format(" * (1 / {} + {})", size(1U << axis),
+                        number(law.margin, std::min(digits, margin_digits)));
   }
   if (term.sixths != 0) {
     text += (term.sixths > 0 ? " * " : " / ") + power_of_ranks(std::abs(term.sixths));

@@ -41,23 +41,28 @@ When when_of(Steps steps, std::int64_t total) {
   return when;
 }
 
-/// Steps with the same calls.
+using Items = std::span<const Item>;
+using Calls = std::vector<std::pair<Token, Guard>>;
+
+Calls calls_in(Items items) {
+  Calls calls;
+  for (const Item& item : items) calls.emplace_back(item.token, item.guard);
+  return calls;
+}
+
+/// Steps with the same calls. `items` are those of the last of them.
 struct StepGroup {
-  /// Of the last of them.
-  std::span<const Item> items;
+  Items items;
   Steps steps;
 };
 
 /// The commonest first.
-std::vector<StepGroup> group_steps(const Sequence& sequence, const Cuts& cuts) {
-  std::map<std::vector<std::pair<Token, Guard>>, StepGroup> by_calls;
+std::vector<StepGroup> group_steps(Items items, const Cuts& cuts) {
+  std::map<Calls, StepGroup> by_calls;
   for (std::size_t step = 1; step < cuts.size(); ++step) {
-    const auto items =
-        std::span(sequence.items).subspan(cuts[step - 1], cuts[step] - cuts[step - 1]);
-    std::vector<std::pair<Token, Guard>> calls;
-    for (const Item& item : items) calls.emplace_back(item.token, item.guard);
-    StepGroup& group = by_calls[std::move(calls)];
-    group.items = items;
+    const Items own = items.subspan(cuts[step - 1], cuts[step] - cuts[step - 1]);
+    StepGroup& group = by_calls[calls_in(own)];
+    group.items = own;
     group.steps.push_back(static_cast<std::int64_t>(step));
   }
   std::vector<StepGroup> groups;
@@ -68,37 +73,87 @@ std::vector<StepGroup> group_steps(const Sequence& sequence, const Cuts& cuts) {
   return groups;
 }
 
-/// Adds what `body` lacks of the group's calls. Until all groups are in, a call's `when` just lists
-/// its steps.
-void merge_steps(Outline& body, const StepGroup& group, const Shapes& shapes) {
-  // Without sites, only its size tells one exchange from another.
-  constexpr double size_weight = 3;
-  Outline merged;
-  Outline added;
-  std::size_t copied = 0;
-  const auto copy_until = [&](std::size_t end) {
-    while (copied < end) merged.push_back(std::move(body[copied++]));
-    merged.insert(merged.end(), added.begin(), added.end());
-    added.clear();
-  };
-  for (const Move& move : align(body, group.items, nullptr, shapes, size_weight)) {
-    if (move.statement == Move::none) {
-      added.push_back(Statement::of(group.items[move.item]));
-      added.back().when.steps = group.steps;
-      continue;
+/// A phrase, and the steps that have it.
+using Phrase = StepGroup;
+
+/// Merges steps into one body, phrase by phrase, so that an exchange is in a step whole or not at
+/// all.
+class StepMerger {
+ public:
+  StepMerger(Items items, const Cuts& quiet, const Shapes& shapes)
+      : items_(items), quiet_(quiet), shapes_(shapes) {}
+
+  void add(const StepGroup& group) {
+    // Without sites, only its size tells one exchange from another.
+    constexpr double size_weight = 3;
+    Outline known;
+    for (const Phrase& phrase : body_) known.push_back(Statement::of(as_one_item(phrase.items)));
+    const std::vector<Items> phrases = phrases_in(group.items);
+    std::vector<Item> wanted;
+    wanted.reserve(phrases.size());
+    for (const Items phrase : phrases) wanted.push_back(as_one_item(phrase));
+
+    std::vector<Phrase> merged;
+    std::vector<Phrase> added;
+    std::size_t copied = 0;
+    const auto copy_until = [&](std::size_t end) {
+      while (copied < end) merged.push_back(std::move(body_[copied++]));
+      merged.insert(merged.end(), added.begin(), added.end());
+      added.clear();
+    };
+    for (const Move& move : align(known, wanted, nullptr, shapes_, size_weight)) {
+      if (move.statement == Move::none) {
+        added.push_back({phrases[move.item], group.steps});
+        continue;
+      }
+      copy_until(move.statement);
+      Steps& steps = merged.emplace_back(std::move(body_[copied++])).steps;
+      steps.insert(steps.end(), group.steps.begin(), group.steps.end());
     }
-    copy_until(move.statement);
-    Steps& steps = merged.emplace_back(std::move(body[copied++])).when.steps;
-    steps.insert(steps.end(), group.steps.begin(), group.steps.end());
+    copy_until(body_.size());
+    body_ = std::move(merged);
   }
-  copy_until(body.size());
-  body = std::move(merged);
+
+  std::vector<Phrase> body() && { return std::move(body_); }
+
+ private:
+  std::vector<Items> phrases_in(Items step) const {
+    std::vector<Items> phrases;
+    const auto start = static_cast<std::size_t>(step.data() - items_.data());
+    for (auto cut = std::ranges::lower_bound(quiet_, start); *cut < start + step.size(); ++cut) {
+      phrases.push_back(items_.subspan(*cut, cut[1] - *cut));
+    }
+    return phrases;
+  }
+
+  Item as_one_item(Items phrase) {
+    Item whole{.token = {numbers_.try_emplace(calls_in(phrase), numbers_.size()).first->second}};
+    for (const Item& item : phrase) whole.bytes += item.bytes;
+    return whole;
+  }
+
+  Items items_;
+  const Cuts& quiet_;
+  const Shapes& shapes_;
+  std::map<Calls, ShapeId> numbers_;
+  std::vector<Phrase> body_;
+};
+
+/// What starts some steps, and also follows the last, is really the end of the steps before.
+void move_starts_to_ends(std::vector<Phrase>& body, Items& after, std::int64_t steps) {
+  while (!body.empty() && std::ranges::min(body.front().steps) > 1) {
+    Phrase& phrase = body.front();
+    const std::size_t length = phrase.items.size();
+    if (length > after.size() || calls_in(after.first(length)) != calls_in(phrase.items)) return;
+    after = after.subspan(length);
+    for (std::int64_t& step : phrase.steps) --step;
+    phrase.steps.push_back(steps);
+    std::ranges::rotate(body, body.begin() + 1);
+  }
 }
 
-Outline statements_of(std::span<const Item> items) {
-  Outline calls;
-  for (const Item& item : items) calls.push_back(Statement::of(item));
-  return calls;
+void add_statements(Outline& calls, Items items, const When& when = {}) {
+  for (const Item& item : items) calls.emplace_back(Statement::of(item)).when = when;
 }
 
 void add_steps(Outline& outline, std::span<const Statement> body, std::int64_t steps) {
@@ -116,25 +171,32 @@ void add_steps(Outline& outline, std::span<const Statement> body, std::int64_t s
   outline.push_back({.type = end_steps});
 }
 
-Outline outline_with(const Sequence& sequence, const Cuts& cuts, const Shapes& shapes) {
+Outline outline_with(Items items, const Cuts& cuts, const Cuts& quiet, const Shapes& shapes) {
   const auto steps = std::ssize(cuts) - 1;
-  Outline body;
-  for (const StepGroup& group : group_steps(sequence, cuts)) merge_steps(body, group, shapes);
-  for (Statement& call : body) call.when = when_of(call.when.steps, steps);
+  StepMerger merger(items, quiet, shapes);
+  for (const StepGroup& group : group_steps(items, cuts)) merger.add(group);
+  std::vector<Phrase> phrases = std::move(merger).body();
 
   // What only the first step starts with is set-up, and what only the last ends with is the end.
-  const auto first = std::ranges::find_if(
-      body, [](const Statement& call) { return call.when != When{When::Kind::first}; });
-  auto last = body.end();
-  while (last != first && last[-1].when == When{When::Kind::last}) --last;
-  Outline before = statements_of(std::span(sequence.items).first(cuts.front()));
-  before.insert(before.end(), body.begin(), first);
-  Outline after = statements_of(std::span(sequence.items).subspan(cuts.back()));
-  after.insert(after.begin(), last, body.end());
+  Outline before;
+  add_statements(before, items.first(cuts.front()));
+  for (; phrases.size() > 1 && phrases.front().steps == Steps{1}; phrases.erase(phrases.begin())) {
+    add_statements(before, phrases.front().items);
+  }
+  Items rest = items.subspan(cuts.back());
+  for (; phrases.size() > 1 && phrases.back().steps == Steps{steps}; phrases.pop_back()) {
+    rest = {phrases.back().items.begin(), rest.end()};
+  }
+  move_starts_to_ends(phrases, rest, steps);
+  Outline body;
+  for (const Phrase& phrase : phrases)
+    add_statements(body, phrase.items, when_of(phrase.steps, steps));
+  Outline after;
+  add_statements(after, rest);
 
   Outline outline;
   add_folded(outline, before);
-  add_steps(outline, {first, last}, steps);
+  add_steps(outline, body, steps);
   add_folded(outline, after);
   return outline;
 }
@@ -149,17 +211,19 @@ bool has_same_steps_in_all(const Outline& outline) {
 
 Outline outline_of(std::span<const Sequence> sequences, const Shapes& shapes) {
   const Sequence& largest = sequences.back();
+  const Loops loops = find_loops(largest, shapes);
   const auto sampled = [&](const Cuts& cuts) {
     Outline outline;
     if (cuts.empty()) {
-      add_folded(outline, statements_of(largest.items));
+      Outline calls;
+      add_statements(calls, largest.items);
+      add_folded(outline, calls);
     } else {
-      outline = outline_with(largest, cuts, shapes);
+      outline = outline_with(largest.items, cuts, loops.quiet, shapes);
     }
     add_samples(outline, sequences, shapes);
     return outline;
   };
-  const Loops loops = find_loops(largest, shapes);
   Outline outline = sampled(loops.main);
   if (loops.outer.empty() || has_same_steps_in_all(outline)) return outline;
 

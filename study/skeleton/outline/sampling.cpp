@@ -48,6 +48,13 @@ std::vector<Sample> samples_in(const Sequence& sequence, const Outline& outline,
   constexpr double size_weight = 0.02;
   std::vector<Sample> samples(outline.size());
   std::vector<Approaches> approaches(outline.size());
+  // On a small grid, no rank shows the order of all the calls. One that is out of its place still
+  // tells the size of the nearest like it.
+  std::map<Token, std::vector<std::int32_t>> alike;
+  for (std::int32_t i = 0; i < std::ssize(outline); ++i) {
+    alike[as_seen_on(sequence.grid, outline[i].token, shapes)].push_back(i);
+  }
+  std::int32_t latest = 0;
   std::int32_t via = Move::none;
   Work work;
   for (const Move& move : align(outline, sequence.items, &sequence.grid, shapes, size_weight)) {
@@ -58,7 +65,14 @@ std::vector<Sample> samples_in(const Sequence& sequence, const Outline& outline,
     }
     const Item& item = sequence.items[move.item];
     work += item.work;
-    if (move.statement == Move::none) continue;
+    if (move.statement == Move::none) {
+      const auto like = alike.find(as_seen_on(sequence.grid, item.token, shapes));
+      if (like == alike.end()) continue;
+      const auto distance = [&](std::int32_t statement) { return std::abs(statement - latest); };
+      samples[std::ranges::min(like->second, {}, distance)] += {1, item.bytes, item.pass_compute};
+      continue;
+    }
+    latest = move.statement;
     samples[move.statement] += {1, item.bytes, item.pass_compute};
     approaches[move.statement][std::exchange(via, Move::none)] +=
         {.runs = 1, .work = std::exchange(work, {})};

@@ -119,17 +119,16 @@ void add_pooled(Outline& outline, std::span<const Statement> statements, Shapes&
   pooler.add_to(outline);
 }
 
-/// The statements are those of one block that the same ranks run.
-void pool_compute_of(Outline& outline, const std::vector<std::size_t>& statements) {
-  constexpr double least_share = 0.05;
-  const auto weight = [&](std::size_t statement) {
-    const Work& work = outline[statement].samples.back().work;
-    return work.mean + work.root_extra;
-  };
-  double total = 0;
-  for (const std::size_t statement : statements) total += weight(statement);
-  const double least =
-      std::min(least_share * total, weight(std::ranges::max(statements, {}, weight)));
+double compute_of(const Statement& statement) {
+  const Work& work = statement.samples.back().work;
+  return work.mean + work.root_extra;
+}
+
+/// The statements are those of one block that the same ranks run. A stretch of `enough` keeps its
+/// place.
+void pool_compute_of(Outline& outline, const std::vector<std::size_t>& statements, double enough) {
+  const auto weight = [&](std::size_t statement) { return compute_of(outline[statement]); };
+  const double least = std::min(enough, weight(std::ranges::max(statements, {}, weight)));
   const auto is_long = [&](std::size_t statement) { return weight(statement) >= least; };
 
   // Decided first, since pooling changes the weights.
@@ -168,15 +167,25 @@ void pool_small_collectives(Outline& outline, Shapes& shapes) {
 }
 
 void pool_short_compute(Outline& outline) {
+  // Of the compute in the main loop, or of that outside it.
+  constexpr double least_share = 0.03;
   // By the start of their block, counted from 1, and their guard.
   std::map<std::pair<std::size_t, Guard>, std::vector<std::size_t>> groups;
   std::vector<std::size_t> open{0};
+  std::vector<bool> is_in_steps;
+  double within = 0;
+  double outside = 0;
   for (std::size_t i = 0; i < outline.size(); ++i) {
     groups[{open.back(), outline[i].guard}].push_back(i);
+    is_in_steps.push_back(open.size() > 1 && outline[open[1] - 1].type == begin_steps);
+    (is_in_steps.back() ? within : outside) += compute_of(outline[i]);
     if (outline[i].begins_block()) open.push_back(i + 1);
     if (outline[i].ends_block()) open.pop_back();
   }
-  for (const auto& [block, statements] : groups) pool_compute_of(outline, statements);
+  for (const auto& [block, statements] : groups) {
+    pool_compute_of(outline, statements,
+                    least_share * (is_in_steps[statements.front()] ? within : outside));
+  }
 }
 
 }  // namespace tryst::skeleton

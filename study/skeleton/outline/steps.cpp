@@ -14,7 +14,7 @@ namespace {
 /// as a pipeline does, may be cut anywhere.
 Cuts quiet_places(const std::vector<Item>& items, const Shapes& shapes) {
   Cuts places{0};
-  std::int64_t surplus = 0;
+  std::uint64_t surplus = 0;
   int waits_due = 0;
   std::size_t longest_gap = 0;
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -22,11 +22,10 @@ Cuts quiet_places(const std::vector<Item>& items, const Shapes& shapes) {
     surplus += items[i].surplus;
     if (shape.kind == Shape::Kind::wait) --waits_due;
     if (shape.posts_request) waits_due = std::max(waits_due, items[i].token.lag + 1);
-    const bool is_within_branch =
-        i + 1 < items.size() && !items[i].guard.admits_all() && !items[i + 1].guard.admits_all();
     longest_gap = std::max(longest_gap, i + 1 - places.back());
-    if (surplus == 0 && waits_due == 0 && !is_within_branch) places.push_back(i + 1);
+    if (surplus == 0 && waits_due == 0 && shape.kind != Shape::Kind::pause) places.push_back(i + 1);
   }
+  if (places.back() < items.size()) places.push_back(items.size());
   if (2 * longest_gap <= items.size()) return places;
   places.clear();
   for (std::size_t place = 0; place <= items.size(); ++place) places.push_back(place);
@@ -100,7 +99,7 @@ Loops find_loops(const Sequence& sequence, const Shapes& shapes) {
   const Cuts main = steps_among(phrases);
   if (main.empty()) return {};
   const Phrases rest = without_repeats(phrases, main);
-  return {among_items(main, phrases), among_items(steps_among(rest), rest)};
+  return {phrases.starts, among_items(main, phrases), among_items(steps_among(rest), rest)};
 }
 
 }  // namespace tryst::skeleton

@@ -13,6 +13,8 @@ using Cuts = std::vector<std::size_t>;
 /// Each is empty if there is none. A cut falls where no message is under way, so that a pattern may
 /// take any number of steps.
 struct Loops {
+  /// Wherever a step could end. What lies from one to the next is a phrase.
+  Cuts quiet;
   Cuts main;
   /// A loop that has the main one within it.
   Cuts outer;

@@ -3,33 +3,30 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace tryst::skeleton {
 namespace {
 
-/// A stretch of one rank's compute. It belongs before one of the items from `first` to `last`: those
-/// before the last are calls that the rank did without.
-struct Stretch {
-  std::int32_t first = 0;
-  std::int32_t last = 0;
+/// Calls `visit(places, seconds)` for each stretch of a rank's compute. It belongs before one of
+/// `places`, which are several if the rank did without some calls.
+void for_each_stretch(Rank rank, const Sequence& sequence, const Run& run,
+                      const std::vector<std::int32_t>& items, const auto& visit) {
+  const auto is_call = [&](std::int32_t item) {
+    return sequence.items[item].token.shape != Shapes::pause;
+  };
+  std::vector<std::int32_t> places;
+  std::int32_t next = 0;
   double seconds = 0;
-};
-
-std::vector<Stretch> stretches_of(Rank rank, const Sequence& sequence, const Run& run,
-                                  const std::vector<std::int32_t>& items) {
-  std::vector<Stretch> stretches;
-  Stretch next;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    next.seconds += run.ranks[rank][i].compute;
-    if (items[i] < next.first) continue;
-    next.last = items[i];
-    while (next.first < next.last && !sequence.items[next.first].guard.admits(rank, sequence.grid)) {
-      ++next.first;
+    seconds += run.ranks[rank][i].compute;
+    if (items[i] < next) continue;
+    for (places.clear(); next <= items[i]; ++next) {
+      if (sequence.items[next].guard.admits(rank, sequence.grid)) places.push_back(next);
     }
-    stretches.push_back(next);
-    next = {next.last + 1};
+    if (!std::ranges::all_of(places, is_call)) std::erase_if(places, is_call);
+    visit(places, std::exchange(seconds, 0));
   }
-  return stretches;
 }
 
 /// By item and rank. A rank that skips calls is taken to compute where the others do.
@@ -38,21 +35,20 @@ std::vector<std::vector<float>> compute_table(const Sequence& sequence, const Ru
   std::vector<double> usual(sequence.items.size());
   std::vector<Rank> counts(usual.size());
   for (Rank rank = 0; rank < run.size(); ++rank) {
-    for (const auto& [first, last, seconds] : stretches_of(rank, sequence, run, items[rank])) {
-      if (first == last) usual[last] += (seconds - usual[last]) / ++counts[last];
-    }
+    for_each_stretch(rank, sequence, run, items[rank], [&](const auto& places, double seconds) {
+      const std::int32_t item = places.front();
+      if (places.size() == 1) usual[item] += (seconds - usual[item]) / ++counts[item];
+    });
   }
   std::vector table(usual.size(), std::vector<float>(run.size()));
   for (Rank rank = 0; rank < run.size(); ++rank) {
-    for (const auto& [first, last, seconds] : stretches_of(rank, sequence, run, items[rank])) {
-      std::int32_t best = last;
-      for (std::int32_t item = first; item < last; ++item) {
-        if (usual[item] > usual[best] && sequence.items[item].guard.admits(rank, sequence.grid)) {
-          best = item;
-        }
-      }
-      table[best][rank] = static_cast<float>(seconds);
-    }
+    for_each_stretch(rank, sequence, run, items[rank], [&](const auto& places, double seconds) {
+      // Where no rank has shown the usual time, it may well be this one.
+      const auto misfit = [&](std::int32_t item) {
+        return counts[item] > 0 ? std::abs(usual[item] - seconds) : seconds / 2;
+      };
+      table[std::ranges::min(places, {}, misfit)][rank] = static_cast<float>(seconds);
+    });
   }
   return table;
 }

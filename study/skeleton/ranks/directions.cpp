@@ -1,8 +1,8 @@
 #include "study/skeleton/ranks/directions.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 namespace tryst::skeleton {
 namespace {
@@ -26,14 +26,31 @@ Offset turned(Offset offset, Axes axes, unsigned turn) {
   return offset;
 }
 
-/// For each shape, whether it goes forward or back on the axes that show it.
-std::map<ShapeId, std::set<bool>> habits_in(const Sequence& sequence) {
-  std::map<ShapeId, std::set<bool>> habits;
+/// What the axes that show directions tell of a shape.
+struct Habit {
+  /// Whether it goes forward, or back.
+  std::set<bool> directions;
+  std::map<Offset, std::int64_t> uses;
+  /// Of any one offset that shows all its directions.
+  std::int64_t most_uses = 0;
+
+  /// Of the nth message with `offset`, as `turned` takes it.
+  unsigned turn_of(const Offset& offset, unsigned nth) const {
+    if (directions.size() == 1) return *directions.begin() ? ~0U : 0;
+    return uses.at(offset) > most_uses ? nth : 0;
+  }
+};
+
+std::map<ShapeId, Habit> habits_in(const Sequence& sequence) {
+  std::map<ShapeId, Habit> habits;
   for (const Item& item : sequence.items) {
+    Habit& habit = habits[item.token.shape];
     const Offset& offset = item.token.to.offset;
-    const Axes plain = axes_of(offset) & ~half_turns_in(offset, sequence.grid);
+    const Axes unclear = half_turns_in(offset, sequence.grid);
+    ++habit.uses[offset];
+    if (unclear == 0) habit.most_uses = std::max(habit.most_uses, habit.uses[offset]);
     for (int axis = 0; axis < most_axes; ++axis) {
-      if (has_axis(plain, axis)) habits[item.token.shape].insert(offset[axis] > 0);
+      if (has_axis(axes_of(offset) & ~unclear, axis)) habit.directions.insert(offset[axis] > 0);
     }
   }
   return habits;
@@ -43,7 +60,7 @@ std::map<ShapeId, std::set<bool>> habits_in(const Sequence& sequence) {
 
 void choose_directions(Sequence& sequence, Axes axes, const Shapes& shapes) {
   const Grid& grid = sequence.grid;
-  std::map<ShapeId, std::set<bool>> habits = habits_in(sequence);
+  const std::map<ShapeId, Habit> habits = habits_in(sequence);
   std::map<std::pair<ShapeId, Offset>, unsigned> turns;
   // By the offset as the trace has it: the directions chosen, in order.
   std::map<Offset, std::vector<Offset>> sent;
@@ -52,9 +69,8 @@ void choose_directions(Sequence& sequence, Axes axes, const Shapes& shapes) {
     const Axes open = half_turns_in(offset, grid) & axes;
     const Shape& shape = shapes[item.token.shape];
     if (open == 0 || !item.guard.admits_all()) continue;
-    const std::set<bool>& habit = habits[item.token.shape];
     const unsigned turn =
-        habit.size() == 1 ? (*habit.begin() ? ~0U : 0) : turns[{item.token.shape, offset}]++;
+        habits.at(item.token.shape).turn_of(offset, turns[{item.token.shape, offset}]++);
     const Offset chosen = turned(offset, open, turn);
     if (shape.sends()) sent[offset].push_back(chosen);
     offset = chosen;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <numeric>
 #include <unordered_map>
 #include <utility>
@@ -21,7 +22,9 @@ class SiteNames {
  public:
   explicit SiteNames(const trace::Trace& trace) {
     for (std::uint32_t site = 1; trace.sites && site <= trace.sites->size(); ++site) {
-      names_.push_back(to_string(trace.sites->site(site)));
+      auto place = trace.sites->site(site);
+      place.file = std::filesystem::path(place.file).filename();
+      names_.push_back(to_string(place));
     }
   }
 
@@ -56,9 +59,9 @@ std::string collective_options(const Event& event) {
 class CallReader {
  public:
   CallReader(const trace::Trace& trace, const SiteNames& sites, Rank rank,
- const std::set<std::string>& sparse_exchanges, Shapes& shapes, Run& run)
+             const std::set<std::string>& sparse_exchanges, Shapes& shapes, Run& run)
       : trace_(trace),
- sites_(sites),
+        sites_(sites),
         rank_(rank),
         sparse_exchanges_(sparse_exchanges),
         shapes_(shapes),
@@ -183,7 +186,8 @@ class CallReader {
   }
 
   void add_wait(const Event& event, std::span<const std::size_t> completed) {
-    if (shapes_[calls_.back().shape].kind != Kind::wait) {
+    if (const Shape& last = shapes_[calls_.back().shape];
+        last.kind != Kind::wait || !last.verb.empty()) {
       add(event, {.kind = Kind::wait}).wait = waits_++;
     }
     for (const std::size_t i : completed) calls_[i].wait = calls_.back().wait;
@@ -207,19 +211,20 @@ class CallReader {
     calls_.push_back(both);
   }
 
+  /// What it receives follows from what the others send.
   void take_sparse_exchange(const Event& event) {
-    const std::size_t first = calls_.size();
-    for (const Kind kind : {Kind::receive, Kind::send}) {
-      const std::vector<Bytes>& sizes = kind == Kind::send ? event.sizes : event.receive_sizes;
-      for (Rank peer = 0; peer < std::ssize(sizes); ++peer) {
-        if (sizes[peer] == 0_B) continue;
-        add_message(event, kind, kind == Kind::send ? "isend" : "irecv", peer, sizes[peer]);
-        calls_.back().has_any_order = true;
-      }
+    std::vector<std::size_t> blocks;
+    for (Rank peer = 0; peer < std::ssize(event.sizes); ++peer) {
+      if (event.sizes[peer] == 0_B) continue;
+      blocks.push_back(calls_.size());
+      Call& call = add(event, {.kind = Kind::block, .posts_request = true}, event.sizes[peer]);
+      call.to = in_world(event, peer);
+      call.bytes_sent = call.bytes;
+      call.has_any_order = true;
     }
-    std::vector<std::size_t> messages(calls_.size() - first);
-    std::iota(messages.begin(), messages.end(), first);
-    if (!event.posts_request() && !messages.empty()) add_wait(event, messages);
+    add(event, {.kind = Kind::wait, .verb = "alltoallv"}).wait = waits_;
+    for (const std::size_t block : blocks) calls_[block].wait = waits_;
+    ++waits_;
   }
 
   CommId use(const Event& event) {
@@ -236,8 +241,8 @@ class CallReader {
     if (comm.size() == 1) return;
     const bool is_all_to_all = event.collective == CollectiveKind::alltoall ||
                                event.collective == CollectiveKind::alltoallv;
-    if (event.collective == CollectiveKind::alltoallv &&
-        sparse_exchanges_.contains(sites_.of(event))) {
+    if (event.collective == CollectiveKind::alltoallv && !event.posts_request() &&
+        comm.size() == trace_.size() && sparse_exchanges_.contains(sites_.of(event))) {
       return take_sparse_exchange(event);
     }
     Call& call = add(event,
@@ -273,8 +278,8 @@ class CallReader {
   void take_one_sided(const Event& event) {
     constexpr std::array accesses{"put", "get", "accumulate"};
     constexpr std::array on_one{"", "lock", "lock", "unlock", "flush", ""};
-    constexpr std::array on_all{"fence", "lock_all", "lock_all", "unlock_all", "flush_all",
-                                "win_free"};
+    constexpr std::array on_all{"fence",      "lock_all",  "lock_all",
+                                "unlock_all", "flush_all", "win_free"};
     run_.names_null_peers |= event.peer == no_peer;
     if (event.peer == no_peer) return;
     const auto window = windows_.find(event.comm);

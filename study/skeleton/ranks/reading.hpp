@@ -12,7 +12,7 @@ namespace tryst::skeleton {
 std::set<std::string> sparse_exchanges_in(const trace::Trace& trace);
 
 /// Keeps what a pattern can repeat. A probe is left to its receive, waits that follow each other
-/// become one, and the calls at `sparse_exchanges` become their messages.
+/// become one, and the calls at `sparse_exchanges` become their blocks.
 Run read_run(const trace::Trace& trace, const std::set<std::string>& sparse_exchanges,
              Shapes& shapes);
 

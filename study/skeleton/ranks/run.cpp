@@ -20,6 +20,22 @@ void drop_distant_pairs(Pairs& pairs, Rank ranks) {
   }
 }
 
+/// A rank's destinations at each shape, without those that it seldom sends to.
+std::set<std::pair<ShapeId, Rank>> steady_peers(const std::vector<Call>& calls,
+                                                const Shapes& shapes) {
+  constexpr std::int64_t seldom = 5;
+  std::set<std::pair<ShapeId, Rank>> peers;
+  std::map<Rank, std::int64_t> messages;
+  std::int64_t most = 0;
+  for (const Call& call : calls) {
+    if (call.to == no_peer || !shapes[call.shape].has_target()) continue;
+    peers.emplace(call.shape, call.to);
+    most = std::max(most, ++messages[call.to]);
+  }
+  std::erase_if(peers, [&](const auto& peer) { return seldom * messages[peer.second] < most; });
+  return peers;
+}
+
 }  // namespace
 
 GridEvidence evidence_in(const Run& run, const Shapes& shapes) {
@@ -30,12 +46,8 @@ GridEvidence evidence_in(const Run& run, const Shapes& shapes) {
   GridEvidence evidence{.ranks = run.size(), .names_null_peers = run.names_null_peers};
   std::map<ShapeId, Pairs> by_shape;
   for (Rank rank = 0; rank < run.size(); ++rank) {
-    for (const Call& call : run.ranks[rank]) {
-      const Shape& shape = shapes[call.shape];
-      if (call.to == no_peer || call.to == rank) continue;
-      if (shape.sends() || shape.kind == Shape::Kind::access) {
-        by_shape[call.shape].emplace(rank, call.to);
-      }
+    for (const auto& [shape, peer] : steady_peers(run.ranks[rank], shapes)) {
+      if (peer != rank) by_shape[shape].emplace(rank, peer);
     }
   }
   // A site that sends nearly everywhere would hide the neighbours of the others.

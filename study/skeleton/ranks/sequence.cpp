@@ -5,8 +5,8 @@
 #include <optional>
 #include <unordered_map>
 
-#include "study/skeleton/ranks/structure.hpp"
 #include "study/skeleton/ranks/compute.hpp"
+#include "study/skeleton/ranks/structure.hpp"
 
 namespace tryst::skeleton {
 namespace {
@@ -104,8 +104,14 @@ Layout lay_out(const CommonOrder& order, const Tokens& tokens, const Structure& 
   // By the position that they wait for: the requests, and how many waits came before each.
   std::map<std::int32_t, std::vector<std::pair<std::int32_t, int>>> under_way;
   int waits_so_far = 0;
+  std::uint64_t surplus = 0;
   for (std::int32_t position = 0; position < count; ++position) {
     if (!structure[position]) continue;
+    const bool is_outside_branch = surplus == 0 || layout.items.back().guard.admits_all();
+    if (is_outside_branch && !structure[position]->guard.admits_all()) {
+      layout.items.push_back({.token = {Shapes::pause}});
+    }
+    surplus += structure[position]->surplus;
     layout.item_of[position] = static_cast<std::int32_t>(layout.items.size());
     Token token = tokens.distinct[order.tokens[position]];
     if (shapes[token.shape].posts_request) {
@@ -121,7 +127,8 @@ Layout lay_out(const CommonOrder& order, const Tokens& tokens, const Structure& 
       if (lag <= Token::longest_lag) layout.items[layout.item_of[request]].token.lag = lag;
       layout.wait_of[request] = static_cast<std::int32_t>(layout.items.size());
     }
-    layout.items.push_back({.token = {waits.of(completed.mapped().front().first).shape}});
+    const ShapeId wait = waits.of(completed.mapped().back().first).shape;
+    layout.items.push_back({.token = {wait}});
     ++waits_so_far;
   }
   return layout;
@@ -133,7 +140,8 @@ void move_to_items(std::vector<std::int32_t>& positions, const std::vector<Call>
   std::unordered_map<std::int32_t, std::int32_t> item_of_wait;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     if (positions[i] != no_position) {
-      if (calls[i].wait != Call::no_wait) item_of_wait[calls[i].wait] = layout.wait_of[positions[i]];
+      if (calls[i].wait != Call::no_wait)
+        item_of_wait[calls[i].wait] = layout.wait_of[positions[i]];
       positions[i] = layout.item_of[positions[i]];
     } else if (shapes[calls[i].shape].kind == Shape::Kind::wait) {
       if (const auto item = item_of_wait.extract(calls[i].wait)) positions[i] = item.mapped();
@@ -153,7 +161,7 @@ void measure_sizes(Sequence& sequence, const Run& run, const Positions& position
         volume.bytes += call.bytes_sent;
       };
       using enum Shape::Kind;
-      if (shape.sends() || shape.kind == collective || shape.kind == access || shape.kind == sweep) {
+      if (shape.has_target() || shape.kind == collective || shape.kind == sweep) {
         count_in(sequence.all);
         if (positions[rank][i] == no_position) count_in(sequence.left_out[shape.site]);
       }

@@ -35,7 +35,7 @@ struct Item {
   Token token;
   Guard guard;
   /// As in Regular.
-  std::int64_t surplus = 0;
+  std::uint64_t surplus = 0;
   /// Means over the ranks, as in Call. A wait has the bytes of its requests.
   double bytes = 0;
   double pass_compute = 0;

@@ -52,9 +52,11 @@ struct Sweep {
 /// What a call is, apart from its peers and its size. It is the same in every trace.
 struct Shape {
   enum class Kind : std::uint8_t {
+    pause,  ///< no call, but a place where all ranks compute before they branch
     send,
     receive,
     sendrecv,
+    block,  ///< of an alltoallv that mostly sends nothing, which its wait stands for
     wait,
     collective,
     create,
@@ -64,7 +66,7 @@ struct Shape {
     end,
   };
 
-  Kind kind = Kind::end;
+  Kind kind = Kind::pause;
   /// Its name in a pattern, such as "isend".
   std::string verb;
   /// Where the program calls it, or else MPI's name for it.
@@ -77,6 +79,7 @@ struct Shape {
   Sweep sweep;
 
   bool sends() const { return kind == Kind::send || kind == Kind::sendrecv; }
+  bool has_target() const { return sends() || kind == Kind::block || kind == Kind::access; }
   bool receives() const { return kind == Kind::receive || kind == Kind::sendrecv; }
 
   friend auto operator<=>(const Shape&, const Shape&) = default;
@@ -85,6 +88,10 @@ struct Shape {
 /// Numbers the shapes of all the traces.
 class Shapes {
  public:
+  static constexpr ShapeId pause = 0;
+
+  Shapes() { id_of({}); }
+
   ShapeId id_of(const Shape& shape) {
     const auto [entry, is_new] = ids_.try_emplace(shape, size());
     if (is_new) shapes_.push_back(shape);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/random.hpp"
 #include "study/skeleton/ranks/sweeps.hpp"
 
 namespace tryst::skeleton {
@@ -32,6 +33,12 @@ std::optional<Regular> rule_for(const Token& token, const std::vector<bool>& cal
   return Regular{{}, all, present};
 }
 
+/// Whether each rank can tell what it receives from what it sends.
+bool is_symmetric(const Token& token, const Guard& guard) {
+  return guard.admits_all() && token.to.rule != Peer::Rule::first &&
+         token.to.rule != Peer::Rule::last;
+}
+
 /// The surplus of messages by offset. All the other messages count under no peer.
 using Ledger = std::map<Peer, std::int64_t>;
 
@@ -53,6 +60,21 @@ Ledger ledger_of(const Token& token, const Guard& guard, const Grid& grid, const
   }
   std::erase_if(ledger, [](const auto& entry) { return entry.second == 0; });
   return ledger;
+}
+
+std::uint64_t surplus_of(const Token& token, const Guard& guard, const Ledger& ledger,
+                         const Grid& grid, const Shapes& shapes) {
+  std::uint64_t surplus = ledger.contains({}) ? ledger.at({}) : 0;
+  const auto hash = [&](const Peer& peer, Rank rank, bool is_sent) -> std::uint64_t {
+    const Rank other = peer.is_offset() ? peer.of(rank, grid) : no_peer;
+    return other == no_peer ? 0 : mix_bits(1 + (is_sent ? other : rank));
+  };
+  for (Rank rank = 0; rank < grid.size(); ++rank) {
+    if (!guard.admits(rank, grid)) continue;
+    if (shapes[token.shape].sends()) surplus += hash(token.to, rank, true);
+    if (shapes[token.shape].receives()) surplus -= hash(token.from, rank, false);
+  }
+  return surplus;
 }
 
 class Balance {
@@ -78,7 +100,8 @@ class Balance {
       if (std::ranges::any_of(*ledgers_[position], adds_to_surplus)) drop(position);
     }
     const auto is_open = [](const auto& entry) { return entry.second != 0; };
-    for (auto open = total_.begin(); (open = std::ranges::find_if(total_, is_open)) != total_.end();) {
+    for (auto open = total_.begin();
+         (open = std::ranges::find_if(total_, is_open)) != total_.end();) {
       for (std::size_t position = 0; position < regular_.size(); ++position) {
         if (regular_[position] && ledgers_[position]->contains(open->first)) drop(position);
       }
@@ -91,10 +114,7 @@ class Balance {
   }
 
   void book(std::size_t position, int sign) {
-    for (const auto& [peer, surplus] : *ledgers_[position]) {
-      total_[peer] += sign * surplus;
-      regular_[position]->surplus += sign * surplus;
-    }
+    for (const auto& [peer, surplus] : *ledgers_[position]) total_[peer] += sign * surplus;
   }
 
   void drop(std::size_t position) {
@@ -128,9 +148,14 @@ std::vector<std::optional<Regular>> find_structure(
     for (const std::int32_t cohort : cohorts) {
       for (const Rank rank : order.cohorts[cohort].ranks) calls[rank] = true;
     }
-    Verdict verdict{is_known(token) ? rule_for(token, calls, grid) : std::nullopt};
-    if (verdict.regular) verdict.ledger = ledger_of(token, verdict.regular->guard, grid, shapes);
-    return verdict;
+    std::optional<Regular> regular = is_known(token) ? rule_for(token, calls, grid) : std::nullopt;
+    if (!regular) return Verdict();
+    const Guard& guard = regular->guard;
+    if (shapes[token.shape].kind == Shape::Kind::block && !is_symmetric(token, guard))
+      return Verdict();
+    Ledger ledger = ledger_of(token, guard, grid, shapes);
+    regular->surplus = surplus_of(token, guard, ledger, grid, shapes);
+    return Verdict{regular, std::move(ledger)};
   };
 
   // Most positions repeat an earlier one's token and callers.

@@ -15,8 +15,9 @@ struct Regular {
   /// The ranks that the rule names, and those of them that made the call.
   Rank expected = 0;
   Rank present = 0;
-  /// Messages that all those ranks send, less those that they receive.
-  std::int64_t surplus = 0;
+  /// A hash of the messages that those ranks send, less one of those that they receive. Where the
+  /// sum of these is zero, no message is under way.
+  std::uint64_t surplus = 0;
 };
 
 /// Has nothing for a position whose traffic has no structure: no rule gives its callers, `is_known`

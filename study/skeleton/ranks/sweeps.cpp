@@ -105,7 +105,7 @@ class Matcher {
   }
 
   Partners partners_of(const Match& match, std::size_t first, std::size_t parts, const Line& line,
-                       Rank Call::*side) const {
+                       Rank Call::* side) const {
     Partners fitting;
     for (const Partner partner : partners) {
       Rank pass = 0;
@@ -278,6 +278,29 @@ class Poll {
   std::map<std::vector<std::int32_t>, std::vector<Votes>> votes_;
 };
 
+/// A sorted list of neighbours has stretches that go as short sweeps do. A real one is a whole
+/// loop, so the calls next to it are other calls, or other sweeps.
+void drop_fragments(std::vector<Match>& matches, const std::vector<Call>& calls) {
+  constexpr Rank long_sweep = 8;
+  std::vector<bool> is_swept(calls.size());
+  const auto mark = [&](const Match& match, bool value) {
+    std::fill_n(is_swept.begin() + match.start, match.length(), value);
+  };
+  const auto goes_on = [&](std::size_t call, const Match::Part& part) {
+    return call < calls.size() && !is_swept[call] && calls[call].shape == part.shape;
+  };
+  const auto is_fragment = [&](const Match& match) {
+    const bool is_cut = match.passes() < long_sweep &&
+                        (goes_on(match.start + match.length(), match.parts.front()) ||
+                         goes_on(match.start - match.parts.size(), match.parts.front()));
+    if (is_cut) mark(match, false);
+    return is_cut;
+  };
+  for (const Match& match : matches) mark(match, true);
+  while (std::erase_if(matches, is_fragment) > 0) {
+  }
+}
+
 Shape shape_of(Sweep sweep, const Shapes& shapes) {
   const auto any_part = [&](const auto& test) {
     return std::ranges::any_of(sweep.parts,
@@ -318,6 +341,7 @@ void find_sweeps(Run& run, Shapes& shapes) {
       }
       return match;
     });
+    drop_fragments(matches[rank], run.ranks[rank]);
   }
   Poll poll(run, matches);
   for (Rank rank = 0; rank < run.size(); ++rank) {
