@@ -56,17 +56,16 @@ std::vector<trace::Trace> read_in_order_of_size(const SkeletonRequest& request) 
   return traces;
 }
 
-/// Runs workloads on as many ranks as the largest trace has.
-class SkeletonCheck {
+/// A trace, and patterns on as many ranks.
+class SkeletonTrial {
  public:
-  SkeletonCheck(const SkeletonRequest& request, const trace::Trace& largest) : file_(request.file) {
-    ScenarioRequest asked = request.scenario;
-    asked.workload = largest.name;
-    scenario_ = prepare(asked, [&] { return trace::replay(largest); });
-  }
+  SkeletonTrial(const SkeletonRequest& request, const trace::Trace& trace)
+      : file_(request.file),
+        scenario_(scenario_of(request.scenario, trace)),
+        replayed_(totals_of(scenario_)) {}
 
   const std::string& machine() const { return scenario_.machine.name; }
-  Skeleton::Totals replay() const { return totals_of(scenario_); }
+  const Skeleton::Totals& replayed() const { return replayed_; }
 
   Skeleton::Totals run(const std::string& lua) const {
     Scenario scenario = scenario_;
@@ -74,7 +73,31 @@ class SkeletonCheck {
     return totals_of(scenario);
   }
 
+  /// The pattern of a model whose largest trace this is. Real compute has longer tails than its
+  /// variance tells, and varies in runs, so the spreads are scaled to make the ranks wait as long
+  /// as they do in the replay.
+  std::string pattern_of(const skeleton::Model& model) const {
+    constexpr double least_effect = 0.01;
+    const auto with_spreads = [&](double factor) {
+      skeleton::Model scaled = model;
+      for (skeleton::Laws& laws : scaled.laws) laws.spread *= factor;
+      return script_of(scaled, scenario_.request.workload);
+    };
+    std::string measured = with_spreads(1);
+    const std::string doubled = with_spreads(2);
+    if (doubled == measured) return measured;
+    const double time = run(measured).time.seconds();
+    const double effect = run(doubled).time.seconds() - time;
+    if (effect < least_effect * time) return measured;
+    return with_spreads(std::clamp(1 + (replayed_.time.seconds() - time) / effect, 0.5, 3.0));
+  }
+
  private:
+  static Scenario scenario_of(ScenarioRequest request, const trace::Trace& trace) {
+    request.workload = trace.name;
+    return prepare(request, [&] { return trace::replay(trace); });
+  }
+
   static Skeleton::Totals totals_of(const Scenario& scenario) {
     const JobResult job = simulate(scenario).job;
     return {job.messages, job.bytes, job.time};
@@ -82,6 +105,7 @@ class SkeletonCheck {
 
   std::string file_;
   Scenario scenario_;
+  Skeleton::Totals replayed_;
 };
 
 void check_one_program(const skeleton::Model& model, std::span<const trace::Trace> traces,
@@ -122,7 +146,7 @@ void warn_of_grids(const skeleton::Model& model, std::span<const trace::Trace> t
 }
 
 Skeleton described(const skeleton::Model& model, std::span<const trace::Trace> traces) {
-  Skeleton result{.lua = script_of(model, traces.back().name)};
+  Skeleton result;
   for (std::size_t i = 0; i < traces.size(); ++i) {
     result.sources.push_back({traces[i].name, traces[i].size(), model.grids[i].extents});
   }
@@ -145,12 +169,14 @@ Skeleton described(const skeleton::Model& model, std::span<const trace::Trace> t
 Skeleton make_skeleton(const SkeletonRequest& request) {
   const std::vector<trace::Trace> traces = read_in_order_of_size(request);
   const trace::Trace& largest = traces.back();
-  const SkeletonCheck check(request, largest);
-  Skeleton result = described(skeleton::model_of(traces), traces);
-  result.machine = check.machine();
-  result.replayed = check.replay();
+  const SkeletonTrial trial(request, largest);
+  const skeleton::Model model = skeleton::model_of(traces);
+  Skeleton result = described(model, traces);
+  result.machine = trial.machine();
+  result.replayed = trial.replayed();
   try {
-    result.fitted = check.run(result.lua);
+    result.lua = trial.pattern_of(model);
+    result.fitted = trial.run(result.lua);
   } catch (const DeadlockError& error) {
     throw InputError({largest.name},
                      fmt::format("its ranks call MPI in orders that Tryst cannot make one pattern "
@@ -160,7 +186,8 @@ Skeleton make_skeleton(const SkeletonRequest& request) {
 
   const auto smaller = std::span(traces).first(traces.size() - 1);
   try {
-    result.predicted = check.run(script_of(skeleton::model_of(smaller), smaller.back().name));
+    result.predicted =
+        trial.run(SkeletonTrial(request, smaller.back()).pattern_of(skeleton::model_of(smaller)));
   } catch (const std::runtime_error& error) {
     result.warnings.push_back(
         fmt::format("The skeleton is unchecked, since that of the smaller traces fails on {}: {}",

@@ -139,15 +139,27 @@ class StepMerger {
   std::vector<Phrase> body_;
 };
 
-/// What starts some steps, and also follows the last, is really the end of the steps before.
+/// What starts some steps, and also follows the last, is really the end of the steps before. If the
+/// last step breaks its rhythm, as a final report does, that one stays outside the loop.
 void move_starts_to_ends(std::vector<Phrase>& body, Items& after, std::int64_t steps) {
-  while (!body.empty() && std::ranges::min(body.front().steps) > 1) {
+  Items rest = after;
+  bool takes_from_after = true;
+  for (std::size_t moved = 0; moved < body.size(); ++moved) {
     Phrase& phrase = body.front();
     const std::size_t length = phrase.items.size();
-    if (length > after.size() || calls_in(after.first(length)) != calls_in(phrase.items)) return;
-    after = after.subspan(length);
+    if (std::ranges::min(phrase.steps) == 1 || length > rest.size() ||
+        calls_in(rest.first(length)) != calls_in(phrase.items)) {
+      return;
+    }
+    rest = rest.subspan(length);
     for (std::int64_t& step : phrase.steps) --step;
     phrase.steps.push_back(steps);
+    takes_from_after &= when_of(phrase.steps, steps).kind != When::Kind::listed;
+    if (takes_from_after) {
+      after = rest;
+    } else {
+      phrase.steps.pop_back();
+    }
     std::ranges::rotate(body, body.begin() + 1);
   }
 }
