@@ -177,7 +177,7 @@ Skeleton make_skeleton(const SkeletonRequest& request) {
   try {
     result.lua = trial.pattern_of(model);
     result.fitted = trial.run(result.lua);
-  } catch (const DeadlockError& error) {
+  } catch (const std::runtime_error& error) {
     throw InputError({largest.name},
                      fmt::format("its ranks call MPI in orders that Tryst cannot make one pattern "
                                  "of. The attempt ended so:\n{}",

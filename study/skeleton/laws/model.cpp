@@ -39,16 +39,16 @@ bool holds_on(const Grid& smaller, const std::set<Peer>& used, const Peer& peer)
 
 std::vector<Sequence> sequences_of(std::vector<Run>& runs, const Model& model) {
   std::set<Peer::Rule> rules(distant_rules.begin(), distant_rules.end());
-  const Tokens largest = tokenise(runs.back(), model.grids.back(), model.shapes, rules);
+  Tokens largest = tokenise(runs.back(), model.grids.back(), model.shapes, rules);
   const std::set<Peer> in_largest = peers_in(largest);
   std::erase_if(rules, [&](Peer::Rule rule) { return !in_largest.contains({rule}); });
 
   std::vector<Sequence> sequences;
   std::set<Peer> in_previous;
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
-    const Tokens tokens = tokenise(runs[i], model.grids[i], model.shapes, rules);
+    Tokens tokens = tokenise(runs[i], model.grids[i], model.shapes, rules);
     in_previous = peers_in(tokens);
-    sequences.push_back(merge_ranks(runs[i], tokens, model.grids[i], model.shapes,
+    sequences.push_back(merge_ranks(runs[i], std::move(tokens), model.grids[i], model.shapes,
                                     [](const Token&) { return true; }));
   }
   const auto is_known = [&](const Token& token) {
@@ -56,7 +56,7 @@ std::vector<Sequence> sequences_of(std::vector<Run>& runs, const Model& model) {
                                  holds_on(sequences.back().grid, in_previous, token.from));
   };
   sequences.push_back(
-      merge_ranks(runs.back(), largest, model.grids.back(), model.shapes, is_known));
+      merge_ranks(runs.back(), std::move(largest), model.grids.back(), model.shapes, is_known));
   return sequences;
 }
 

@@ -114,7 +114,7 @@ class BodyWriter {
     if (when.kind == When::Kind::last) return fmt::format("step {} steps", is);
     if (when.kind == When::Kind::listed) {
       const auto rule = std::ranges::find(listed_, when.steps, &When::steps);
-      return fmt::format("{}listed_{}(step)", when.is_negated ? "not " : "",
+      return fmt::format("{}listed[{}](step)", when.is_negated ? "not " : "",
                          rule - listed_.begin() + 1);
     }
     const std::int64_t first = when.steps.front();

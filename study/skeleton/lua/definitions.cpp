@@ -233,20 +233,21 @@ void add_steps(Definitions& all, const Model& model) {
   all.push_back({{"among"}, R"lua(
 -- Steps that follow no rule. They come again after each period.
 local function among(period, list)
-  local listed = {}
-  for _, step in ipairs(list) do listed[step % period] = true end
-  return function(step) return listed[step % period] end
+  local set = {}
+  for _, step in ipairs(list) do set[step % period] = true end
+  return function(step) return set[step % period] end
 end
 )lua"});
-  int number = 0;
+  Listing listing;
+  listing.open("local listed = {");
   for (const When& when : listed_steps(model.outline)) {
-    const std::string name = fmt::format("listed_{}", ++number);
     std::vector<std::string> items;
+    items.reserve(when.steps.size());
     for (const std::int64_t step : when.steps) items.push_back(std::to_string(step));
-    Listing listing;
-    listing.add_list(fmt::format("local {} = among({}, {{ ", name, when.period), items, " })");
-    all.push_back({{name}, listing.text()});
+    listing.add_list(fmt::format("among({}, {{ ", when.period), items, " }),");
   }
+  listing.close("}");
+  all.push_back({{"listed"}, listing.text()});
 }
 
 Definitions all_definitions(const Model& model) {

@@ -180,10 +180,11 @@ void measure_sizes(Sequence& sequence, const Run& run, const Positions& position
 
 }  // namespace
 
-Sequence merge_ranks(const Run& run, const Tokens& tokens, const Grid& grid, const Shapes& shapes,
+Sequence merge_ranks(const Run& run, Tokens tokens, const Grid& grid, const Shapes& shapes,
                      const std::function<bool(const Token&)>& is_known) {
+  drop_stray_tokens(tokens, grid, is_known);
   const CommonOrder order = common_order(tokens, grid, shapes);
-  const Structure structure = find_structure(order, tokens, grid, shapes, is_known);
+  const Structure structure = find_structure(order, tokens, grid, shapes);
   Positions positions = regular_positions(order, tokens, structure);
 
   Waits waits(structure.size());

@@ -67,7 +67,7 @@ struct Sequence {
 
 /// Leaves out the tokens that `is_known` refuses, with the rest of what has no structure. The
 /// compute around such calls is kept.
-Sequence merge_ranks(const Run& run, const Tokens& tokens, const Grid& grid, const Shapes& shapes,
+Sequence merge_ranks(const Run& run, Tokens tokens, const Grid& grid, const Shapes& shapes,
                      const std::function<bool(const Token&)>& is_known);
 
 }  // namespace tryst::skeleton

@@ -129,9 +129,29 @@ class Balance {
 
 }  // namespace
 
-std::vector<std::optional<Regular>> find_structure(
-    const CommonOrder& order, const Tokens& tokens, const Grid& grid, const Shapes& shapes,
-    const std::function<bool(const Token&)>& is_known) {
+void drop_stray_tokens(Tokens& tokens, const Grid& grid,
+                       const std::function<bool(const Token&)>& is_known) {
+  std::vector callers(tokens.distinct.size(), std::vector<bool>(grid.size()));
+  for (Rank rank = 0; rank < grid.size(); ++rank) {
+    for (const std::int32_t token : tokens.ranks[rank]) {
+      if (token != Tokens::none) callers[token][rank] = true;
+    }
+  }
+  std::vector<bool> is_stray;
+  for (std::size_t i = 0; i < callers.size(); ++i) {
+    const Token& token = tokens.distinct[i];
+    const bool has_peers = token.to != Peer() || token.from != Peer();
+    is_stray.push_back(has_peers && (!is_known(token) || !rule_for(token, callers[i], grid)));
+  }
+  for (std::vector<std::int32_t>& sequence : tokens.ranks) {
+    for (std::int32_t& token : sequence) {
+      if (token != Tokens::none && is_stray[token]) token = Tokens::none;
+    }
+  }
+}
+
+std::vector<std::optional<Regular>> find_structure(const CommonOrder& order, const Tokens& tokens,
+                                                   const Grid& grid, const Shapes& shapes) {
   std::vector<std::vector<std::int32_t>> cohorts_at(order.tokens.size());
   for (std::int32_t cohort = 0; cohort < std::ssize(order.cohorts); ++cohort) {
     for (const std::int32_t position : order.cohorts[cohort].positions) {
@@ -148,7 +168,7 @@ std::vector<std::optional<Regular>> find_structure(
     for (const std::int32_t cohort : cohorts) {
       for (const Rank rank : order.cohorts[cohort].ranks) calls[rank] = true;
     }
-    std::optional<Regular> regular = is_known(token) ? rule_for(token, calls, grid) : std::nullopt;
+    std::optional<Regular> regular = rule_for(token, calls, grid);
     if (!regular) return Verdict();
     const Guard& guard = regular->guard;
     if (shapes[token.shape].kind == Shape::Kind::block && !is_symmetric(token, guard))

@@ -20,10 +20,14 @@ struct Regular {
   std::uint64_t surplus = 0;
 };
 
-/// Has nothing for a position whose traffic has no structure: no rule gives its callers, `is_known`
-/// refuses its token, or its messages would not all be both sent and received.
-std::vector<std::optional<Regular>> find_structure(
-    const CommonOrder& order, const Tokens& tokens, const Grid& grid, const Shapes& shapes,
-    const std::function<bool(const Token&)>& is_known);
+/// Takes the tokens from the calls that are plainly without structure, so that they do not disturb
+/// the common order: those that `is_known` refuses, and those whose peers no rule's ranks all have.
+void drop_stray_tokens(Tokens& tokens, const Grid& grid,
+                       const std::function<bool(const Token&)>& is_known);
+
+/// Has nothing for a position whose traffic has no structure: no rule gives its callers, or its
+/// messages would not all be both sent and received.
+std::vector<std::optional<Regular>> find_structure(const CommonOrder& order, const Tokens& tokens,
+                                                   const Grid& grid, const Shapes& shapes);
 
 }  // namespace tryst::skeleton
