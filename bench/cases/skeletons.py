@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cases.traces import json_of, lacks, note, output_of
 from frame import ROOT, Bench, Word, case
+from recording import json_of, lacks, note, output_of
 
 INPUTS = ROOT / "bench/skeletons"
 MACHINE: list[Word] = ["-m", "lumi", "--ppn", 128]

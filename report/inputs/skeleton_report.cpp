@@ -47,7 +47,8 @@ Json totals_json(const Skeleton::Totals& totals, const Skeleton::Totals* wanted 
 }
 
 std::string omissions_text(const Skeleton& skeleton) {
-  if (skeleton.omissions.empty()) return "All the traffic has a structure, and is in the pattern.\n";
+  if (skeleton.omissions.empty())
+    return "All the traffic has a structure, and is in the pattern.\n";
   std::vector<TextRow> rows{{"Calls", "Bytes", "Left out, since it has no structure"}};
   for (const auto& [site, calls, bytes] : skeleton.omissions) {
     rows.push_back({percent(calls), percent(bytes), site});

@@ -135,14 +135,23 @@ bool grows(const Term& term) {
   return term.sixths > 0 || term.times != 0 || (term.has_logarithm && term.sixths == 0);
 }
 
-/// It must not fall below zero on more ranks, nor grow without bound on the strength of noise.
+/// Measured compute differs by a third from run to run, with the load and the caches of the
+/// computer. So unless a law holds closely, it must be one of strong scaling, and the times must
+/// bear it out.
+bool is_credible_time(const Law& law, double error, double growth) {
+  constexpr double close = 0.02;
+  if (grows(law.term)) return growth > 2 && error < 0.05 * std::log2(growth) && law.constant >= 0;
+  const bool is_volume_or_surface =
+      law.term == Term{-6} || law.term == Term{-4} || law.term == Term{-3};
+  return error < close || (is_volume_or_surface && law.factor > 0 && growth < 0.5);
+}
+
+/// It must not fall below zero on more ranks, nor change without bound on the strength of noise.
 bool is_credible(const Law& law, double error, std::span<const Observation> observations,
                  Quantity quantity) {
-  if (!grows(law.term)) return law.constant >= 0;
   const double growth = observations.back().value / observations.front().value;
-  if (quantity != Quantity::time) return law.factor > 0 && growth > 1.2;
-  // Ranks that share a computer also compute more slowly the more they are, up to a point.
-  return law.factor > 0 && growth > 2 && error < 0.05 * std::log2(growth) && law.constant >= 0;
+  if (grows(law.term) ? law.factor <= 0 || growth < 1.2 : law.constant < 0) return false;
+  return quantity != Quantity::time || is_credible_time(law, error, growth);
 }
 
 }  // namespace
@@ -181,7 +190,7 @@ Law fit_law(std::span<const Observation> observations, Quantity quantity, Axes f
     if (score(0, hypothesis.rarity) >= best_score) continue;
     const Law law = fitter.fit(hypothesis);
     const double error = fitter.is_exact(law, hypothesis) ? 0 : fitter.cross_validate(hypothesis);
-    if (hypothesis.rarity > 2 && error > rough) continue;
+    if (hypothesis.rarity > 2 && error > rough && quantity != Quantity::time) continue;
     if (score(error, hypothesis.rarity) < best_score &&
         is_credible(law, error, observations, quantity)) {
       best = law;

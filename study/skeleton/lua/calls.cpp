@@ -168,7 +168,7 @@ void CallWriter::add_sweep(Listing& listing, const Token& token, const Laws& law
 }
 
 std::string CallWriter::work(const Law& seconds, double spread) const {
-  constexpr double least_seconds = 1e-9;
+  constexpr double least_seconds = 5e-9;
   constexpr int digits = 4;
   if (seconds.is_constant() && seconds.constant < least_seconds) return {};
   return call_text("work", {lua_.law(seconds, 1e6, digits),

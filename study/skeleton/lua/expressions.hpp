@@ -15,8 +15,8 @@ class Expressions {
 
   /// "xy"
   std::string name(Axes axes) const;
-  /// The number of ranks in a slice, this rank's index in it, and the step from one to the next. The
-  /// last two are for axes that follow each other.
+  /// The number of ranks in a slice, this rank's index in it, and the step from one to the next.
+  /// The last two are for axes that follow each other.
   std::string size(Axes axes) const;
   std::string index(Axes axes) const;
   std::string stride(Axes axes) const;

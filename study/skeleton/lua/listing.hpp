@@ -15,7 +15,8 @@ class Listing {
   void open(std::string code, std::string_view comment = {});
   void close(std::string code = "end");
   /// Adds `items` between two texts, over as many lines as they need.
-  void add_list(std::string_view before, std::span<const std::string> items, std::string_view after);
+  void add_list(std::string_view before, std::span<const std::string> items,
+                std::string_view after);
   void indent(int levels) { depth_ += levels; }
 
   /// Without the comments.

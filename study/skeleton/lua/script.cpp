@@ -13,8 +13,8 @@ namespace {
 std::string heading_of(const Model& model, const std::string& name) {
   std::vector<Rank> sizes;
   for (const Grid& grid : model.grids) sizes.push_back(grid.size());
-  std::string text = fmt::format("-- A skeleton of {}, from traces on {} ranks.\n", as_comment(name),
-                                 fmt::join(sizes, ", "));
+  std::string text = fmt::format("-- A skeleton of {}, from traces on {} ranks.\n",
+                                 as_comment(name), fmt::join(sizes, ", "));
   if (!model.left_out.empty()) text += "-- It leaves out traffic that has no structure:\n";
   for (const auto& [site, volume] : model.left_out) {
     text += fmt::format("--   {:.1f}% of the calls and {:.1f}% of the bytes, at {}\n",

@@ -13,8 +13,8 @@
 namespace tryst::skeleton {
 namespace {
 
-/// Viterbi's method. A state is the statement that comes next, and there is a row of states for each
-/// number of items taken.
+/// Viterbi's method. A state is the statement that comes next, and there is a row of states for
+/// each number of items taken.
 class Aligner {
  public:
   Aligner(const Outline& outline, const Grid* grid, const Shapes& shapes, double size_weight)
@@ -136,9 +136,9 @@ std::vector<Move> align(const Outline& outline, std::span<const Item> items, con
                         const Shapes& shapes, double size_weight) {
   constexpr std::size_t most_states = 1U << 30;
   if (outline.size() * items.size() > most_states) {
-    throw InputError(fmt::format(
-        "its calls repeat too little for a skeleton: {} come to {}. Record fewer steps",
-        counted(std::ssize(items), "call"), counted(std::ssize(outline), "statement")));
+    throw InputError(
+        fmt::format("its calls repeat too little for a skeleton: {} come to {}. Record fewer steps",
+                    counted(std::ssize(items), "call"), counted(std::ssize(outline), "statement")));
   }
   return Aligner(outline, grid, shapes, size_weight).align(items);
 }

@@ -24,7 +24,6 @@ struct CommonOrder {
   std::vector<Cohort> cohorts;
 };
 
-
 CommonOrder common_order(const Tokens& tokens, const Grid& grid, const Shapes& shapes);
 
 }  // namespace tryst::skeleton

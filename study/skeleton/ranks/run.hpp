@@ -52,8 +52,8 @@ struct Run {
   Rank size() const { return static_cast<Rank>(ranks.size()); }
 };
 
-/// Puts each run of calls that may have any order in the order of `key(peer)`, so that all ranks and
-/// steps are alike. The compute stays where it is.
+/// Puts each run of calls that may have any order in the order of `key(peer)`, so that all ranks
+/// and steps are alike. The compute stays where it is.
 void sort_by_peer(std::vector<Call>& calls, const auto& key) {
   const auto key_of = [&](const Call& call) { return key(std::max(call.to, call.from)); };
   for (auto first = calls.begin(); first != calls.end();) {
