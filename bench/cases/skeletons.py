@@ -32,7 +32,8 @@ def skeleton_of(bench: Bench, name: str, program: Program) -> Path:
     pattern = bench.folder / f"{name}.lua"
     traces = [f"{name}-{ranks}" for ranks in TRACED_RANKS]
     check = json_of(bench, "skeleton", *traces, "-o", pattern, *MACHINE)["check"]
-    errors = ", ".join(f"{what} {error:+.1%}" for what, error in check["predicted"]["errors"].items())
+    unseen = check["predicted"]["errors"]
+    errors = ", ".join(f"{what} {error:+.1%}" for what, error in unseen.items())
     bench.notes.append(f"{name}: {len(pattern.read_text().splitlines())} lines; its own check has "
                        + errors)
     return pattern

@@ -1,7 +1,8 @@
 -- Ranks that need no grid.
-local form = param("form", "even_odd",
-                   { "even_odd", "halving", "dissemination", "gather", "pipeline", "pairs", "half_way",
-                     "mirror", "levels", "random", "irregular", "put" })
+local form = param("form", "even_odd", {
+  "even_odd", "halving", "dissemination", "gather", "pipeline", "pairs", "half_way", "mirror",
+  "levels", "random", "irregular", "put",
+})
 local left, right = (rank - 1) % nranks, (rank + 1) % nranks
 local function shift(size) sendrecv(right, size, left, size) end
 local function trade(peer, size) sendrecv(peer, size, peer, size) end

@@ -9,7 +9,8 @@ local volume = side ^ 3 / nranks
 local function ghosts(axis)
   local count = cutoff
   for other = 1, 3 do
-    if other ~= axis then count = count * (side / extents[other] + (other < axis and 2 * cutoff or 0)) end
+    local margin = other < axis and 2 * cutoff or 0
+    if other ~= axis then count = count * (side / extents[other] + margin) end
   end
   return math.floor(count)
 end
@@ -27,7 +28,8 @@ for step = 1, param("steps", 20) do
   local rebuilds = step % 5 == 0
   compute(1e-9 * volume)
   for axis = 1, 3 do
-    for direction = -1, 1, 2 do swap(axis, direction, (rebuilds and 64 or 24) * ghosts(axis), rebuilds) end
+    local size = (rebuilds and 64 or 24) * ghosts(axis)
+    for direction = -1, 1, 2 do swap(axis, direction, size, rebuilds) end
   end
   compute((rebuilds and 2e-7 or 4e-8) * volume)
   for axis = 3, 1, -1 do

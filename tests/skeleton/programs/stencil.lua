@@ -47,7 +47,8 @@ local function exchange()
   local requests = {}
   local function post(call, peer, size, tag)
     if peer == PROC_NULL and skips_edges then return end
-    table.insert(requests, call(form == "any_source" and call == irecv and ANY_SOURCE or peer, size, tag))
+    if form == "any_source" and call == irecv then peer = ANY_SOURCE end
+    table.insert(requests, call(peer, size, tag))
   end
   for tag, offset in ipairs(offsets) do
     local to, from, size = neighbour(offset, 1), neighbour(offset, -1), 8 * cells(offset)
@@ -62,7 +63,9 @@ local function exchange()
     end
   end
   if form == "sendrecv" or form == "send" then return end
-  for tag, offset in ipairs(offsets) do post(isend, neighbour(offset, 1), 8 * cells(offset), tag) end
+  for tag, offset in ipairs(offsets) do
+    post(isend, neighbour(offset, 1), 8 * cells(offset), tag)
+  end
   compute(2e-9 * cells(centre))
   waitall(requests)
 end

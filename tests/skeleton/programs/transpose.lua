@@ -1,5 +1,6 @@
 -- Transposes a matrix of a fixed size.
-local form = param("form", "alltoall", { "alltoall", "alltoallv", "shift", "xor", "all_at_once", "ring" })
+local form = param("form", "alltoall",
+                   { "alltoall", "alltoallv", "shift", "xor", "all_at_once", "ring" })
 local block = (1 << 22) // nranks ^ 2
 
 local function all_at_once()
