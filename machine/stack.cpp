@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "collectives/selection/table.hpp"
+
 namespace tryst {
 
 NicFamily family_of(const Machine& machine) {
@@ -18,8 +20,9 @@ MpiStack stack_of(const Machine& machine) {
   if (machine.protocols.mpi.control_channel == ControlChannel::shared) return MpiStack::openmpi_tcp;
   if (family == NicFamily::other) return MpiStack::other;
   const std::string& selection = machine.collectives.selection;
-  return selection == "openmpi" || selection == "openmpi5" ? MpiStack::openmpi_ucx
-                                                           : MpiStack::mpich_ucx;
+  const bool has_open_mpi_table = selection.starts_with("openmpi") ? coll::built_in_table(selection).has_value()
+                                      : selection.find("\nextends openmpi") != std::string::npos;
+  return has_open_mpi_table ? MpiStack::openmpi_ucx : MpiStack::mpich_ucx;
 }
 
 std::string_view label_of(MpiStack stack) {

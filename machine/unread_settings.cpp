@@ -130,10 +130,7 @@ IdleRules idle_in_network(const NetworkConfig& network) {
 
 IdleRules idle_in_node(const Machine& machine) {
   const NodeConfig& node = machine.node;
-  const NodeCosts& costs = machine.protocols.node;
   const bool has_one_domain = node.sockets * node.numa_per_socket == 1;
-  const Rate narrowest = std::min({costs.cache_link.bandwidth, costs.numa_link.bandwidth,
-                                   costs.socket_link.bandwidth, costs.memory_bandwidth});
   return {
       {node.sockets == 1,
        {"node.socket_link_latency", "node.socket_link_bandwidth"},
@@ -144,10 +141,10 @@ IdleRules idle_in_node(const Machine& machine) {
        "node.numa_per_socket",
        "while a node has one NUMA domain"},
       {has_one_domain && node.cores_per_cache >= node.cores,
-       {"node.cache_link_latency", "node.cache_link_bandwidth", "node.bind"},
+       {"node.cache_link_latency", "node.cache_link_bandwidth", "node.coherence_bandwidth", "node.bind"},
        "node.cores_per_cache",
        "while a node has one NUMA domain and one shared cache"},
-      {narrowest.is_unlimited(),
+      {!machine.protocols.node.has_bandwidths(),
        {"node.shared_cache_size"},
        "node.memory_bandwidth",
        "while the node's memory and links have unlimited bandwidth"},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -36,6 +37,8 @@ struct MpiConfig {
   Rate pack_bandwidth;
   Rate reduce_bandwidth;
   Time reduce_setup;
+  Time collective_setup;
+  Time collective_latency;
   Bytes cache_size = Bytes::max();
   Rate cache_miss_bandwidth;
 
@@ -113,6 +116,7 @@ struct SharedMemoryConfig {
   Rate copy_bandwidth;
   Rate single_copy_bandwidth;
   Time single_copy_setup;
+  Rate pinning_bandwidth;
   Bytes fragment_size = 32_KiB;
   Rate memory_bandwidth;
 };
@@ -129,8 +133,17 @@ struct NodeCosts {
   NodeLink socket_link;
   Bytes shared_cache_size;
   Rate memory_bandwidth;
+  Rate coherence_bandwidth;
+  Rate fetch_bandwidth;
   /// To find the socket of a NIC.
   std::int32_t numa_per_socket = 1;
+
+  /// Whether it matters where the bytes of a copy lie.
+  bool has_bandwidths() const {
+    return !std::min({cache_link.bandwidth, numa_link.bandwidth, socket_link.bandwidth,
+                      memory_bandwidth, coherence_bandwidth, fetch_bandwidth})
+                .is_unlimited();
+  }
 };
 
 struct Protocol;

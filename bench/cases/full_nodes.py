@@ -13,6 +13,8 @@ from predictions import (Row, abci_rows, archer2_rows, data_set, fit, nodes_of, 
                          short_file, write_rows)
 
 MANY_MESSAGES = str(ROOT / "bench/patterns/many_messages.lua")
+# The benchmarks loop, so that their pairs fall out of step.
+ROUND_TRIPS = 8
 Scale = Callable[[Row], int]
 
 
@@ -90,13 +92,15 @@ def pairs_row(bench: Bench, series: str, pairs: int, distance: int, size: int, t
     bind = bench.write(f"cores-{pairs}-{distance}.txt", ",".join(map(str, cores)) + "\n").name
     return {"pattern": "pingpong", "ranks": str(2 * pairs), "pairs": str(pairs), "size": str(size),
             "ppn": str(2 * pairs if distance else pairs), "bind": bind if distance else "cores",
-            "time_s": time, "series": series}
+            "iterations": str(ROUND_TRIPS), "time_s": repr(ROUND_TRIPS * float(time)),
+            "series": series}
 
 
 def queue_row(bench: Bench, series: str, distance: int, depth: int, size: int, order: str,
               time: str) -> Row:
     row = pairs_row(bench, series, 1, distance, size, time)
-    return row | {"pattern": MANY_MESSAGES, "pairs": "", "depth": str(depth), "order": order}
+    return row | {"pattern": MANY_MESSAGES, "pairs": "", "iterations": "", "depth": str(depth),
+                  "order": order, "time_s": time}
 
 
 def dane_rows(bench: Bench) -> Iterator[Row]:

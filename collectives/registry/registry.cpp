@@ -70,8 +70,8 @@ constexpr auto all_algorithms = [] {
     Row(bcast, "han", bcast_han).segmented(64_KiB).needing(even_nodes()),
     Row(bcast, "han_simple", bcast_han_simple).needing(even_nodes()),
     Row(bcast, "smp", bcast_smp).in_mpich().needing(two_levels()),
-    Row(bcast, "two_level_tree", bcast_two_level_tree).needing(placement()),
-    Row(bcast, "two_level_halving", bcast_two_level_halving).needing(placement()),
+    Row(bcast, "two_level_tree", bcast_two_level_tree).k(2, 2).needing(placement()),
+    Row(bcast, "two_level_halving", bcast_two_level_halving).fixed_k(2).needing(placement()),
     Row(bcast, "hierarchical", bcast_hierarchical).k(2, 1).segmented(64_KiB).needing(placement()),
 
     Row(reduce, "linear", reduce_linear).in_open_mpi(1),
@@ -100,8 +100,8 @@ constexpr auto all_algorithms = [] {
     Row(allreduce, "han_simple", allreduce_han_simple).needing(shared_nodes()),
     Row(allreduce, "switch", allreduce_switch).needing(reducing_switches()),
     Row(allreduce, "smp", allreduce_smp).in_mpich().needing(two_levels()),
-    Row(allreduce, "two_level_tree", allreduce_two_level_tree).needing(placement()),
-    Row(allreduce, "two_level_halving", allreduce_two_level_halving).needing(placement()),
+    Row(allreduce, "two_level_tree", allreduce_two_level_tree).k(2, 2).needing(placement()),
+    Row(allreduce, "two_level_halving", allreduce_two_level_halving).fixed_k(2).needing(placement()),
     Row(allreduce, "hierarchical", allreduce_hierarchical).k(2, 1).segmented(64_KiB).needing(placement()),
 
     Row(gather, "linear", gather_linear).in_open_mpi(1),
@@ -127,8 +127,8 @@ constexpr auto all_algorithms = [] {
     Row(allgather, "gather_bcast", allgather_gather_bcast).in_open_mpi(1),
     Row(allgather, "han", allgather_han).needing(even_nodes()),
     Row(allgather, "two_proc", allgather_ring).in_open_mpi(6).needing(two_ranks("ring")),
-    Row(allgather, "two_level_tree", allgather_two_level_tree).needing(nodes_in_order()),
-    Row(allgather, "two_level_halving", allgather_two_level_halving).needing(nodes_in_order()),
+    Row(allgather, "two_level_tree", allgather_two_level_tree).k(2, 2).needing(nodes_in_order()),
+    Row(allgather, "two_level_halving", allgather_two_level_halving).fixed_k(2).needing(nodes_in_order()),
     Row(allgather, "hierarchical", allgather_hierarchical).needing(placement()),
 
     Row(allgatherv, "bruck", allgather_bruck).in_open_mpi(2).in_mpich("brucks"),

@@ -119,7 +119,7 @@ std::string text_of(const CollectiveConfig& config) {
   std::error_code ignored;
   if (std::filesystem::exists(config.selection, ignored)) return read_text(config.selection);
   throw InputError(fmt::format(
-      "the selection table \"{}\" is not mpich, openmpi, openmpi5 or a file", config.selection));
+      "the selection table \"{}\" is not mpich, openmpi, openmpi3, openmpi5 or a file", config.selection));
 }
 
 /// Orders that give HAN its priority are taken to be for Open MPI 5.

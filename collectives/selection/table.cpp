@@ -135,7 +135,7 @@ class TableReader {
       read_format(words);
     } else if (equal_ignoring_case(words.front(), "extends")) {
       base_ = words.size() == 2 ? embedded_table(words[1]) : nullptr;
-      if (!base_) throw InputError("a table extends mpich, openmpi or openmpi5");
+      if (!base_) throw InputError("a table extends mpich, openmpi, openmpi3 or openmpi5");
     } else if (table.size() >= most_rules) {
       throw InputError(fmt::format("a table has at most {} rules", with_commas(most_rules)));
     } else {

@@ -57,7 +57,7 @@ Rule parse_rule(std::string_view text, const Location& where);
 
 inline constexpr std::string_view open_mpi_5_table = "openmpi5";
 
-/// "mpich", "openmpi" or "openmpi5". Each covers every call.
+/// "mpich", "openmpi", "openmpi3" or "openmpi5". Each covers every call.
 std::optional<Table> built_in_table(std::string_view name);
 bool is_built_in(const Rule& rule);
 

@@ -7,9 +7,8 @@ void declare_collectives(ParameterTable& table, CollectiveConfig& collectives) {
   table
       .add("selection", collectives.selection,
            "The table that picks an algorithm when a call names none: `mpich`, `openmpi`, "
-           "`openmpi5`, a file, "
-           "or the table's own lines.")
-      .as_path({"mpich", "openmpi", "openmpi5"});
+           "`openmpi3`, `openmpi5`, a file, or the table's own lines.")
+      .as_path({"mpich", "openmpi", "openmpi3", "openmpi5"});
   table.add("variables", collectives.variables,
             "Open MPI's or MPICH's variables that choose algorithms, each as `NAME=VALUE`.");
 }

@@ -28,6 +28,10 @@ void declare_mpi(ParameterTable& table, MpiConfig& mpi, MpiStack& library) {
   table.add("pack_bandwidth", mpi.pack_bandwidth, "Packing or unpacking a derived type.");
   table.add("reduce_bandwidth", mpi.reduce_bandwidth, "Combining two vectors, in bytes of one.");
   table.add("reduce_setup", mpi.reduce_setup, "For each such combination.");
+  table.add("collective_setup", mpi.collective_setup, "CPU time to enter a collective.");
+  table.add("collective_latency", mpi.collective_latency,
+            "More latency between nodes for a collective's message, whose path is not as warm as "
+            "that of a ping-pong.");
   table.add("cache_size", mpi.cache_size,
             "A core's own cache, which the two buffers of a copy or a reduction share.");
   table.add("cache_miss_bandwidth", mpi.cache_miss_bandwidth,

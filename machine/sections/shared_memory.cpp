@@ -22,6 +22,8 @@ void declare_shared_memory(ParameterTable& table, SharedMemoryConfig& memory) {
   table.add("single_copy_bandwidth", memory.single_copy_bandwidth,
             "One core's copy from another process, as with CMA or XPMEM.");
   table.add("single_copy_setup", memory.single_copy_setup, "For each such copy.");
+  table.add("pinning_bandwidth", memory.pinning_bandwidth,
+            "Shared by all such copies in a node, if the kernel pins their pages under one lock.");
   table.add("fragment_size", memory.fragment_size, "Of a double copy.").at_least(1);
   table.add("memory_bandwidth", memory.memory_bandwidth, "Shared by all the copies in a node.");
 }

@@ -18,6 +18,7 @@ HostMemory::HostMemory(const ProtocolConfig& config, NodeTree& tree, const Cpus&
       has_limits_(tree.has_bandwidths() || config.mpi.cache_size != Bytes::max() ||
                   !config.shared_memory.memory_bandwidth.is_unlimited()),
       node_memories_(node_extent),
+      pinning_locks_(node_extent),
       working_sets_(ranks),
       registrations_(ranks) {}
 
@@ -26,32 +27,46 @@ void HostMemory::copy_at_cost(Processor& processor, Bytes bytes, Rate rate, Sour
   work_through(processor, bytes, rate, Reason::copying);
   if (has_caches()) wait_for_tree(processor, bytes, source, start, Reason::copying);
   const Rate shared = config_.shared_memory.memory_bandwidth;
-  if (shared.is_unlimited()) return;
+  if (!shared.is_unlimited())
+    wait_for(node_memories_[scheduler_.running()], bytes / shared, processor, start);
+}
 
-  // Booked from the present, not from the processor's clock: one that has run ahead must not leave
-  // the memory idle for those behind it.
-  const Time use = bytes / shared;
-  const Time booked = node_memories_[scheduler_.running()].reserve(scheduler_.now(), use);
-  const Time end = std::max(start, booked) + use;
+/// Booked from the present, not from the processor's clock: one that has run ahead must not leave
+/// the resource idle for those behind it.
+void HostMemory::wait_for(SerialResource& resource, Time use, Processor& processor, Time start) {
+  const Time end = std::max(start, resource.reserve(scheduler_.now(), use)) + use;
   cpus_.spend(processor, std::max(end, processor.clock) - processor.clock, Reason::copying);
 }
 
 void HostMemory::wait_for_tree(Processor& processor, Bytes bytes, Source source, Time start,
                                Reason reason) {
+  const Rank rank = processor.rank;
+  const bool is_own = source.owner == rank;
   const Bytes working_set = std::max(working_sets_[processor.process], bytes * 2);
-  const Bytes missed = bytes.scaled(tree_.miss_ratio(processor.rank, working_set));
+  const Bytes to_memory = bytes.scaled(tree_.miss_ratio(rank, working_set));
+  const Bytes from_memory = source.age == BufferAge::just_written
+                                ? bytes.scaled(tree_.miss_ratio(source.owner, bytes * 2))
+                                : to_memory;
+  const Bytes from_owner = is_own || source.age == BufferAge::unchanged ? 0_B : bytes - from_memory;
+  const Bytes fetched = from_memory + from_owner;
   const Time now = scheduler_.now();
-  Time end = std::max(processor.clock, tree_.use_memory(processor.rank, missed, now, start));
-  if (source.owner != processor.rank) {
-    const Bytes fetched = source.is_fresh ? bytes : missed;
-    end = std::max(end, tree_.use_links(processor.rank, source.owner, fetched, now, start));
+  // A line is read before it is written, so two thirds of a copy's traffic are the destination's.
+  Time end = std::max(processor.clock + fetched / config_.node.fetch_bandwidth,
+                      tree_.use_memory(rank, (from_memory + to_memory * 2) / 3, now, start));
+  if (!is_own) {
+    end = std::max({end, tree_.use_links(rank, source.owner, fetched, now, start),
+                    tree_.use_coherence(rank, source.owner, from_owner, now, start)});
   }
   cpus_.spend(processor, end - processor.clock, reason);
 }
 
 void HostMemory::copy_between_processes(Processor& processor, Bytes bytes, Source source) {
-  cpus_.spend(processor, config_.shared_memory.single_copy_setup, Reason::copying);
-  copy(processor, bytes, config_.shared_memory.single_copy_bandwidth, source);
+  const SharedMemoryConfig& shared = config_.shared_memory;
+  cpus_.spend(processor, shared.single_copy_setup, Reason::copying);
+  const Time start = processor.clock;
+  copy(processor, bytes, shared.single_copy_bandwidth, source);
+  if (shared.pinning_bandwidth.is_unlimited()) return;
+  wait_for(pinning_locks_[scheduler_.running()], bytes / shared.pinning_bandwidth, processor, start);
 }
 
 void HostMemory::register_buffer(Processor& processor, const Request& request) {

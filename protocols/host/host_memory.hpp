@@ -4,6 +4,7 @@
 #include "protocols/host/cpus.hpp"
 #include "protocols/host/node_tree.hpp"
 #include "protocols/host/registration_cache.hpp"
+#include "protocols/state/message.hpp"
 #include "protocols/state/request.hpp"
 #include "protocols/state/tally.hpp"
 #include "sim/kernel/scheduler.hpp"
@@ -18,8 +19,7 @@ class HostMemory {
   struct Source {
     /// A rank of the same node.
     Rank owner = 0;
-    /// The owner has written them since they were last copied, so no other cache has them.
-    bool is_fresh = true;
+    BufferAge age = BufferAge::rewritten;
   };
 
   HostMemory(const ProtocolConfig& config, NodeTree& tree, const Cpus& cpus,
@@ -69,6 +69,9 @@ class HostMemory {
   [[gnu::noinline]] void wait_for_tree(Processor& processor, Bytes bytes, Source source, Time start,
                                        Reason reason);
 
+  /// For what all the cores of a node share.
+  void wait_for(SerialResource& resource, Time use, Processor& processor, Time start);
+
   const ProtocolConfig& config_;
   NodeTree& tree_;
   const Cpus& cpus_;
@@ -78,6 +81,7 @@ class HostMemory {
   Bytes cache_room_;
   bool has_limits_;
   PagedArray<SerialResource> node_memories_;
+  PagedArray<SerialResource> pinning_locks_;
   PerProcess<Bytes> working_sets_;
   PerProcess<RegistrationCache> registrations_;
 };

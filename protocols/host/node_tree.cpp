@@ -9,9 +9,7 @@ NodeTree::NodeTree(const NodeCosts& costs, const Directory& directory)
       directory_(directory),
       has_latencies_(
           costs.cache_link.latency + costs.numa_link.latency + costs.socket_link.latency > Time()) {
-  const Rate narrowest = std::min({costs.cache_link.bandwidth, costs.numa_link.bandwidth,
-                                   costs.socket_link.bandwidth, costs.memory_bandwidth});
-  if (narrowest.is_unlimited()) return;
+  if (!costs.has_bandwidths()) return;
   for (const Locality& at : directory.localities())
     width_ = std::max<std::size_t>(width_, std::max({at.cache, at.numa, at.socket}) + 1);
   parts_.resize(width_ * directory.node_extent());
@@ -21,6 +19,7 @@ NodeTree::NodeTree(const NodeCosts& costs, const Directory& directory)
     node[at.cache].cache_link.add_rank();
     node[at.numa].numa_link.add_rank();
     ++node[at.numa].memory.sharers;
+    ++node[at.numa].coherence.sharers;
     node[at.socket].socket_link.add_rank();
   }
 }
@@ -47,6 +46,13 @@ double NodeTree::miss_ratio(Rank rank, Bytes working_set) const {
 Time NodeTree::use_memory(Rank rank, Bytes bytes, Time now, Time start) {
   Channel& memory = parts_[first_of(rank) + directory_.locality(rank).numa].memory;
   return memory.use(bytes, costs_.memory_bandwidth, now, start);
+}
+
+Time NodeTree::use_coherence(Rank reader, Rank owner, Bytes bytes, Time now, Time start) {
+  const Locality& from = directory_.locality(owner);
+  if (from.cache == directory_.locality(reader).cache) return start;
+  Channel& coherence = parts_[first_of(owner) + from.numa].coherence;
+  return coherence.use(bytes, costs_.coherence_bandwidth, now, start);
 }
 
 Time NodeTree::use_links(Rank reader, Rank owner, Bytes bytes, Time now, Time start) {

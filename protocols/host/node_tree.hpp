@@ -28,6 +28,8 @@ class NodeTree {
 
   /// These book bytes that a core moves from `start` on, and return when they are through.
   Time use_memory(Rank rank, Bytes bytes, Time now, Time start);
+  /// For bytes that only the owner's cache holds.
+  Time use_coherence(Rank reader, Rank owner, Bytes bytes, Time now, Time start);
   Time use_links(Rank reader, Rank owner, Bytes bytes, Time now, Time start);
 
  private:
@@ -53,6 +55,7 @@ class NodeTree {
     Link numa_link;
     Link socket_link;
     Channel memory;
+    Channel coherence;
   };
 
   std::size_t first_of(Rank rank) const { return std::size_t{directory_.node_of(rank)} * width_; }

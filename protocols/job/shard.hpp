@@ -77,7 +77,7 @@ class Shard final : public EventHandler {
                                 job_.directory, job_.affinity, communicators_, cpus, requests,
                                 tally, observers_}};
   ScheduleRunner schedules{communicators_, nodes,    cpus,           memory,    requests,
-                           protocols,      *matcher, switch_uplinks, observers_};
+                           protocols,      *matcher, switch_uplinks, observers_, config_.mpi.collective_setup};
 
   ProgressEngine progress{nodes,     cpus,     wake_ups,  transport, nics,
                           protocols, *matcher, schedules, observers_};

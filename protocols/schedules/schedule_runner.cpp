@@ -37,8 +37,10 @@ bool ScheduleRunner::begin(ScheduleRun& run, const Stage* stage) {
   return stage != nullptr;
 }
 
-ScheduleRun& ScheduleRunner::create(const Processor& processor, Plan plan) {
+ScheduleRun& ScheduleRunner::create(Processor& processor, Plan plan) {
   constexpr std::uint32_t line_mask = (1U << 30) - 1;
+  if (collective_setup_ > Time() && plan.context.call != 0)
+    cpus_.spend(processor, collective_setup_, Reason::overhead);
   ScheduleRun& run = nodes_.runs.acquire();
   run.schedule = std::move(plan.schedule);
   run.context = plan.context;

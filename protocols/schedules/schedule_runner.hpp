@@ -31,7 +31,7 @@ class ScheduleRunner {
 
   ScheduleRunner(const Communicators& communicators, Nodes& nodes, const Cpus& cpus,
                  HostMemory& memory, Requests& requests, ProtocolEngine& protocols,
-                 Matcher& matcher, SwitchUplinks& switches, const Observers& observers)
+                 Matcher& matcher, SwitchUplinks& switches, const Observers& observers, Time collective_setup)
       : communicators_(communicators),
         nodes_(nodes),
         cpus_(cpus),
@@ -40,7 +40,8 @@ class ScheduleRunner {
         protocols_(protocols),
         matcher_(matcher),
         switches_(switches),
-        observers_(observers) {}
+        observers_(observers),
+        collective_setup_(collective_setup) {}
 
   bool needs_working_sets() const { return memory_.has_caches(); }
 
@@ -56,7 +57,7 @@ class ScheduleRunner {
   void advance_ready(Processor& processor, Process& process);
 
  private:
-  ScheduleRun& create(const Processor& processor, Plan plan);
+  ScheduleRun& create(Processor& processor, Plan plan);
   static bool begin(ScheduleRun& run, const Stage* stage);
   void advance(Processor& processor, ScheduleRun& run);
   /// These return false after a computation, since what has arrived during it is read before the
@@ -77,6 +78,7 @@ class ScheduleRunner {
   Matcher& matcher_;
   SwitchUplinks& switches_;
   const Observers& observers_;
+  Time collective_setup_;
   /// In which one schedule after another writes its next stage.
   std::vector<Step> spare_steps_;
 };

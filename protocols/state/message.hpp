@@ -18,6 +18,16 @@ struct Stripe {
   std::uint16_t rails = 1;
 };
 
+/// When a sender last wrote its bytes, which decides in whose cache they are.
+enum class BufferAge : std::uint8_t {
+  /// In the step before, as when a collective passes data on.
+  just_written,
+  /// Since it last sent them.
+  rewritten,
+  /// Not since then, so the receiver may still hold them.
+  unchanged,
+};
+
 /// All that one node can tell another: a header, as on a real wire. The envelope's source and
 /// `destination` are those of the message, whichever way the packet goes.
 struct Packet {
@@ -46,8 +56,7 @@ struct Packet {
   bool uses_eager_buffer : 1 = false;
   bool has_uncounted_hops : 1 = false;
   bool is_being_resent : 1 = false;
-  /// The sender has not written its buffer since it last sent it.
-  bool is_unchanged : 1 = false;
+  BufferAge age : 2 = BufferAge::rewritten;
 
   static constexpr std::uint8_t no_protocol = 0xFF;
 

@@ -14,6 +14,8 @@ Transfer Nics::transfer_of(const Packet& packet) const {
   const Bytes carried = packet.carried(config_);
   const std::int32_t rail = type.payload == Payload::stripe ? packet.stripe().rail : 0;
   Time fetch_latency = carried > config_.nic.inline_limit ? config_.nic.fetch_latency : Time();
+  if (type.is_envelope() && packet.envelope.is_collective())
+    fetch_latency += config_.mpi.collective_latency;
   if (tree_.has_latencies())
     fetch_latency += affinity_.latency(packet.writer()) + affinity_.latency(packet.reader());
   return {.source = affinity_.port(packet.writer(), rail),

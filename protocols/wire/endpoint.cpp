@@ -1,5 +1,7 @@
 #include "protocols/wire/endpoint.hpp"
 
+#include <algorithm>
+
 namespace tryst {
 namespace {
 
@@ -43,13 +45,24 @@ void Endpoint::register_buffer(Side side) {
 void Endpoint::copy_from_peer() {
   const Rank source = message_.envelope.source;
   const Rank peer = processor_.rank == source ? message_.destination : source;
-  means_.memory.copy_between_processes(processor_, message_.bytes, {peer, !message_.is_unchanged});
+  means_.memory.copy_between_processes(processor_, message_.bytes, {peer, message_.age});
+}
+
+/// The line comes from as far away as the header did.
+void Endpoint::wait_for_cache_line() {
+  const SharedMemoryConfig& shared = config().shared_memory;
+  if (shared.fetch_cost == Time()) return;
+  const auto& costs = means_.transport.costs(message_);
+  const Time nearby = costs.send_overhead + shared.latency + costs.recv_overhead;
+  const Time further = means_.nics.latency_within_node(message_) - shared.latency;
+  const double stretch = 1 + further.seconds() / std::max(nearby, 1_ns).seconds();
+  means_.cpus.spend(processor_, shared.fetch_cost.scaled(stretch), Reason::copying);
 }
 
 void Endpoint::copy_through_shared_buffer(Bytes bytes) {
   if (message_.is_within_node) {
     means_.memory.copy(processor_, bytes, config().shared_memory.copy_bandwidth,
-                       {message_.envelope.source});
+                       {message_.envelope.source, BufferAge::just_written});
   } else if (!config().mpi.eager_copy_bandwidth.is_unlimited() && !processor_.is_nic()) {
     means_.memory.copy(processor_, bytes, config().mpi.eager_copy_bandwidth);
   }

@@ -43,9 +43,7 @@ class Endpoint {
   void copy_from_peer();
   void pack() { means_.memory.pack(processor_, message_.bytes); }
   void reduce() { means_.memory.reduce(processor_, message_.bytes); }
-  void wait_for_cache_line() {
-    means_.cpus.spend(processor_, config().shared_memory.fetch_cost, Reason::copying);
-  }
+  void wait_for_cache_line();
 
   WindowLocks& window_locks() const { return means_.window_locks; }
 

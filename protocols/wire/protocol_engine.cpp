@@ -20,6 +20,12 @@ const Protocol& short_protocol(const Packet& packet, SendMode mode) {
   return packet.is_within_node ? protocol::shared_eager : protocol::eager;
 }
 
+/// A rank that computes is taken to fill its buffers anew. A benchmark sends the same bytes again.
+BufferAge age_of(const SendArguments& send, const Processor& processor) {
+  if (send.is_relayed) return BufferAge::just_written;
+  return processor.spent[Reason::compute] == Time() ? BufferAge::unchanged : BufferAge::rewritten;
+}
+
 }  // namespace
 
 const Protocol& ProtocolEngine::long_protocol(const Packet& packet) const {
@@ -65,8 +71,7 @@ void ProtocolEngine::count_payload(Message& message) {
 Request* ProtocolEngine::start_send(Processor& processor, const SendArguments& send) {
   Message message = message_to(processor, send.envelope, send.bytes);
   message.is_ready_send = send.mode == SendMode::ready;
-  // A rank that computes is taken to fill its buffers anew. A benchmark sends the same bytes again.
-  message.is_unchanged = !send.is_relayed && processor.spent[Reason::compute] == Time();
+  message.age = age_of(send, processor);
   const bool is_short = send.bytes <= means_.transport.costs(message).eager_limit;
   const bool is_eager = is_short && eager_buffers_.take_credit(message);
   const Protocol& protocol = is_eager ? short_protocol(message, send.mode) : long_protocol(message);

@@ -158,7 +158,7 @@ TEST_P(Proof, EveryAlgorithmGivesWhatMpiDefines) {
   for (Rank ranks = 1; ranks <= 33; ++ranks) {
     Random random(ranks);
     for (int round = 0; round < 4; ++round) {
-      const CollectiveConfig config{.selection = one_of(random, {"mpich", "openmpi", "openmpi5"}),
+      const CollectiveConfig config{.selection = one_of(random, {"mpich", "openmpi", "openmpi3", "openmpi5"}),
                                     .switches = {.limit = one_of(random, {0_B, 20_B, 1_KiB}),
                                                  .payload = one_of(random, {1_B, 8_B, 1_KiB}),
                                                  .outstanding = one_of(random, {1, 3})}};

@@ -45,7 +45,7 @@ TEST(Selection, FollowsOpenMpiAtScale) {
 }
 
 TEST(Selection, BuiltInTablesCoverEveryCall) {
-  for (const char* table : {"mpich", "openmpi", "openmpi5"}) {
+  for (const char* table : {"mpich", "openmpi", "openmpi3", "openmpi5"}) {
     for (const Rank ranks : {2, 3, 100, 5000}) {
       TestWorld world(in_blocks(ranks, 2), table);
       for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
@@ -135,12 +135,12 @@ TEST(OwnTable, IsRefusedWithItsLine) {
       {"bcast linear chain", "names both"},
       {"bcast linear k=2", "linear takes no k"},
       {"bcast knomial k=1", "at least 2"},
-      {"extends intel", "mpich, openmpi or openmpi5"}};
+      {"extends intel", "mpich, openmpi, openmpi3 or openmpi5"}};
   for (const auto& [line, cause] : lines) {
     EXPECT_THAT(refusal("format 1\n" + line), testing::AllOf(HasSubstr("t:2: "), HasSubstr(cause)));
   }
   EXPECT_THAT(error_of([] { TestWorld(in_blocks(2), "open_mpi"); }),
-              HasSubstr("not mpich, openmpi, openmpi5 or a file"));
+              HasSubstr("not mpich, openmpi, openmpi3, openmpi5 or a file"));
 }
 
 TEST(OpenMpiRules, AreReadAsOpenMpiReadsThem) {

@@ -7,7 +7,6 @@
 
 #include "machine/checks.hpp"
 #include "machine/settings.hpp"
-#include "study/simulate.hpp"
 #include "validate/calibration/least_squares.hpp"
 #include "validate/calibration/recorded.hpp"
 #include "validate/calibration/uncertainty.hpp"
@@ -32,10 +31,8 @@ class Misfit {
         topology_(topology_of(base, nodes_observed(observations))) {
     // Nobody hears the runs' warnings, and those about where values came from take time.
     base_.provenance.clear();
-    for (const Observation& observation : observations) {
-      workloads_.push_back(recorded(load_case(observation.probe.item),
-                                    static_cast<Rank>(observation.placement.size())));
-    }
+    for (const Observation& each : observations)
+      cases_.emplace_back(each.probe.item, each.placement, each.is_mean_of_ranks);
   }
 
   std::vector<double> with(const std::vector<Assignment>& assignments) const {
@@ -45,9 +42,7 @@ class Misfit {
 
     std::vector<double> errors;
     for (const Observation& observation : observations_) {
-      const Time time = observed_time(
-          simulate(workloads_[errors.size()], machine, *topology_, observation.placement).job,
-          observation.is_mean_of_ranks);
+      const Time time = cases_[errors.size()].time_on(machine, *topology_);
       // The padding is not exact either, so it is not wholly left out of the scale.
       const Time scale =
           std::max(observation.time - observation.probe.padding, observation.time / 16);
@@ -61,7 +56,7 @@ class Misfit {
   Machine base_;
   std::span<const Observation> observations_;
   std::unique_ptr<Topology> topology_;
-  std::vector<Workload> workloads_;
+  std::vector<RecordedCase> cases_;
 };
 
 MachineFit fit_mechanism(const Misfit& misfit, const std::vector<Unknown>& unknowns,
@@ -121,13 +116,6 @@ MachineFit best_of(const std::vector<MachineFit>& fits, const std::vector<Mechan
 }
 
 }  // namespace
-
-Time observed_time(const JobResult& job, bool is_mean_of_ranks) {
-  if (!is_mean_of_ranks) return job.time;
-  Time mean;
-  for (const RankResult& rank : job.ranks) mean += rank.finish / std::ssize(job.ranks);
-  return mean;
-}
 
 MachineFit fit_machine(const Machine& base, const Unknowns& unknowns,
                        std::span<const Observation> observations) {

@@ -5,7 +5,6 @@
 
 #include "machine/machine.hpp"
 #include "mapping/placement.hpp"
-#include "protocols/job_result.hpp"
 #include "validate/calibration/unknowns.hpp"
 
 namespace tryst {
@@ -21,8 +20,6 @@ struct Observation {
   Time low = time;
   Time high = time;
 };
-
-Time observed_time(const JobResult& job, bool is_mean_of_ranks);
 
 struct MachineFit {
   /// Only those that made a difference to some observation.

@@ -4,6 +4,7 @@ namespace tryst {
 
 std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
   using enum CollectiveKind;
+  constexpr Rank any = std::numeric_limits<Rank>::max();
   switch (kind) {
     case barrier:
       return {{}, {"dissemination"}, {"recursive_doubling"}, {"tree"}, {"smp"}};
@@ -13,6 +14,8 @@ std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
               {"binomial_near_first"},
               {"knomial", 0_B, 64_KiB},
               {"two_level_tree"},
+              {"two_level_tree k=4", 0_B, 64_KiB},
+              {"binary_tree segment=32KiB", 32_KiB},
               {"split_binary_tree segment=8KiB", 2_KiB, 1_MiB},
               {"scatter_recursive_doubling_allgather", 8_KiB},
               {"scatter_ring_allgather", 64_KiB},
@@ -29,8 +32,12 @@ std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
     case allreduce:
       return {{},
               {"recursive_doubling", 0_B, 64_KiB},
-              {"two_level_tree", 0_B, 256_KiB},
-              {"two_level_halving", 2_KiB},
+              {"two_level_tree", 0_B, 64_KiB, any, "recursive_doubling"},
+              {"two_level_tree k=4", 0_B, 16_KiB, any, "recursive_doubling"},
+              {"two_level_tree k=16", 0_B, 1_KiB, any, "recursive_doubling"},
+              {"two_level_tree", 1_KiB, Bytes::max(), any, "reduce_scatter_allgather"},
+              {"two_level_halving", 1_KiB, 64_KiB, any, "recursive_doubling"},
+              {"two_level_halving", 1_KiB, Bytes::max(), any, "reduce_scatter_allgather"},
               {"reduce_scatter_allgather", 1_KiB},
               {"ring", 8_KiB, Bytes::max(), 64}};
     case gather:
@@ -40,8 +47,9 @@ std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
       return {{},
               {"recursive_doubling", 0_B, 32_KiB},
               {"bruck", 0_B, 32_KiB},
-              {"two_level_tree", 0_B, 2_KiB},
-              {"two_level_halving", 16_B, 2_KiB},
+              {"two_level_tree", 0_B, 4_KiB},
+              {"two_level_tree k=4", 0_B, 256_B},
+              {"two_level_halving", 16_B, 8_KiB},
               {"ring", 256_B}};
     case alltoall:
       return {{}, {"bruck", 0_B, 4_KiB}, {"scattered"}, {"pairwise", 256_B}};
@@ -50,6 +58,11 @@ std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
     default:
       return {};
   }
+}
+
+std::vector<std::string_view> other_versions_of(std::string_view table) {
+  if (table == "openmpi") return {"openmpi3", "openmpi5"};
+  return {};
 }
 
 }  // namespace tryst

@@ -16,9 +16,14 @@ struct LikelyAlgorithm {
   Bytes least;
   Bytes most = Bytes::max();
   Rank most_ranks = std::numeric_limits<Rank>::max();
+  /// For an algorithm of two levels: that among the nodes, if not the table's.
+  std::string_view among_nodes;
 };
 
 /// The first is the table's own choice.
 std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind);
+
+/// Tables of other versions of the library whose built-in table this is.
+std::vector<std::string_view> other_versions_of(std::string_view table);
 
 }  // namespace tryst

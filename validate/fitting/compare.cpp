@@ -7,7 +7,6 @@
 
 #include "validate/fitting/calibrate_from.hpp"
 #include "validate/fitting/prediction.hpp"
-#include "validate/held_out.hpp"
 #include "validate/rigs/simulated_rig.hpp"
 
 namespace tryst {
@@ -70,8 +69,7 @@ Validation validate_from(const std::vector<std::string>& files, const Validation
         Comparison{cases[i].name(), cases[i].timing(), predicted.median});
     if (predicted.samples > 1) item.over_seeds = predicted;
     item.is_fitted = was_calibrated_on(machine, cases[i]);
-    item.job = job_of_case(cases[i].item, placement_of(cases[i]));
-    if (cases[i].has_only_local_pairs) item.job.nodes = 1;
+    item.job = job_of_measured(cases[i]);
     sizes.push_back(std::abs(item.error()));
     for (const std::string& warning : predictions[i].warnings) measurements.warn(warning);
   }

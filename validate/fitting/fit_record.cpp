@@ -62,10 +62,7 @@ void list_cases(CalibratedWay& way, std::vector<Scored> scored) {
 std::vector<Check> checks_of(const std::vector<Scored>& scored) {
   std::vector<HeldOutCase> cases;
   for (const auto& [row, error] : scored) {
-    if (row->is_fitted) continue;
-    const MeasuredCase& measured = *row->measured;
-    cases.push_back({row->pattern(), (measured.ranks - 1) / measured.ranks_per_node + 1,
-                     measured.ranks_per_node, error});
+    if (!row->is_fitted) cases.emplace_back(job_of_measured(*row->measured)).error = error;
   }
   return checks_from(cases);
 }

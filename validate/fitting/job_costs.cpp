@@ -18,6 +18,10 @@ struct Reach {
       crowded_nics =
           crowded_nics || (!row.measured->is_within_node() && row.measured->ranks_per_node > 1);
       collectives = collectives || row.call;
+      remote_collectives = remote_collectives || (row.call && !row.measured->is_within_node());
+      local_streams = local_streams ||
+                      (!row.call && row.pattern() != "pingpong" && row.measured->is_within_node());
+      queues = queues || row.measured->item.parameters.contains("depth");
       reductions = reductions || row.pattern().find("reduce") != std::string::npos;
     }
     const NodeConfig& node = machine.node;
@@ -32,6 +36,9 @@ struct Reach {
   bool between_nodes = false;
   bool crowded_nics = false;
   bool collectives = false;
+  bool remote_collectives = false;
+  bool local_streams = false;
+  bool queues = false;
   bool reductions = false;
   bool caches = false;
   bool domains = false;
@@ -83,9 +90,11 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
   Way way = Way::within_node;
   bool shows_in_pairs = true;
   bool is_shared = false;
+  bool is_optional = false;
   const auto add = [&](bool applies, const Unknown& unknown) {
-    if (applies && !is_forced(machine, unknown.key))
-      costs.push_back({unknown, prior_of(machine, unknown), way, shows_in_pairs, is_shared});
+    if (!applies || is_forced(machine, unknown.key)) return;
+    costs.push_back({unknown, prior_of(machine, unknown), way, shows_in_pairs, is_shared,
+                     is_optional && !is_given(machine, unknown.key)});
   };
   const auto time = [&](bool applies, std::string_view key, Time usual) {
     add(applies, {key, false, usual.seconds()});
@@ -103,16 +112,31 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
   time(has.caches, "node.cache_link_latency", 100_ns);
   time(has.domains, "node.numa_link_latency", 100_ns);
   time(has.sockets, "node.socket_link_latency", 150_ns);
+  is_optional = true;
+  time(has.within_node, "shared_memory.fetch_cost", 40_ns);
+  time(has.local_streams, "shared_memory.send_tail", 30_ns);
 
   is_shared = true;
-  rate(has.caches, "node.cache_link_bandwidth", 15);
-  rate(has.domains, "node.numa_link_bandwidth", 15);
-  rate(has.sockets, "node.socket_link_bandwidth", 30);
+  rate(has.caches || has.domains || has.sockets, "node.coherence_bandwidth", 20);
+  shows_in_pairs = false;
+  rate(has.within_node, "shared_memory.pinning_bandwidth", 20.0 * std::max(has.most_on_a_node, 4));
+  is_shared = false;
+  rate(has.within_node, "node.fetch_bandwidth", 40);
+  time(has.collectives, "mpi.collective_setup", 100_ns);
+
+  is_optional = false;
+  is_shared = true;
   rate(has.within_node, "node.memory_bandwidth",
        std::max(1.2 * static_cast<double>(has.cores_per_numa), 19.0));
+  shows_in_pairs = true;
+  rate(has.caches, "node.cache_link_bandwidth", 20);
+  rate(has.domains, "node.numa_link_bandwidth", 25);
+  rate(has.sockets, "node.socket_link_bandwidth", 40);
 
-  shows_in_pairs = is_shared = false;
+  is_shared = false;
+  shows_in_pairs = has.queues;
   time(true, "mpi.match_cost", 10_ns);
+  shows_in_pairs = false;
   rate(true, "mpi.copy_bandwidth", 10);
   time(has.collectives, "mpi.copy_setup", 30_ns);
   rate(has.reductions, "mpi.reduce_bandwidth", 5);
@@ -122,6 +146,9 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
   is_shared = true;
   time(has.between_nodes, "nic.gap", 15_ns);
   is_shared = false;
+  is_optional = true;
+  time(has.remote_collectives, "mpi.collective_latency", 100_ns);
+  is_optional = false;
   shows_in_pairs = true;
   time(has.between_nodes, "network.latency", 1_us);
   rate(has.between_nodes, "network.injection_bandwidth", 12.5);
@@ -146,6 +173,8 @@ std::vector<JobChoice> job_choices(const Machine& machine, std::span<const Row> 
   using enum Way;
   add(has.within_node,
       {"shared_memory.eager_limit", doublings(256_B, 256_KiB), "8KiB", within_node, true});
+  add(has.within_node,
+      {"shared_memory.inline_limit", {"24B", "48B", "96B", "192B"}, "48B", within_node, true, 1});
   const std::int64_t sharers = std::min(machine.node.cores_per_cache, has.cores_per_numa);
   // With none, every copy goes through memory, as where buffers change between messages.
   std::vector<std::string> caches = doublings(1_MiB * sharers, 8_MiB * sharers);

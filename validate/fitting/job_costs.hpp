@@ -23,6 +23,8 @@ struct JobCost {
   bool shows_in_pairs = false;
   /// It is that of a resource which ranks share.
   bool is_shared = false;
+  /// Many machines lack it, so it is kept only if the rows demand it.
+  bool is_optional = false;
 };
 
 /// A key with a few likely values, which ascend.

@@ -5,11 +5,14 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <memory>
+#include <fmt/core.h>
 #include <set>
 
 #include "machine/machine_file.hpp"
 #include "machine/settings.hpp"
 #include "validate/calibration/uncertainty.hpp"
+#include "validate/fitting/candidates.hpp"
 #include "validate/fitting/sampling.hpp"
 #include "validate/fitting/selection_fit.hpp"
 #include "validate/fitting/trials.hpp"
@@ -22,34 +25,55 @@ using Column = Posterior::Column;
 constexpr std::int64_t most_fitted_effort = 450'000;
 constexpr std::int64_t pair_effort = 20'000;
 constexpr int pair_steps = 3;
-/// As much as ten rows that were far off, and are then right.
-constexpr double least_gain_from_halves = 15;
+/// Another reading of the rows, or another version of the library, must gain as much as several
+/// rows that were far off, and are then right.
+constexpr double least_gain_from_rival = 10;
+
+/// A limit or a cost that gains less is not shown by the rows.
+constexpr double least_gain_from_cost = 3;
+/// Larger jobs cost much to try every algorithm on, and serve better as checks.
+constexpr Rank most_fitted_ranks = 2048;
 
 /// Each step simulates the sample once for each cost, so the early rounds take small ones.
 struct FitRound {
-  std::int64_t selection_effort = 0;
+  SamplingLimits selection;
   std::int64_t sample_effort = 0;
   int steps = 0;
 };
 /// The first keeps the library's usual algorithms. Were they chosen while the costs are still far
 /// off, a slow algorithm would stand in for a slow link.
-constexpr std::array fit_rounds{FitRound{0, 100'000, 3}, FitRound{1'000'000, 120'000, 2},
-                                FitRound{2'000'000, 200'000, 2}, FitRound{4'000'000, 450'000, 2}};
+constexpr std::array fit_rounds{FitRound{{}, 80'000, 3},
+                                FitRound{{1'000'000, 150'000, 2}, 100'000, 2},
+                                FitRound{{2'000'000, 150'000, 2}, 150'000, 2},
+                                FitRound{{4'000'000, most_fitted_effort, 2}, 300'000, 2}};
+/// The last round is repeated while the algorithms change, if all so far have cost less than this.
+constexpr std::int64_t most_effort_to_repeat = 40'000'000;
+constexpr std::size_t most_rounds = 7;
 
 /// Of each collective's largest job, where there is a smaller one too, every third size is kept
 /// back.
 void choose_fitted_rows(std::span<Row> rows) {
   std::map<std::string, std::set<Rank>> jobs;
-  for (Row& row : rows) {
-    row.is_fitted = row.effort <= most_fitted_effort;
-    if (row.is_fitted) jobs[row.pattern()].insert(row.measured->ranks);
+  for (const Row& row : rows) {
+    if (row.effort <= most_fitted_effort) jobs[row.pattern()].insert(row.measured->ranks);
   }
-  if (jobs.empty()) std::ranges::min_element(rows, {}, &Row::effort)->is_fitted = true;
+  for (auto& [pattern, sizes] : jobs) {
+    while (sizes.size() > 2 && *sizes.rbegin() > most_fitted_ranks) sizes.erase(*sizes.rbegin());
+  }
   for (const std::span<Row> series : series_of(rows)) {
     const std::set<Rank>& sizes = jobs[series.front().pattern()];
-    if (sizes.size() < 2 || series.front().measured->ranks != *sizes.rbegin()) continue;
-    for (std::size_t i = 1; i + 1 < series.size(); i += 3) series[i].is_fitted = false;
+    const Rank ranks = series.front().measured->ranks;
+    if (!sizes.contains(ranks)) continue;
+    const bool keeps_some_back = sizes.size() > 1 && ranks == *sizes.rbegin();
+    for (std::size_t i = 0; i < series.size(); ++i) {
+      const bool is_kept_back = keeps_some_back && i % 3 == 1 && i + 1 < series.size();
+      series[i].is_fitted = series[i].effort <= most_fitted_effort && !is_kept_back;
+      // Nothing about a lone pair is unknown.
+      series[i].weight = ranks == 2 ? 1.5 : std::max(1.5 * std::sqrt(1.0 * ranks / *sizes.rbegin()), 0.75);
+    }
   }
+  if (std::ranges::none_of(rows, &Row::is_fitted))
+    std::ranges::min_element(rows, {}, &Row::effort)->is_fitted = true;
 }
 
 struct RowSample {
@@ -57,8 +81,7 @@ struct RowSample {
   std::vector<Target> targets;
 };
 
-/// A row also stands for those of its series that were not taken. A lone pair counts twice, since
-/// nothing about it is unknown.
+/// A row also stands for those of its series that were not taken.
 RowSample sample_of(const std::vector<std::span<Row>>& all, const SamplingLimits& limits) {
   const auto taken = spread_sample(efforts_of(all), limits);
   RowSample sample;
@@ -69,7 +92,7 @@ RowSample sample_of(const std::vector<std::span<Row>>& all, const SamplingLimits
           static_cast<double>(all[i].size()) / static_cast<double>(taken[i].size());
       sample.rows.push_back(&row);
       sample.targets.push_back({row.measured->timing().median.seconds(),
-                                std::clamp(share, row.measured->ranks == 2 ? 2.0 : 1.0, 4.0)});
+                                row.weight * std::min(share, 4.0)});
     }
   }
   return sample;
@@ -89,12 +112,16 @@ struct Problem {
 
 class JobFitter {
  public:
-  JobFitter(const Machine& base, std::vector<Row> rows)
+  /// `table` is the library's, where `base` leaves its version open.
+  JobFitter(const Machine& base, std::vector<Row> rows, std::string_view table)
       : base_(base),
         machine_(base),
         rows_(std::move(rows)),
         costs_(job_costs(base, rows_)),
-        choices_(job_choices(base, rows_)) {
+        choices_(job_choices(base, rows_)),
+        common_(whole_problem(fit_rounds[2].sample_effort, 0)) {
+    machine_.collectives.selection = table;
+    update_efforts(rows_, machine_);
     // Nobody hears the runs' warnings, and those about where values came from take time.
     machine_.provenance.clear();
     for (JobCost& cost : costs_) {
@@ -104,31 +131,57 @@ class JobFitter {
     for (const JobChoice& choice : choices_) set(machine_, {choice.key, choice.value});
   }
 
-  /// The pairs and the first round. Returns the times of a sample that the rows alone decide.
-  std::pair<Posterior, Posterior::Point> begin() {
-    const Problem common = whole_problem(fit_rounds[2].sample_effort, 0);
+  /// The pairs and the first round.
+  void begin() {
     for (const Way way : {Way::within_node, Way::between_nodes}) fit_pairs(way);
     fit_round(0);
-    return {common.posterior(), point_of(common)};
+    first_point_ = point_of(common_);
+  }
+
+  /// How much better than `other` it has begun, on the same sample of the same rows.
+  double gain_over(const JobFitter& other) const {
+    const Posterior posterior = common_.posterior();
+    // Neither fit is finished, so small errors tell nothing yet.
+    const double scatter = std::max(
+        std::min(posterior.scatter_at(first_point_), posterior.scatter_at(other.first_point_)), 0.2);
+    return posterior.loss(other.first_point_, scatter) - posterior.loss(first_point_, scatter);
   }
 
   JobFit finish() {
-    for (std::size_t turn = 1; turn + 1 < fit_rounds.size(); ++turn) fit_round(turn);
-    return results(fit_round(fit_rounds.size() - 1));
+    for (std::size_t turn = 1;; ++turn) {
+      const std::string earlier = machine_.collectives.selection;
+      const Round last = fit_round(turn);
+      if (turn + 1 < fit_rounds.size()) continue;
+      if (machine_.collectives.selection == earlier || turn + 1 == most_rounds ||
+          trials_.effort() > most_effort_to_repeat)
+        return results(last);
+    }
   }
 
  private:
-  Fit fit_round(std::size_t turn) {
-    const FitRound& round = fit_rounds.at(turn);
-    choose_algorithms(round.selection_effort);
+  struct Round {
+    Problem problem;
+    Posterior::Point point;
+    std::vector<Column> slopes;
+  };
+
+  Round fit_round(std::size_t turn) {
+    const FitRound& round = fit_rounds[std::min(turn, fit_rounds.size() - 1)];
+    choose_algorithms(round.selection);
     const Problem problem = whole_problem(round.sample_effort, turn + 1);
     Posterior::Point point = point_of(problem);
     for (JobChoice& choice : choices_)
       improve(choice, neighbours_of(choice), problem, point, choice.is_masked && turn == 1 ? 1 : 0);
-    look_for_bottlenecks(problem, point);
+    if (turn + 1 < fit_rounds.size()) look_for_bottlenecks(problem, point);
     const std::vector<Column> slopes = descend(problem, machine_, point, round.steps);
     adopt(problem, point);
-    return problem.posterior().as_fit(point, slopes);
+    if (getenv("DBG")) {
+      fmt::print(stderr, "turn {} effort {}M rows {} scatter {:.3f}\n", turn, trials_.effort() / 1000000, problem.sample.rows.size(), problem.posterior().scatter_at(point));
+      for (auto& c : costs_) fmt::print(stderr, "{}={} ", c.unknown.key.substr(c.unknown.key.find('.') + 1), c.unknown.with_rounded(c.unknown.guess).value);
+      for (auto& c : choices_) fmt::print(stderr, "{}={} ", c.key, c.value);
+      fmt::print(stderr, "\n{}\n", machine_.collectives.selection);
+    }
+    return {problem, point, slopes};
   }
 
   static void set(Machine& machine, const Assignment& assignment) {
@@ -211,19 +264,51 @@ class JobFitter {
   }
 
   /// A shared resource has no effect until it is the bottleneck, so no slope leads there, or away.
+  /// Several may explain the same rows, so the one that does so best goes first.
   void look_for_bottlenecks(const Problem& problem, Posterior::Point& point) {
     const Posterior posterior = problem.posterior();
     const double scatter = posterior.scatter_at(point);
+    std::vector<std::size_t> changed;
+    std::vector<Column> values;
     for (std::size_t j = 0; j < problem.costs.size(); ++j) {
       if (!problem.costs[j]->is_shared) continue;
-      std::vector<Column> values;
-      for (const double factor : {0.125, 3.0, 10.0}) values.emplace_back(point.values)[j] *= factor;
-      const std::vector<Column> times = times_of(problem, machine_, values);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        const Posterior::Point rival{values[i], times[i]};
-        if (posterior.loss(rival, scatter) < posterior.loss(point, scatter)) point = rival;
+      for (const double factor : {0.25, 2.0, 4.0, 10.0}) {
+        changed.push_back(j);
+        values.emplace_back(point.values)[j] *= factor;
       }
     }
+    const std::vector<Column> times = times_of(problem, machine_, values);
+    std::multimap<double, std::size_t> by_loss;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double loss = posterior.loss({values[i], times[i]}, scatter);
+      if (loss < posterior.loss(point, scatter)) by_loss.emplace(loss, i);
+    }
+    std::set<std::size_t> tried;
+    for (const auto& [loss, i] : by_loss) {
+      if (!tried.insert(changed[i]).second) continue;
+      const Posterior::Point rival = with_value(problem, point, changed[i], values[i][changed[i]]);
+      if (posterior.loss(rival, scatter) < posterior.loss(point, scatter)) point = rival;
+    }
+  }
+
+  Posterior::Point with_value(const Problem& problem, Posterior::Point point, std::size_t cost,
+                              double value) {
+    point.values[cost] = value;
+    point.times = times_of(problem, machine_, {point.values}).front();
+    return point;
+  }
+
+  /// A limit that the rows only just do not reach has a slope, but they fit as well without it.
+  /// An optional cost that they can do without is dropped from `point`.
+  bool is_demanded(const Problem& problem, Posterior::Point& point, std::size_t cost) {
+    const Posterior posterior = problem.posterior();
+    const double scatter = posterior.scatter_at(point);
+    const Posterior::Point without = with_value(problem, point, cost, point.values[cost] / 1000);
+    const double gain =
+        posterior.misfit(without.times, scatter) - posterior.misfit(point.times, scatter);
+    if (gain >= least_gain_from_cost) return true;
+    if (problem.costs[cost]->is_optional) point = without;
+    return false;
   }
 
   /// Two ranks are so cheap that every eager limit can be tried with costs of its own.
@@ -247,9 +332,9 @@ class JobFitter {
     adopt(problem, point);
   }
 
-  void choose_algorithms(std::int64_t effort) {
-    if (effort == 0 || !may_fit_selection(base_.collectives)) return;
-    machine_.collectives.selection = fit_selection(machine_, rows_, effort, trials_);
+  void choose_algorithms(const SamplingLimits& limits) {
+    if (limits.total == 0 || !may_fit_selection(base_.collectives)) return;
+    machine_.collectives.selection = fit_selection(machine_, rows_, limits, trials_);
     update_efforts(rows_, machine_);
   }
 
@@ -261,7 +346,8 @@ class JobFitter {
     return problem;
   }
 
-  JobFit results(const Fit& fit) const {
+  JobFit results(Round last) {
+    const Fit fit = last.problem.posterior().as_fit(last.point, last.slopes);
     JobFit found;
     const std::vector<Uncertainty> uncertainties = uncertainties_of(fit);
     for (std::size_t j = 0; j < costs_.size(); ++j) {
@@ -270,11 +356,14 @@ class JobFitter {
       for (std::size_t i = 0; i < fit.errors.size(); ++i)
         influence = std::max(influence, std::abs(fit.slopes[j][i] * fit.values[j]));
       FittedValues& values = found.of(costs_[j].way);
-      // A cost that is a small part of every time has followed its prior.
-      if (influence >= 0.05) {
+      // Any other has followed its prior.
+      const bool is_shown = costs_[j].is_shared || costs_[j].is_optional
+                                ? is_demanded(last.problem, last.point, j)
+                                : influence >= 0.05;
+      if (is_shown) {
         values.assignments.push_back(unknown.with_rounded(fit.values[j]));
         values.intervals.push_back(unknown.around(fit.values[j], uncertainties[j].margin));
-      } else if (is_open(unknown.key)) {
+      } else if (!costs_[j].is_optional && is_open(unknown.key)) {
         values.assignments.push_back(unknown.with_rounded(fit.values[j]));
         values.assignments.back().is_assumed = true;
       }
@@ -306,7 +395,20 @@ class JobFitter {
   /// The choices that made a difference to some row.
   std::set<std::string_view> shown_;
   Trials trials_;
+  /// A sample that the rows alone decide, and its times after the first round.
+  Problem common_;
+  Posterior::Point first_point_;
 };
+
+/// With its own copy of each ping-pong that may be half a round trip, taken as such.
+std::vector<Row> with_half_trips(std::vector<Row> rows, std::deque<MeasuredCase>& halves) {
+  for (Row& row : rows) {
+    if (!may_be_half_trip(*row.measured)) continue;
+    halves.emplace_back(*row.measured).messages = 2;
+    row.measured = &halves.back();
+  }
+  return rows;
+}
 
 }  // namespace
 
@@ -327,27 +429,32 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
   choose_fitted_rows(rows);
   std::vector<Row> fitted;
   std::ranges::copy_if(rows, std::back_inserter(fitted), &Row::is_fitted);
-  JobFitter as_given(base, fitted);
-  const auto [posterior, given] = as_given.begin();
+  const auto begun = [&](const std::vector<Row>& with, std::string_view table) {
+    auto fitter = std::make_unique<JobFitter>(base, with, table);
+    fitter->begin();
+    return fitter;
+  };
+  const std::string& table = base.collectives.selection;
+  std::unique_ptr<JobFitter> best = begun(fitted, table);
+  const auto wins = [&](std::unique_ptr<JobFitter> rival) {
+    if (getenv("DBG")) fmt::print(stderr, "gain {}\n", rival->gain_over(*best));
+    if (rival->gain_over(*best) < least_gain_from_rival) return false;
+    best = std::move(rival);
+    return true;
+  };
 
   std::deque<MeasuredCase> halves;
-  for (Row& row : fitted) {
-    if (!may_be_half_trip(*row.measured)) continue;
-    halves.emplace_back(*row.measured).messages = 2;
-    row.measured = &halves.back();
+  const std::vector<Row> halved = with_half_trips(fitted, halves);
+  const bool has_calls =
+      std::ranges::any_of(fitted, [](const Row& row) { return row.call.has_value(); });
+  const bool has_half_trips = has_calls && !halves.empty() && wins(begun(halved, table));
+  if (may_fit_selection(base.collectives) && !is_forced(base, "collectives.selection") &&
+      std::ranges::any_of(fitted, &Row::is_undisclosed)) {
+    for (const std::string_view version : other_versions_of(table))
+      wins(begun(has_half_trips ? halved : fitted, version));
   }
-  if (halves.empty() ||
-      std::ranges::none_of(fitted, [](const Row& row) { return row.call.has_value(); }))
-    return as_given.finish();
-  JobFitter as_halves(base, fitted);
-  const Posterior::Point halved = as_halves.begin().second;
-  // Neither fit is finished, so small errors tell nothing yet.
-  const double scatter =
-      std::max(std::min(posterior.scatter_at(given), posterior.scatter_at(halved)), 0.2);
-  if (posterior.loss(given, scatter) - posterior.loss(halved, scatter) < least_gain_from_halves)
-    return as_given.finish();
-  JobFit fit = as_halves.finish();
-  fit.has_half_trips = true;
+  JobFit fit = best->finish();
+  fit.has_half_trips = has_half_trips;
   return fit;
 }
 

@@ -68,12 +68,15 @@ double Posterior::scatter_at(const Point& point) const {
   return std::max(1.5 * quantile(sizes, 0.65), least_scatter);
 }
 
-double Posterior::loss(const Point& point, double scatter) const {
+double Posterior::misfit(const Column& times, double scatter) const {
   double sum = 0;
-  for (std::size_t i = 0; i < targets_.size(); ++i) {
-    sum +=
-        targets_[i].weight * cauchy_loss(std::log(point.times[i] / targets_[i].seconds), scatter);
-  }
+  for (std::size_t i = 0; i < targets_.size(); ++i)
+    sum += targets_[i].weight * cauchy_loss(std::log(times[i] / targets_[i].seconds), scatter);
+  return sum;
+}
+
+double Posterior::loss(const Point& point, double scatter) const {
+  double sum = misfit(point.times, scatter);
   for (std::size_t j = 0; j < priors_.size(); ++j) {
     const Prior& prior = priors_[j];
     sum += prior.weight * cauchy_loss(std::log(point.values[j] / prior.value), prior.width);

@@ -41,6 +41,8 @@ class Posterior {
 
   /// The size of a usual error, which sets how much the times count against the priors.
   double scatter_at(const Point& point) const;
+  /// Of the times alone, and with the priors.
+  double misfit(const Column& times, double scatter) const;
   double loss(const Point& point, double scatter) const;
 
   /// Moves `point` for up to `steps` steps. Returns how each time changed with each cost in the

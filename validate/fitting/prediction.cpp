@@ -8,7 +8,8 @@
 #include "sim/parallel.hpp"
 #include "study/placing.hpp"
 #include "study/simulate.hpp"
-#include "validate/calibration/machine_fit.hpp"
+#include "validate/calibration/recorded.hpp"
+#include "validate/held_out.hpp"
 #include "validate/rigs/simulated_rig.hpp"
 
 namespace tryst {
@@ -33,13 +34,33 @@ CasePrediction predict_case(const MeasuredCase& measured, const Machine& machine
   return {timing_of(result), job.messages, job.warnings};
 }
 
+/// A library deals its NICs out to all the ranks of a launch, also to those that a case leaves idle.
+void keep_blocks_of_launch(Machine& machine, std::int32_t slots) {
+  NicConfig& nic = machine.protocols.nic;
+  if (nic.policy != NicPolicy::block || !nic.assignment.empty()) return;
+  const std::int64_t nics =
+      nic.in_use.empty() ? machine.topology.nics_per_node : std::ssize(nic.in_use);
+  if (nics == 1) return;
+  for (std::int32_t slot = 0; slot < slots; ++slot) {
+    const auto block = static_cast<std::int32_t>(slot * nics / slots);
+    nic.assignment.push_back(nic.in_use.empty() ? block : nic.in_use[block]);
+  }
+}
+
 }  // namespace
 
 Machine machine_for(const MeasuredCase& measured, Machine machine) {
   machine.node.cores =
       std::max<std::int64_t>(machine.node.cores, slots_used(placement_of(measured)));
   if (!measured.bind.empty()) machine.node.bind = measured.bind;
+  if (measured.launched_per_node > 0) keep_blocks_of_launch(machine, measured.launched_per_node);
   return machine;
+}
+
+HeldOutCase job_of_measured(const MeasuredCase& measured) {
+  HeldOutCase job = job_of_case(measured.item, placement_of(measured));
+  if (measured.has_only_local_pairs) job.nodes = 1;
+  return job;
 }
 
 void place_cases(std::span<MeasuredCase> cases, const Machine& machine) {

@@ -4,12 +4,16 @@
 #include <vector>
 
 #include "machine/machine.hpp"
+#include "machine/sections/trust.hpp"
 #include "validate/measurements/measurements.hpp"
 
 namespace tryst {
 
 /// With the case's binding, and a core for each of its ranks.
 Machine machine_for(const MeasuredCase& measured, Machine machine);
+
+/// What a check calls the case, and the shape of its job.
+HeldOutCase job_of_measured(const MeasuredCase& measured);
 
 /// Reads the cases' mapping files. Throws InputError.
 void place_cases(std::span<MeasuredCase> cases, const Machine& machine);

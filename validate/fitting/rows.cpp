@@ -44,6 +44,11 @@ std::string series_name(MeasuredCase measured) {
   return measured.name();
 }
 
+std::string family_name(MeasuredCase measured) {
+  measured.ranks = 0;
+  return series_name(std::move(measured));
+}
+
 double effort_of_step(const Step& step, const ProtocolConfig& config) {
   if (step.kind != Step::Kind::send && step.kind != Step::Kind::recv) return local_step_effort;
   const SharedMemoryConfig& shared = config.shared_memory;
@@ -105,6 +110,7 @@ std::vector<Row> rows_of(std::span<const MeasuredCase> cases, const Machine& mac
     Row& row = rows[i];
     row.measured = &cases[i];
     row.series = series_name(cases[i]);
+    row.family = family_name(cases[i]);
     located(cases[i].where, [&] {
       row.size = size_of(cases[i]);
       row.call = call_of(row);

@@ -20,12 +20,16 @@ struct Row {
   const MeasuredCase* measured = nullptr;
   /// Shared by the rows that differ only in their size.
   std::string series;
+  /// Shared by the series that differ only in their number of nodes.
+  std::string family;
   Bytes size;
   /// Set if the case is a collective and nothing else.
   std::optional<CollectiveCall> call;
   /// What it costs to simulate, in short messages.
   std::int64_t effort = 0;
   bool is_fitted = false;
+  /// In a fit. Larger jobs tell more about still larger ones.
+  double weight = 1;
 
   /// The library chose the algorithm, and does not say which.
   bool is_undisclosed() const;

@@ -56,7 +56,7 @@ std::vector<std::vector<std::size_t>> spread_sample(
   for (const Offer& offer : offers) {
     const std::int64_t effort = efforts[offer.series][offer.member];
     if (offer.is_optional && spent + effort > limits.total) continue;
-    spent += effort;
+    if (offer.is_optional) spent += effort;
     sample[offer.series].push_back(offer.member);
   }
   for (std::vector<std::size_t>& members : sample) std::ranges::sort(members);

@@ -9,7 +9,7 @@ struct SamplingLimits {
   /// For all that are taken, and for any one.
   std::int64_t total = 0;
   std::int64_t each = 0;
-  /// So many of each series are taken even beyond the total.
+  /// So many of each series are taken besides the total.
   std::size_t least = 0;
   /// Zero starts each series at its ends. Others give other samples.
   std::size_t turn = 0;

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -12,13 +13,10 @@
 #include "sim/parallel.hpp"
 #include "sim/text.hpp"
 #include "validate/fitting/candidates.hpp"
-#include "validate/fitting/sampling.hpp"
 #include "validate/fitting/size_ranges.hpp"
 
 namespace tryst {
 namespace {
-
-constexpr std::int64_t most_trial_effort = 450'000;
 
 /// The machine's table without its rules for `refitted`, and with `rules` ahead of the rest.
 std::string table_with(const CollectiveConfig& config, const std::set<std::string_view>& refitted,
@@ -36,76 +34,111 @@ std::string table_with(const CollectiveConfig& config, const std::set<std::strin
   return fmt::format("{}{}{}", head, rules, kept);
 }
 
+/// An inner call passes over the rule of two levels, and takes the next.
+std::string rules_of(CollectiveKind kind, std::string_view conditions,
+                     const LikelyAlgorithm& algorithm) {
+  std::string rules;
+  for (const std::string_view label : {algorithm.label, algorithm.among_nodes}) {
+    if (!label.empty()) rules += fmt::format("{}{} {}\n", name_of(kind), conditions, label);
+  }
+  return rules;
+}
+
+/// Seconds by size.
+using TimeCurve = std::map<Bytes, double>;
+
+/// Between two sizes, a time is close to linear.
+double time_at(const TimeCurve& curve, Bytes size) {
+  const auto bytes = [](Bytes of) { return std::max(static_cast<double>(of.count()), 1.0); };
+  const auto above = curve.lower_bound(size);
+  if (above == curve.begin()) return above->second;
+  const auto& [low, seconds] = *std::prev(above);
+  if (above == curve.end()) return seconds * bytes(size) / bytes(low);
+  return std::lerp(seconds, above->second,
+                   (bytes(size) - bytes(low)) / std::max(bytes(above->first) - bytes(low), 1.0));
+}
+
 /// One algorithm on those rows of one series for which it is likely.
 struct Attempt {
   std::span<Row> rows;
   std::size_t candidate = 0;
   const Machine* machine = nullptr;
   /// Empty if no row was affordable.
-  std::vector<double> seconds;
+  TimeCurve curve;
+
+  Rank ranks() const { return rows.front().measured->ranks; }
 };
 
-/// Between two sizes, a time is close to linear.
-std::vector<double> interpolated(std::span<const Row> rows, const std::vector<std::size_t>& known,
-                                 std::span<const double> seconds) {
-  const auto size = [&](std::size_t i) { return static_cast<double>(rows[i].size.count()); };
-  std::vector<double> all;
-  for (std::size_t i = 0; i < rows.size() && !known.empty(); ++i) {
-    const std::size_t above = std::ranges::lower_bound(known, i) - known.begin();
-    if (above == known.size()) {
-      all.push_back(seconds.back() * size(i) / std::max(size(known.back()), 1.0));
-    } else if (above == 0 || size(known[above]) == size(known[above - 1])) {
-      all.push_back(seconds[above]);
-    } else {
-      const double low = size(known[above - 1]);
-      all.push_back(std::lerp(seconds[above - 1], seconds[above],
-                              (size(i) - low) / (size(known[above]) - low)));
-    }
+/// Few sizes of a large job are affordable. Between them it takes the steps and bends of `guide`,
+/// the same algorithm on a smaller job.
+void fill_in(Attempt& attempt, const TimeCurve& guide) {
+  const TimeCurve simulated = attempt.curve;
+  TimeCurve as_coarse;
+  for (const auto& [size, seconds] : simulated) as_coarse[size] = time_at(guide, size);
+  for (const Row& row : attempt.rows) {
+    attempt.curve[row.size] =
+        time_at(simulated, row.size) * time_at(guide, row.size) / time_at(as_coarse, row.size);
   }
-  return all;
 }
 
-void simulate(std::vector<Attempt>& attempts, std::int64_t effort, Trials& trials) {
+/// The attempts ascend by their ranks.
+void simulate(std::vector<Attempt>& attempts, const SamplingLimits& limits, Trials& trials) {
   std::vector<std::vector<std::int64_t>> efforts(attempts.size());
   for_each_in_parallel(attempts.size(), [&](std::size_t i) {
     for (const Row& row : attempts[i].rows)
       efforts[i].push_back(effort_of(row, *attempts[i].machine));
   });
-  const auto sample = spread_sample(efforts, {effort, most_trial_effort, 2});
+  const auto sample = spread_sample(efforts, limits);
+  std::deque<Row> rows;
   std::vector<FitTrial> runs;
   for (std::size_t i = 0; i < attempts.size(); ++i) {
-    for (const std::size_t row : sample[i])
-      runs.push_back({&attempts[i].rows[row], attempts[i].machine});
+    for (const std::size_t member : sample[i]) {
+      rows.emplace_back(attempts[i].rows[member]).effort = efforts[i][member];
+      runs.push_back({&rows.back(), attempts[i].machine});
+    }
   }
   const std::vector<double> seconds = trials.seconds_of(runs);
-  std::span<const double> rest = seconds;
+  auto next = seconds.begin();
+  std::map<std::pair<std::string_view, std::size_t>, const TimeCurve*> guides;
   for (std::size_t i = 0; i < attempts.size(); ++i) {
-    attempts[i].seconds = interpolated(attempts[i].rows, sample[i], rest.first(sample[i].size()));
-    rest = rest.subspan(sample[i].size());
+    Attempt& attempt = attempts[i];
+    for (const std::size_t member : sample[i]) attempt.curve[attempt.rows[member].size] = *next++;
+    const Row& first = attempt.rows.front();
+    if (attempt.curve.empty() || first.measured->is_within_node()) continue;
+    const TimeCurve*& guide = guides[{first.family, attempt.candidate}];
+    if (guide != nullptr) fill_in(attempt, *guide);
+    guide = &attempt.curve;
   }
 }
 
 /// A row counts only if every candidate that is likely for it could be tried.
 std::vector<Evidence> evidence_for(CollectiveKind kind, const std::vector<Attempt>& attempts) {
-  const Evidence blank{.errors =
-                           std::vector<std::optional<double>>(likely_algorithms(kind).size())};
-  std::map<const Row*, Evidence> by_row;
+  using Errors = std::vector<std::optional<double>>;
+  const std::size_t candidates = likely_algorithms(kind).size();
+  std::map<const Row*, Errors> errors;
   std::set<const Row*> untried;
   for (const Attempt& attempt : attempts) {
     if (attempt.rows.front().call->kind != kind) continue;
-    for (std::size_t i = 0; i < attempt.rows.size(); ++i) {
-      const Row& row = attempt.rows[i];
-      if (attempt.seconds.empty()) {
+    for (const Row& row : attempt.rows) {
+      if (attempt.curve.empty()) {
         untried.insert(&row);
         continue;
       }
-      by_row.try_emplace(&row, blank).first->second.errors[attempt.candidate] =
-          std::log(attempt.seconds[i] / row.measured->timing().median.seconds());
+      errors.try_emplace(&row, candidates).first->second[attempt.candidate] =
+          std::log(time_at(attempt.curve, row.size) / row.measured->timing().median.seconds());
     }
   }
+  std::vector<const Row*> rows;
+  for (const auto& [row, own] : errors) {
+    if (!untried.contains(row)) rows.push_back(row);
+  }
+  const auto call_of = [](const Row* row) { return std::tie(row->family, row->size); };
+  std::ranges::stable_sort(
+      rows, {}, [&](const Row* row) { return std::pair(call_of(row), row->measured->ranks); });
   std::vector<Evidence> all;
-  for (const auto& [row, evidence] : by_row) {
-    if (!untried.contains(row)) all.push_back({row->size, row->measured->ranks, evidence.errors});
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    all.push_back({rows[i]->size, rows[i]->measured->ranks, errors.at(rows[i]), rows[i]->weight});
+    if (i > 0 && call_of(rows[i - 1]) == call_of(rows[i])) all.back().smaller = i - 1;
   }
   return all;
 }
@@ -113,16 +146,16 @@ std::vector<Evidence> evidence_for(CollectiveKind kind, const std::vector<Attemp
 std::string rules_for(CollectiveKind kind, const std::vector<Evidence>& evidence) {
   using enum CollectiveKind;
   const bool has_blocks = kind != barrier && kind != bcast && kind != reduce && kind != allreduce;
-  const SizeRanges found = best_ranges(evidence, has_blocks);
-  const std::string_view subject = found.is_by_total ? "total" : "size";
+  const std::vector<SizeRange> ranges = best_ranges(evidence, has_blocks);
+  const auto bound = [](const SizeRange& range, std::string_view sign) {
+    return fmt::format(" {}{}{}", range.is_by_total ? "total" : "size", sign,
+                       to_exact_string(range.last));
+  };
   std::string rules;
-  for (std::size_t i = 0; i < found.ranges.size(); ++i) {
-    if (found.ranges[i].candidate == 0) continue;
-    rules += name_of(kind);
-    if (i > 0) rules += fmt::format(" {}>{}", subject, to_exact_string(found.ranges[i - 1].last));
-    if (i + 1 < found.ranges.size())
-      rules += fmt::format(" {}<={}", subject, to_exact_string(found.ranges[i].last));
-    rules += fmt::format(" {}\n", likely_algorithms(kind)[found.ranges[i].candidate].label);
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const std::string conditions = (i > 0 ? bound(ranges[i - 1], ">") : "") +
+                                   (i + 1 < ranges.size() ? bound(ranges[i], "<=") : "");
+    rules += rules_of(kind, conditions, likely_algorithms(kind)[ranges[i].candidate]);
   }
   return rules;
 }
@@ -134,7 +167,7 @@ bool may_fit_selection(const CollectiveConfig& config) {
          (config.holds_table() || coll::built_in_table(config.selection));
 }
 
-std::string fit_selection(const Machine& machine, std::span<Row> rows, std::int64_t effort,
+std::string fit_selection(const Machine& machine, std::span<Row> rows, const SamplingLimits& limits,
                           Trials& trials) {
   std::set<CollectiveKind> kinds;
   std::set<std::string_view> names;
@@ -152,12 +185,12 @@ std::string fit_selection(const Machine& machine, std::span<Row> rows, std::int6
       kinds.insert(kind);
       names.insert(name_of(kind));
       machines.emplace_back(machine).collectives.selection =
-          table_with(machine.collectives, {name_of(kind)},
-                     i == 0 ? "" : fmt::format("{} {}\n", name_of(kind), candidates[i].label));
+          table_with(machine.collectives, {name_of(kind)}, rules_of(kind, "", candidates[i]));
       attempts.push_back({likely, i, &machines.back()});
     }
   }
-  simulate(attempts, effort, trials);
+  std::ranges::stable_sort(attempts, {}, &Attempt::ranks);
+  simulate(attempts, limits, trials);
 
   std::string rules;
   for (const CollectiveKind kind : kinds) rules += rules_for(kind, evidence_for(kind, attempts));

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "validate/fitting/sampling.hpp"
 #include "validate/fitting/trials.hpp"
 
 namespace tryst {
@@ -13,9 +13,9 @@ namespace tryst {
 bool may_fit_selection(const CollectiveConfig& config);
 
 /// Finds which algorithm explains each range of sizes of the undisclosed `rows`. Returns a value
-/// for `collectives.selection`, which goes by `machine`'s for other calls. `effort` is for all
-/// the simulations together.
-std::string fit_selection(const Machine& machine, std::span<Row> rows, std::int64_t effort,
+/// for `collectives.selection`, which goes by `machine`'s for other calls. `limits` are
+/// for all the simulations together.
+std::string fit_selection(const Machine& machine, std::span<Row> rows, const SamplingLimits& limits,
                           Trials& trials);
 
 }  // namespace tryst

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <limits>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace tryst {
@@ -10,67 +13,104 @@ namespace {
 
 /// Beyond this, a row is odd whatever the algorithm.
 constexpr double largest_error = 1;
-/// What another candidate must gain over the first on each row, and a change on each series.
-constexpr double handicap = 0.02;
-constexpr double change_cost = 0.2;
+/// What another candidate must gain over the table on each row, and a change on each job.
+constexpr double handicap = 0.04;
+constexpr double change_cost = 0.15;
 
-/// Calls of one size on several numbers of ranks. A wrong cost shifts their errors alike, and a
-/// wrong algorithm does not, so differences between them count again.
-double misfit(const std::vector<const Evidence*>& calls, std::size_t candidate) {
-  const auto error_of = [&](const Evidence* call) {
-    return call->errors[candidate].value_or(largest_error);
-  };
-  double mean = 0;
-  for (const Evidence* call : calls) mean += error_of(call) / static_cast<double>(calls.size());
-  double sum = 0;
-  for (const Evidence* call : calls) {
-    sum += std::min(std::abs(error_of(call)) + std::abs(error_of(call) - mean), largest_error);
-    if (candidate > 0) sum += call->errors[candidate] ? handicap : largest_error;
-  }
+/// A wrong cost shifts the errors of all jobs alike, and a wrong algorithm does not. So the change
+/// since the next smaller job counts again.
+double misfit(const std::vector<Evidence>& evidence, const Evidence& call, std::size_t candidate) {
+  const std::optional<double> error = call.errors[candidate];
+  if (!error) return 4 * largest_error * call.weight;
+  double sum = call.weight * (std::min(std::abs(*error), largest_error) + (candidate > 0 ? handicap : 0));
+  if (!call.smaller) return sum;
+  const Evidence& smaller = evidence[*call.smaller];
+  if (const std::optional<double> before = smaller.errors[candidate])
+    sum += smaller.weight * std::min(std::abs(*error - *before), largest_error);
   return sum;
 }
 
-struct Path {
-  double misfit = 0;
-  SizeRanges found;
+/// Where a range may end, and the calls up to there.
+struct RangeEnd {
+  Bytes last;
+  bool is_by_total = false;
+  /// Of each job.
+  std::vector<int> calls;
+  /// Of those calls together, under each candidate.
+  std::vector<double> misfits;
+
+  int count() const { return std::reduce(calls.begin(), calls.end()); }
+  bool holds(const RangeEnd& other) const {
+    return std::ranges::equal(calls, other.calls, std::greater_equal());
+  }
 };
 
-/// By dynamic programming: the best path that ends in each candidate, one size after another.
-Path best_path(const std::vector<Evidence>& evidence, bool is_by_total) {
-  std::map<Bytes, std::vector<const Evidence*>> by_size;
-  std::set<Rank> jobs;
-  for (const Evidence& call : evidence) {
-    by_size[is_by_total ? call.size * call.ranks : call.size].push_back(&call);
-    jobs.insert(call.ranks);
-  }
-  std::vector<Path> paths;
-  paths.reserve(evidence.front().errors.size());
-  for (std::size_t candidate = 0; candidate < evidence.front().errors.size(); ++candidate)
-    paths.push_back({0, {{{candidate}}, is_by_total}});
-  for (const auto& [size, calls] : by_size) {
-    Path changed = std::ranges::min(paths, {}, &Path::misfit);
-    changed.misfit += change_cost * static_cast<double>(jobs.size());
-    for (std::size_t candidate = 0; candidate < paths.size(); ++candidate) {
-      Path& path = paths[candidate];
-      if (changed.misfit < path.misfit) {
-        path = changed;
-        path.found.ranges.push_back({candidate});
+/// By rising counts of calls, from none to all.
+std::vector<RangeEnd> range_ends(const std::vector<Evidence>& evidence, bool may_go_by_total) {
+  std::map<Rank, std::size_t> jobs;
+  for (const Evidence& call : evidence) jobs.try_emplace(call.ranks, jobs.size());
+  std::vector<RangeEnd> ends{{.calls = std::vector<int>(jobs.size()),
+                              .misfits = std::vector<double>(evidence.front().errors.size())}};
+  std::set<std::vector<int>> seen;
+  for (const bool is_by_total : {false, true}) {
+    if (is_by_total && !may_go_by_total) break;
+    std::map<Bytes, std::vector<const Evidence*>> by_size;
+    for (const Evidence& call : evidence)
+      by_size[is_by_total ? call.size * call.ranks : call.size].push_back(&call);
+    RangeEnd end = ends.front();
+    end.is_by_total = is_by_total;
+    for (const auto& [size, calls] : by_size) {
+      end.last = size;
+      for (const Evidence* call : calls) {
+        ++end.calls[jobs.at(call->ranks)];
+        for (std::size_t candidate = 0; candidate < end.misfits.size(); ++candidate)
+          end.misfits[candidate] += misfit(evidence, *call, candidate);
       }
-      path.misfit += misfit(calls, candidate);
-      path.found.ranges.back().last = size;
+      if (seen.insert(end.calls).second) ends.push_back(end);
     }
   }
-  return std::ranges::min(paths, {}, &Path::misfit);
+  std::ranges::stable_sort(ends, {}, &RangeEnd::count);
+  return ends;
+}
+
+struct RangePath {
+  double misfit = std::numeric_limits<double>::infinity();
+  std::vector<SizeRange> ranges;
+  int calls_by_table = 0;
+};
+
+/// By dynamic programming: the best ranges up to each end in turn.
+RangePath best_path(const std::vector<RangeEnd>& ends, std::size_t first_candidate) {
+  const double cost_of_range = change_cost * static_cast<double>(ends.front().calls.size());
+  std::vector<RangePath> paths(ends.size());
+  paths.front().misfit = 0;
+  for (std::size_t to = 1; to < ends.size(); ++to) {
+    const RangeEnd& end = ends[to];
+    for (std::size_t from = 0; from < to; ++from) {
+      if (!end.holds(ends[from])) continue;
+      for (std::size_t candidate = first_candidate; candidate < end.misfits.size(); ++candidate) {
+        const double misfit = paths[from].misfit + end.misfits[candidate] -
+                              ends[from].misfits[candidate] +
+                              cost_of_range * (end.is_by_total ? 1.2 : 1);
+        if (misfit >= paths[to].misfit) continue;
+        paths[to] = paths[from];
+        paths[to].misfit = misfit;
+        paths[to].ranges.push_back({candidate, end.last, end.is_by_total});
+        if (candidate == 0) paths[to].calls_by_table += end.count() - ends[from].count();
+      }
+    }
+  }
+  return paths.back();
 }
 
 }  // namespace
 
-SizeRanges best_ranges(const std::vector<Evidence>& evidence, bool may_go_by_total) {
+std::vector<SizeRange> best_ranges(const std::vector<Evidence>& evidence, bool may_go_by_total) {
   if (evidence.empty()) return {};
-  const Path by_size = best_path(evidence, false);
-  if (!may_go_by_total) return by_size.found;
-  const Path by_total = best_path(evidence, true);
-  return by_total.misfit < 0.95 * by_size.misfit ? by_total.found : by_size.found;
+  const std::vector<RangeEnd> ends = range_ends(evidence, may_go_by_total);
+  const RangePath with_table = best_path(ends, 0);
+  if (2 * with_table.calls_by_table >= std::ssize(evidence)) return with_table.ranges;
+  return best_path(ends, 1).ranges;
 }
 
 }  // namespace tryst

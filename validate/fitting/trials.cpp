@@ -5,34 +5,27 @@
 
 #include "machine/checks.hpp"
 #include "sim/parallel.hpp"
-#include "study/simulate.hpp"
-#include "validate/calibration/machine_fit.hpp"
-#include "validate/calibration/recorded.hpp"
 #include "validate/fitting/prediction.hpp"
-#include "validate/rigs/rig.hpp"
-#include "validate/rigs/simulated_rig.hpp"
 
 namespace tryst {
 
 void Trials::prepare(const FitTrial& trial) {
   const MeasuredCase& measured = *trial.row->measured;
-  const auto [job, is_new] = jobs_.try_emplace(&measured);
-  if (is_new) {
-    job->second = {recorded(load_case(measured.item), measured.ranks), placement_of(measured)};
-    job->second.nodes = nodes_of(job->second.placement).back() + 1;
-  }
-  auto& topology = topologies_[{job->second.nodes, trial.machine->topology.nics_per_node}];
-  if (!topology) topology = topology_of(*trial.machine, job->second.nodes);
+  if (!cases_.contains(&measured))
+    cases_.try_emplace(&measured, measured.item, placement_of(measured), measured.is_mean_of_ranks);
+  const NodeId nodes = cases_.at(&measured).nodes();
+  auto& topology = topologies_[{nodes, trial.machine->topology.nics_per_node}];
+  if (!topology) topology = topology_of(*trial.machine, nodes);
+  effort_ += trial.row->effort;
 }
 
 double Trials::run(const FitTrial& trial) const try {
   const MeasuredCase& measured = *trial.row->measured;
-  const Job& job = jobs_.at(&measured);
-  const Topology& topology = *topologies_.at({job.nodes, trial.machine->topology.nics_per_node});
-  const RunResult result = simulate(job.workload, machine_for(measured, *trial.machine), topology,
-                                    job.placement, {.links_reported = 0});
-  const Time time = observed_time(result.job, measured.is_mean_of_ranks) / measured.messages;
-  return std::max(time, 1_ns).seconds();
+  const RecordedCase& recorded = cases_.at(&measured);
+  const Topology& topology =
+      *topologies_.at({recorded.nodes(), trial.machine->topology.nics_per_node});
+  const Time time = recorded.time_on(machine_for(measured, *trial.machine), topology);
+  return std::max(time / measured.messages, 1_ns).seconds();
 } catch (const DeadlockError&) {
   return 1000 * trial.row->measured->timing().median.seconds();
 }

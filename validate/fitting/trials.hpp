@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "topology/topology.hpp"
+#include "validate/calibration/recorded.hpp"
 #include "validate/fitting/rows.hpp"
-#include "workload/program.hpp"
 
 namespace tryst {
 
@@ -21,20 +21,17 @@ class Trials {
  public:
   /// Each as the row's file gives its time. One that cannot end counts as very slow.
   std::vector<double> seconds_of(std::span<const FitTrial> trials);
+  /// Of all the trials so far.
+  std::int64_t effort() const { return effort_; }
 
  private:
-  struct Job {
-    Workload workload;
-    Placement placement;
-    NodeId nodes = 0;
-  };
-
   void prepare(const FitTrial& trial);
   double run(const FitTrial& trial) const;
 
-  std::map<const MeasuredCase*, Job> jobs_;
+  std::map<const MeasuredCase*, RecordedCase> cases_;
   /// By the numbers of nodes and of NICs in each.
   std::map<std::pair<NodeId, std::int64_t>, std::unique_ptr<Topology>> topologies_;
+  std::int64_t effort_ = 0;
 };
 
 }  // namespace tryst

@@ -37,6 +37,8 @@ struct MeasuredCase {
   bool has_only_local_pairs = false;
   /// As `node.bind`. Empty leaves it to the machine.
   std::string bind;
+  /// Above zero if the case ran on some ranks of a launch with so many on a node.
+  std::int32_t launched_per_node = 0;
 
   bool is_within_node() const { return ranks <= ranks_per_node || has_only_local_pairs; }
   /// With its ranks, as in "allreduce size=8 -n 64 --ppn 32".

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "collectives/algorithms/algorithms.hpp"
@@ -18,7 +19,7 @@ std::span<const Rank> own_node(const Task& task) {
   return hierarchy.ranks_on(hierarchy.node_of(task.rank));
 }
 
-Schedule bcast_by_tree(Task task) { return bcast_over<binomial_tree, Sends::in_turn>(task); }
+Schedule bcast_by_tree(Task task) { return bcast_over<knomial_tree, Sends::in_turn>(task); }
 
 Schedule bcast_in_halves(Task task) {
   task.element = 1_B;
@@ -27,7 +28,13 @@ Schedule bcast_in_halves(Task task) {
                                                        : bcast_scatter_ring(task);
 }
 
-Schedule reduce_by_tree(Task task) { return reduce_over<rising_binomial_tree>(task); }
+Tree rising_knomial_tree(const Task& task) {
+  Tree tree = knomial_tree(task);
+  std::ranges::reverse(tree.children);
+  return tree;
+}
+
+Schedule reduce_by_tree(Task task) { return reduce_over<rising_knomial_tree>(task); }
 
 Schedule reduce_in_halves(Task task) {
   return task.elements() < task.ranks ? reduce_by_tree(task) : reduce_reduce_scatter_gather(task);
