@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <map>
 #include <span>
 
 #include <fmt/format.h>
@@ -160,8 +161,18 @@ class TableReader {
   const EmbeddedFile* base_ = nullptr;
 };
 
+/// A fit makes many short runs, each of which would spend most of its time reading the table.
 void append_built_in(const EmbeddedFile* file, Table& table) {
-  while (file != nullptr) file = TableReader().read(std::string(file->name), file->text, table);
+  static const std::map<const EmbeddedFile*, Table> tables = [] {
+    std::map<const EmbeddedFile*, Table> all;
+    for (const EmbeddedFile& first : embedded::selection_tables) {
+      for (const EmbeddedFile* next = &first; next != nullptr;)
+        next = TableReader().read(std::string(next->name), next->text, all[&first]);
+    }
+    return all;
+  }();
+  const Table& rules = tables.at(file);
+  table.insert(table.end(), rules.begin(), rules.end());
 }
 
 }  // namespace

@@ -36,11 +36,11 @@ void declare_node(ParameterTable& table, NodeConfig& node, NodeCosts& costs) {
   table.add("cache_link_bandwidth", costs.cache_link.bandwidth,
             "Shared by the copies into one such cache, and again by those out of it.");
   table.add("numa_link_latency", costs.numa_link.latency,
-            "Still more between NUMA domains, and to a NIC in another one.");
+            "Still more between NUMA domains. A quarter of it is paid to reach a NIC in another.");
   table.add("numa_link_bandwidth", costs.numa_link.bandwidth,
             "Shared by the copies into one NUMA domain, and again by those out of it.");
   table.add("socket_link_latency", costs.socket_link.latency,
-            "Still more between sockets, and to a NIC on another one.");
+            "Still more between sockets, and a quarter of it to a NIC on another.");
   table.add("socket_link_bandwidth", costs.socket_link.bandwidth,
             "Shared by the copies into one socket, and again by those out of it.");
 }

@@ -22,6 +22,13 @@ HostMemory::HostMemory(const ProtocolConfig& config, NodeTree& tree, const Cpus&
       working_sets_(ranks),
       registrations_(ranks) {}
 
+double HostMemory::remoteness(Rank from, Rank to) const {
+  const SharedMemoryConfig& shared = config_.shared_memory;
+  const Time nearby = shared.send_overhead.value_or(config_.mpi.send_overhead) + shared.latency +
+                      shared.recv_overhead.value_or(config_.mpi.recv_overhead);
+  return nearby == Time() ? 1 : 1 + tree_.latency(from, to).seconds() / nearby.seconds();
+}
+
 void HostMemory::copy_at_cost(Processor& processor, Bytes bytes, Rate rate, Source source) {
   const Time start = processor.clock;
   work_through(processor, bytes, rate, Reason::copying);
@@ -50,9 +57,11 @@ void HostMemory::wait_for_tree(Processor& processor, Bytes bytes, Source source,
   const Bytes from_owner = is_own || source.age == BufferAge::unchanged ? 0_B : bytes - from_memory;
   const Bytes fetched = from_memory + from_owner;
   const Time now = scheduler_.now();
+  Time end = processor.clock;
+  if (const Rate rate = config_.node.fetch_bandwidth; !rate.is_unlimited())
+    end += (fetched / rate).scaled(is_own ? 1 : remoteness(source.owner, rank));
   // A line is read before it is written, so two thirds of a copy's traffic are the destination's.
-  Time end = std::max(processor.clock + fetched / config_.node.fetch_bandwidth,
-                      tree_.use_memory(rank, (from_memory + to_memory * 2) / 3, now, start));
+  end = std::max(end,                      tree_.use_memory(rank, (from_memory + to_memory * 2) / 3, now, start));
   if (!is_own) {
     end = std::max({end, tree_.use_links(rank, source.owner, fetched, now, start),
                     tree_.use_coherence(rank, source.owner, from_owner, now, start)});

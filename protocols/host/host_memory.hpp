@@ -32,6 +32,10 @@ class HostMemory {
     working_sets_[processor.process] = bytes;
   }
 
+  /// How many times as long an empty message takes between these two as between neighbours. A core
+  /// has few cache lines under way at once, so it fetches them that much more slowly.
+  double remoteness(Rank from, Rank to) const;
+
   /// At `rate`, or more slowly if the memory or a link is taken.
   void copy(Processor& processor, Bytes bytes, Rate rate, Source source) {
     if (has_limits_ || !rate.is_unlimited()) copy_at_cost(processor, bytes, rate, source);

@@ -24,9 +24,11 @@ NodeTree::NodeTree(const NodeCosts& costs, const Directory& directory)
   }
 }
 
-Time NodeTree::latency(const Locality& from, const Locality& to) const {
-  return (from.cache == to.cache ? Time() : costs_.cache_link.latency) +
-         latency_to_numa(from, to.numa);
+Time NodeTree::latency(Rank from, Rank to) const {
+  const Locality& here = directory_.locality(from);
+  const Locality& there = directory_.locality(to);
+  return (here.cache == there.cache ? Time() : costs_.cache_link.latency) +
+         latency_to_numa(here, there.numa);
 }
 
 Time NodeTree::latency_to_numa(const Locality& from, std::int32_t numa) const {

@@ -20,8 +20,12 @@ class NodeTree {
   bool has_bandwidths() const { return width_ > 0; }
 
   /// Of the links on the way, beyond the latency between two cores of one cache.
-  Time latency(const Locality& from, const Locality& to) const;
-  Time latency_to_numa(const Locality& from, std::int32_t numa) const;
+  Time latency(Rank from, Rank to) const;
+  /// A cache line crosses each link four times on its way from core to core: the writer asks for it
+  /// and gets it, and then the reader does. A write to or from a NIC crosses once.
+  Time latency_to_nic(const Locality& from, std::int32_t numa) const {
+    return latency_to_numa(from, numa) / 4;
+  }
 
   /// The fraction of a rank's accesses that its share of the cache cannot serve.
   double miss_ratio(Rank rank, Bytes working_set) const;
@@ -58,6 +62,7 @@ class NodeTree {
     Channel coherence;
   };
 
+  Time latency_to_numa(const Locality& from, std::int32_t numa) const;
   std::size_t first_of(Rank rank) const { return std::size_t{directory_.node_of(rank)} * width_; }
 
   const NodeCosts& costs_;

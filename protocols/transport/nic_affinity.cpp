@@ -21,7 +21,7 @@ NicAffinity::NicAffinity(const ProtocolConfig& config, const Directory& director
   latencies_.reserve(directory.ranks());
   for (Rank rank = 0; rank < directory.ranks(); ++rank) {
     const std::int32_t nic = port(rank).slot % nics_beside(rank);
-    latencies_.push_back(tree.latency_to_numa(directory.locality(rank), numa_of(nic)));
+    latencies_.push_back(tree.latency_to_nic(directory.locality(rank), numa_of(nic)));
   }
 }
 

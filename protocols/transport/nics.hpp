@@ -48,8 +48,7 @@ class Nics {
   Time latency_within_node(const Packet& packet) const {
     const Time least = config_.shared_memory.latency;
     if (!tree_.has_latencies()) return least;
-    return least + tree_.latency(directory_.locality(packet.envelope.source),
-                                 directory_.locality(packet.destination));
+    return least + tree_.latency(packet.envelope.source, packet.destination);
   }
 
   /// The NIC of a rank, as it takes up a message now.

@@ -1,7 +1,5 @@
 #include "protocols/wire/endpoint.hpp"
 
-#include <algorithm>
-
 namespace tryst {
 namespace {
 
@@ -50,13 +48,10 @@ void Endpoint::copy_from_peer() {
 
 /// The line comes from as far away as the header did.
 void Endpoint::wait_for_cache_line() {
-  const SharedMemoryConfig& shared = config().shared_memory;
-  if (shared.fetch_cost == Time()) return;
-  const auto& costs = means_.transport.costs(message_);
-  const Time nearby = costs.send_overhead + shared.latency + costs.recv_overhead;
-  const Time further = means_.nics.latency_within_node(message_) - shared.latency;
-  const double stretch = 1 + further.seconds() / std::max(nearby, 1_ns).seconds();
-  means_.cpus.spend(processor_, shared.fetch_cost.scaled(stretch), Reason::copying);
+  const Time cost = config().shared_memory.fetch_cost;
+  if (cost == Time()) return;
+  const double stretch = means_.memory.remoteness(message_.envelope.source, message_.destination);
+  means_.cpus.spend(processor_, cost.scaled(stretch), Reason::copying);
 }
 
 void Endpoint::copy_through_shared_buffer(Bytes bytes) {

@@ -45,11 +45,11 @@ std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
       return {{}, {"binomial"}, {"linear"}};
     case allgather:
       return {{},
-              {"recursive_doubling", 0_B, 32_KiB},
-              {"bruck", 0_B, 32_KiB},
-              {"two_level_tree", 0_B, 4_KiB},
+              {"recursive_doubling", 0_B, 32_KiB, any, "", 1_MiB},
+              {"bruck", 0_B, 32_KiB, any, "", 512_KiB},
+              {"two_level_tree", 0_B, 4_KiB, any, "", 1_MiB},
               {"two_level_tree k=4", 0_B, 256_B},
-              {"two_level_halving", 16_B, 8_KiB},
+              {"two_level_halving", 16_B, 8_KiB, any, "", 1_MiB},
               {"ring", 256_B}};
     case alltoall:
       return {{}, {"bruck", 0_B, 4_KiB}, {"scattered"}, {"pairwise", 256_B}};

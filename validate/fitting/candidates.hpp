@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,12 @@ struct LikelyAlgorithm {
   Rank most_ranks = std::numeric_limits<Rank>::max();
   /// For an algorithm of two levels: that among the nodes, if not the table's.
   std::string_view among_nodes;
+  /// Of all ranks' blocks together.
+  Bytes most_total = Bytes::max();
+
+  bool suits(Bytes size, Rank ranks) const {
+    return least <= size && size <= std::min(most, most_total / ranks) && ranks <= most_ranks;
+  }
 };
 
 /// The first is the table's own choice.

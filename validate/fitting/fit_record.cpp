@@ -13,7 +13,7 @@
 namespace tryst {
 namespace {
 
-constexpr std::int64_t recording_effort = 12'000'000;
+constexpr std::int64_t recording_effort = 8'000'000;
 /// A fitted row that is further off is not explained.
 constexpr double largest_explained_error = 0.25;
 constexpr std::size_t most_warnings = 5;

@@ -60,7 +60,8 @@ bool is_given(const Machine& machine, std::string_view key) {
 
 /// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
 Prior prior_of(const Machine& machine, const Unknown& unknown) {
-  const Prior loose{unknown.guess, 1.5, 8};
+  // Libraries that hash their queues pass over entries a hundred times as fast as others.
+  const Prior loose{unknown.guess, unknown.key == "mpi.match_cost" ? 4 : 1.5, 8};
   if (!is_given(machine, unknown.key)) return loose;
   const std::string text = present_value(machine, unknown.key);
   const double value =
@@ -68,7 +69,7 @@ Prior prior_of(const Machine& machine, const Unknown& unknown) {
   if (!(value > 0)) return loose;
   if (machine.provenance_of(unknown.key).origin == Origin::assumed)
     return {value, loose.width, loose.weight};
-  return {value, 0.2, 4};
+  return {value, 0.3, 4};
 }
 
 std::vector<std::string> doublings(Bytes least, Bytes most) {
@@ -115,13 +116,13 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
   is_optional = true;
   time(has.within_node, "shared_memory.fetch_cost", 40_ns);
   time(has.local_streams, "shared_memory.send_tail", 30_ns);
+  rate(has.within_node, "node.fetch_bandwidth", 40);
 
   is_shared = true;
   rate(has.caches || has.domains || has.sockets, "node.coherence_bandwidth", 20);
   shows_in_pairs = false;
   rate(has.within_node, "shared_memory.pinning_bandwidth", 20.0 * std::max(has.most_on_a_node, 4));
   is_shared = false;
-  rate(has.within_node, "node.fetch_bandwidth", 40);
   time(has.collectives, "mpi.collective_setup", 100_ns);
 
   is_optional = false;

@@ -6,31 +6,26 @@
 #include <deque>
 #include <map>
 #include <memory>
-#include <fmt/core.h>
 #include <set>
+#include <fmt/core.h>
 
 #include "machine/machine_file.hpp"
 #include "machine/settings.hpp"
 #include "validate/calibration/uncertainty.hpp"
 #include "validate/fitting/candidates.hpp"
-#include "validate/fitting/sampling.hpp"
+#include "validate/fitting/cost_problem.hpp"
 #include "validate/fitting/selection_fit.hpp"
-#include "validate/fitting/trials.hpp"
 
 namespace tryst {
 namespace {
-
-using Column = Posterior::Column;
 
 constexpr std::int64_t most_fitted_effort = 450'000;
 constexpr std::int64_t pair_effort = 20'000;
 constexpr int pair_steps = 3;
 /// Another reading of the rows, or another version of the library, must gain as much as several
 /// rows that were far off, and are then right.
-constexpr double least_gain_from_rival = 10;
+constexpr double least_gain_from_rival = 8;
 
-/// A limit or a cost that gains less is not shown by the rows.
-constexpr double least_gain_from_cost = 3;
 /// Larger jobs cost much to try every algorithm on, and serve better as checks.
 constexpr Rank most_fitted_ranks = 2048;
 
@@ -42,10 +37,10 @@ struct FitRound {
 };
 /// The first keeps the library's usual algorithms. Were they chosen while the costs are still far
 /// off, a slow algorithm would stand in for a slow link.
-constexpr std::array fit_rounds{FitRound{{}, 80'000, 3},
-                                FitRound{{1'000'000, 150'000, 2}, 100'000, 2},
-                                FitRound{{2'000'000, 150'000, 2}, 150'000, 2},
-                                FitRound{{4'000'000, most_fitted_effort, 2}, 300'000, 2}};
+constexpr std::array fit_rounds{FitRound{{}, 130'000, 2},
+                                FitRound{{1'000'000, 150'000, 2}, 170'000, 2},
+                                FitRound{{1'500'000, most_fitted_effort, 2}, 250'000, 2},
+                                FitRound{{2'500'000, most_fitted_effort, 2}, 400'000, 2}};
 /// The last round is repeated while the algorithms change, if all so far have cost less than this.
 constexpr std::int64_t most_effort_to_repeat = 40'000'000;
 constexpr std::size_t most_rounds = 7;
@@ -76,50 +71,35 @@ void choose_fitted_rows(std::span<Row> rows) {
     std::ranges::min_element(rows, {}, &Row::effort)->is_fitted = true;
 }
 
-struct RowSample {
-  std::vector<const Row*> rows;
-  std::vector<Target> targets;
-};
-
-/// A row also stands for those of its series that were not taken.
-RowSample sample_of(const std::vector<std::span<Row>>& all, const SamplingLimits& limits) {
-  const auto taken = spread_sample(efforts_of(all), limits);
-  RowSample sample;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    for (const std::size_t member : taken[i]) {
-      const Row& row = all[i][member];
-      const double share =
-          static_cast<double>(all[i].size()) / static_cast<double>(taken[i].size());
-      sample.rows.push_back(&row);
-      sample.targets.push_back({row.measured->timing().median.seconds(),
-                                row.weight * std::min(share, 4.0)});
-    }
+/// Until the algorithms are chosen, the rows that few of them could explain count most.
+void favour_certain_algorithms(std::vector<Representative>& sample) {
+  double before = 0;
+  double after = 0;
+  for (auto& [row, weight] : sample) {
+    if (!row->is_undisclosed()) continue;
+    const auto rivals = std::ranges::count_if(
+        likely_algorithms(row->call->kind),
+        [&](const LikelyAlgorithm& of) { return of.suits(row->size, row->measured->ranks); });
+    before += weight;
+    weight /= static_cast<double>(std::max<std::ptrdiff_t>(rivals, 2));
+    after += weight;
   }
-  return sample;
+  for (auto& [row, weight] : sample) {
+    if (row->is_undisclosed()) weight *= before / after;
+  }
 }
-
-/// The fit of some of the costs to one sample.
-struct Problem {
-  RowSample sample;
-  std::vector<JobCost*> costs;
-
-  Posterior posterior() const {
-    std::vector<Prior> priors(costs.size());
-    std::ranges::transform(costs, priors.begin(), &JobCost::prior);
-    return {priors, sample.targets};
-  }
-};
 
 class JobFitter {
  public:
-  /// `table` is the library's, where `base` leaves its version open.
+  /// Fits the pairs and the first round. `table` is the library's, where `base` leaves its version
+  /// open.
   JobFitter(const Machine& base, std::vector<Row> rows, std::string_view table)
       : base_(base),
         machine_(base),
         rows_(std::move(rows)),
         costs_(job_costs(base, rows_)),
         choices_(job_choices(base, rows_)),
-        common_(whole_problem(fit_rounds[2].sample_effort, 0)) {
+        common_(sample_within(fit_rounds[2].sample_effort), all_costs(), trials_) {
     machine_.collectives.selection = table;
     update_efforts(rows_, machine_);
     // Nobody hears the runs' warnings, and those about where values came from take time.
@@ -129,104 +109,108 @@ class JobFitter {
       set(machine_, cost.unknown.with(cost.prior.value));
     }
     for (const JobChoice& choice : choices_) set(machine_, {choice.key, choice.value});
-  }
-
-  /// The pairs and the first round.
-  void begin() {
     for (const Way way : {Way::within_node, Way::between_nodes}) fit_pairs(way);
     fit_round(0);
-    first_point_ = point_of(common_);
+    first_point_ = common_.point_on(machine_);
   }
 
   /// How much better than `other` it has begun, on the same sample of the same rows.
   double gain_over(const JobFitter& other) const {
-    const Posterior posterior = common_.posterior();
+    const Posterior& posterior = common_.posterior();
+    const Point& own = first_point_;
+    const Point& rival = other.first_point_;
     // Neither fit is finished, so small errors tell nothing yet.
-    const double scatter = std::max(
-        std::min(posterior.scatter_at(first_point_), posterior.scatter_at(other.first_point_)), 0.2);
-    return posterior.loss(other.first_point_, scatter) - posterior.loss(first_point_, scatter);
+    const double scatter =
+        std::max(std::min(posterior.scatter_at(own), posterior.scatter_at(rival)), 0.2);
+    return posterior.loss(rival, scatter) - posterior.loss(own, scatter);
   }
 
   JobFit finish() {
     for (std::size_t turn = 1;; ++turn) {
       const std::string earlier = machine_.collectives.selection;
       const Round last = fit_round(turn);
-      if (turn + 1 < fit_rounds.size()) continue;
-      if (machine_.collectives.selection == earlier || turn + 1 == most_rounds ||
-          trials_.effort() > most_effort_to_repeat)
-        return results(last);
+      const bool is_settled = machine_.collectives.selection == earlier;
+      const bool is_done = turn + 1 < fit_rounds.size()
+                               ? turn > 1 && is_settled && last.problem.row_count() == rows_.size()
+                               : is_settled || trials_.effort() > most_effort_to_repeat;
+      if (is_done || turn + 1 == most_rounds) return results(last);
     }
   }
 
  private:
-  struct Round {
-    Problem problem;
-    Posterior::Point point;
-    std::vector<Column> slopes;
-  };
+  using Point = Posterior::Point;
 
-  Round fit_round(std::size_t turn) {
-    const FitRound& round = fit_rounds[std::min(turn, fit_rounds.size() - 1)];
-    choose_algorithms(round.selection);
-    const Problem problem = whole_problem(round.sample_effort, turn + 1);
-    Posterior::Point point = point_of(problem);
-    for (JobChoice& choice : choices_)
-      improve(choice, neighbours_of(choice), problem, point, choice.is_masked && turn == 1 ? 1 : 0);
-    if (turn + 1 < fit_rounds.size()) look_for_bottlenecks(problem, point);
-    const std::vector<Column> slopes = descend(problem, machine_, point, round.steps);
-    adopt(problem, point);
-    if (getenv("DBG")) {
-      fmt::print(stderr, "turn {} effort {}M rows {} scatter {:.3f}\n", turn, trials_.effort() / 1000000, problem.sample.rows.size(), problem.posterior().scatter_at(point));
-      for (auto& c : costs_) fmt::print(stderr, "{}={} ", c.unknown.key.substr(c.unknown.key.find('.') + 1), c.unknown.with_rounded(c.unknown.guess).value);
-      for (auto& c : choices_) fmt::print(stderr, "{}={} ", c.key, c.value);
-      fmt::print(stderr, "\n{}\n", machine_.collectives.selection);
-    }
-    return {problem, point, slopes};
-  }
+  struct Round {
+    CostProblem problem;
+    Point point;
+    std::vector<Posterior::Column> slopes;
+  };
 
   static void set(Machine& machine, const Assignment& assignment) {
     parameters_of(machine).at(assignment.key).assign({assignment.value});
   }
 
-  std::vector<Column> times_of(const Problem& problem, const Machine& machine,
-                               const std::vector<Column>& values) {
-    std::vector<Machine> machines(values.size(), machine);
-    std::vector<FitTrial> runs;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const ParameterTable table = parameters_of(machines[i]);
-      for (std::size_t j = 0; j < problem.costs.size(); ++j) {
-        const Assignment assignment = problem.costs[j]->unknown.with(values[i][j]);
-        table.at(assignment.key).assign({assignment.value});
-      }
-      for (const Row* row : problem.sample.rows) runs.push_back({row, &machines[i]});
+  std::vector<JobCost*> all_costs() {
+    std::vector<JobCost*> all;
+    for (JobCost& cost : costs_) all.push_back(&cost);
+    return all;
+  }
+
+  std::vector<Representative> sample_within(std::int64_t effort) const {
+    std::vector<const Row*> all;
+    for (const Row& row : rows_) all.push_back(&row);
+    return representatives_of(all, effort);
+  }
+
+  /// Two ranks are so cheap that every eager limit can be tried with costs of its own.
+  void fit_pairs(Way way) {
+    std::vector<const Row*> pairs;
+    for (const Row& row : rows_) {
+      if (row.measured->ranks == 2 && row.measured->is_within_node() == (way == Way::within_node))
+        pairs.push_back(&row);
     }
-    const Column seconds = trials_.seconds_of(runs);
-    std::vector<Column> times;
-    const auto count = std::ssize(problem.sample.rows);
-    for (auto next = seconds.begin(); next != seconds.end(); next += count)
-      times.emplace_back(next, next + count);
-    return times;
-  }
-
-  Posterior::Point point_of(const Problem& problem) {
-    Posterior::Point point;
-    for (const JobCost* cost : problem.costs) point.values.push_back(cost->unknown.guess);
-    point.times = times_of(problem, machine_, {point.values}).front();
-    return point;
-  }
-
-  std::vector<Column> descend(const Problem& problem, const Machine& machine,
-                              Posterior::Point& point, int steps) {
-    return problem.posterior().descend(point, steps, [&](const std::vector<Column>& values) {
-      return times_of(problem, machine, values);
-    });
-  }
-
-  void adopt(const Problem& problem, const Posterior::Point& point) {
-    for (std::size_t j = 0; j < problem.costs.size(); ++j) {
-      problem.costs[j]->unknown.guess = point.values[j];
-      set(machine_, problem.costs[j]->unknown.with(point.values[j]));
+    std::vector<JobCost*> costs = all_costs();
+    std::erase_if(costs, [&](const JobCost* of) { return of->way != way || !of->shows_in_pairs; });
+    if (pairs.empty() || costs.empty()) return;
+    const CostProblem problem(representatives_of(pairs, pair_effort), costs, trials_);
+    Point point = problem.point_on(machine_);
+    problem.descend(machine_, point, pair_steps);
+    for (JobChoice& choice : choices_) {
+      if (choice.way == way && choice.shows_in_pairs)
+        improve(choice, choice.values, problem, point, pair_steps);
     }
+    problem.adopt(point, machine_);
+  }
+
+  Round fit_round(std::size_t turn) {
+    const FitRound& round = fit_rounds[std::min(turn, fit_rounds.size() - 1)];
+    choose_algorithms(round.selection);
+    std::vector<Representative> sample = sample_within(round.sample_effort);
+    if (turn == 0) favour_certain_algorithms(sample);
+    const CostProblem problem(sample, all_costs(), trials_);
+    Point point = problem.point_on(machine_);
+    const bool searches = turn + 1 < fit_rounds.size();
+    if (searches) problem.look_for_bottlenecks(machine_, point);
+    for (JobChoice& choice : choices_) {
+      if (searches && (turn > 0 || choice.is_masked))
+        improve(choice, neighbours_of(choice), problem, point, choice.is_masked && turn == 1 ? 1 : 0);
+    }
+    const auto slopes = problem.descend(machine_, point, round.steps);
+    problem.adopt(point, machine_);
+    if (getenv("DBG")) {
+      fmt::print(stderr, "turn {} effort {}M rows {} scatter {:.3f}\n", turn, trials_.effort() / 1000000, problem.row_count(), problem.posterior().scatter_at(point));
+      for (auto& c : costs_) fmt::print(stderr, "{}={} ", c.unknown.key.substr(c.unknown.key.find('.') + 1), c.unknown.with_rounded(c.unknown.guess).value);
+      for (auto& c : choices_) fmt::print(stderr, "{}={} ", c.key, c.value);
+      fmt::print(stderr, "\n{}\n", machine_.collectives.selection);
+      if (turn == 0) for (auto& r : sample) if (r.row->effort > 1000) fmt::print(stderr, "  {} e{} w{:.1f}\n", r.row->measured->name(), r.row->effort, r.weight);
+    }
+    return {problem, point, slopes};
+  }
+
+  void choose_algorithms(const SamplingLimits& limits) {
+    if (limits.total == 0 || !may_fit_selection(base_.collectives)) return;
+    machine_.collectives.selection = fit_selection(machine_, rows_, limits, trials_);
+    update_efforts(rows_, machine_);
   }
 
   static std::vector<std::string> neighbours_of(const JobChoice& choice) {
@@ -240,10 +224,10 @@ class JobFitter {
 
   /// Each value gets `steps` to find costs of its own. The present one stays unless another is
   /// clearly better.
-  void improve(JobChoice& choice, const std::vector<std::string>& values, const Problem& problem,
-               Posterior::Point& point, int steps) {
-    const Posterior posterior = problem.posterior();
-    const Posterior::Point start = point;
+  void improve(JobChoice& choice, const std::vector<std::string>& values, const CostProblem& problem,
+               Point& point, int steps) {
+    const Posterior& posterior = problem.posterior();
+    const Point start = point;
     const double scatter = posterior.scatter_at(start);
     double to_beat = 0.98 * posterior.loss(start, scatter) - 1;
     const std::string present = choice.value;
@@ -251,10 +235,10 @@ class JobFitter {
       if (parse_bytes(value) == parse_bytes(present)) continue;
       Machine machine = machine_;
       set(machine, {choice.key, value});
-      Posterior::Point rival{start.values, times_of(problem, machine, {start.values}).front()};
+      Point rival = problem.point_on(machine, start.values);
       if (rival.times == start.times) continue;
       shown_.insert(choice.key);
-      descend(problem, machine, rival, steps);
+      problem.descend(machine, rival, steps);
       if (posterior.loss(rival, scatter) >= to_beat) continue;
       to_beat = posterior.loss(rival, scatter);
       point = std::move(rival);
@@ -263,111 +247,30 @@ class JobFitter {
     set(machine_, {choice.key, choice.value});
   }
 
-  /// A shared resource has no effect until it is the bottleneck, so no slope leads there, or away.
-  /// Several may explain the same rows, so the one that does so best goes first.
-  void look_for_bottlenecks(const Problem& problem, Posterior::Point& point) {
-    const Posterior posterior = problem.posterior();
-    const double scatter = posterior.scatter_at(point);
-    std::vector<std::size_t> changed;
-    std::vector<Column> values;
-    for (std::size_t j = 0; j < problem.costs.size(); ++j) {
-      if (!problem.costs[j]->is_shared) continue;
-      for (const double factor : {0.25, 2.0, 4.0, 10.0}) {
-        changed.push_back(j);
-        values.emplace_back(point.values)[j] *= factor;
-      }
-    }
-    const std::vector<Column> times = times_of(problem, machine_, values);
-    std::multimap<double, std::size_t> by_loss;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const double loss = posterior.loss({values[i], times[i]}, scatter);
-      if (loss < posterior.loss(point, scatter)) by_loss.emplace(loss, i);
-    }
-    std::set<std::size_t> tried;
-    for (const auto& [loss, i] : by_loss) {
-      if (!tried.insert(changed[i]).second) continue;
-      const Posterior::Point rival = with_value(problem, point, changed[i], values[i][changed[i]]);
-      if (posterior.loss(rival, scatter) < posterior.loss(point, scatter)) point = rival;
-    }
-  }
-
-  Posterior::Point with_value(const Problem& problem, Posterior::Point point, std::size_t cost,
-                              double value) {
-    point.values[cost] = value;
-    point.times = times_of(problem, machine_, {point.values}).front();
-    return point;
-  }
-
-  /// A limit that the rows only just do not reach has a slope, but they fit as well without it.
-  /// An optional cost that they can do without is dropped from `point`.
-  bool is_demanded(const Problem& problem, Posterior::Point& point, std::size_t cost) {
-    const Posterior posterior = problem.posterior();
-    const double scatter = posterior.scatter_at(point);
-    const Posterior::Point without = with_value(problem, point, cost, point.values[cost] / 1000);
-    const double gain =
-        posterior.misfit(without.times, scatter) - posterior.misfit(point.times, scatter);
-    if (gain >= least_gain_from_cost) return true;
-    if (problem.costs[cost]->is_optional) point = without;
-    return false;
-  }
-
-  /// Two ranks are so cheap that every eager limit can be tried with costs of its own.
-  void fit_pairs(Way way) {
-    std::vector<std::span<Row>> pairs = series_of(rows_);
-    std::erase_if(pairs, [&](std::span<Row> series) {
-      const MeasuredCase& measured = *series.front().measured;
-      return measured.ranks != 2 || measured.is_within_node() != (way == Way::within_node);
-    });
-    Problem problem{sample_of(pairs, {pair_effort, pair_effort})};
-    for (JobCost& cost : costs_) {
-      if (cost.way == way && cost.shows_in_pairs) problem.costs.push_back(&cost);
-    }
-    if (problem.sample.rows.empty() || problem.costs.empty()) return;
-    Posterior::Point point = point_of(problem);
-    descend(problem, machine_, point, pair_steps);
-    for (JobChoice& choice : choices_) {
-      if (choice.way == way && choice.shows_in_pairs)
-        improve(choice, choice.values, problem, point, pair_steps);
-    }
-    adopt(problem, point);
-  }
-
-  void choose_algorithms(const SamplingLimits& limits) {
-    if (limits.total == 0 || !may_fit_selection(base_.collectives)) return;
-    machine_.collectives.selection = fit_selection(machine_, rows_, limits, trials_);
-    update_efforts(rows_, machine_);
-  }
-
-  Problem whole_problem(std::int64_t effort, std::size_t turn) {
-    const std::int64_t cheapest = std::ranges::min_element(rows_, {}, &Row::effort)->effort;
-    effort = std::max(effort, cheapest);
-    Problem problem{sample_of(series_of(rows_), {.total = effort, .each = effort, .turn = turn})};
-    for (JobCost& cost : costs_) problem.costs.push_back(&cost);
-    return problem;
-  }
-
-  JobFit results(Round last) {
+  void add_costs(Round last, JobFit& found) const {
     const Fit fit = last.problem.posterior().as_fit(last.point, last.slopes);
-    JobFit found;
     const std::vector<Uncertainty> uncertainties = uncertainties_of(fit);
     for (std::size_t j = 0; j < costs_.size(); ++j) {
-      const Unknown& unknown = costs_[j].unknown;
+      const JobCost& cost = costs_[j];
       double influence = 0;
       for (std::size_t i = 0; i < fit.errors.size(); ++i)
         influence = std::max(influence, std::abs(fit.slopes[j][i] * fit.values[j]));
-      FittedValues& values = found.of(costs_[j].way);
-      // Any other has followed its prior.
-      const bool is_shown = costs_[j].is_shared || costs_[j].is_optional
-                                ? is_demanded(last.problem, last.point, j)
-                                : influence >= 0.05;
-      if (is_shown) {
-        values.assignments.push_back(unknown.with_rounded(fit.values[j]));
-        values.intervals.push_back(unknown.around(fit.values[j], uncertainties[j].margin));
-      } else if (!costs_[j].is_optional && is_open(unknown.key)) {
-        values.assignments.push_back(unknown.with_rounded(fit.values[j]));
-        values.assignments.back().is_assumed = true;
-      }
+      // A cost that is a small part of every time has followed its prior.
+      bool is_shown = influence >= 0.05;
+      if (is_shown && (cost.is_shared || cost.is_optional))
+        is_shown = last.problem.needs(machine_, last.point, j);
+      if (!is_shown && (cost.is_optional || !is_open(cost.unknown.key))) continue;
+      FittedValues& values = found.of(cost.way);
+      values.assignments.push_back(cost.unknown.with_rounded(fit.values[j]));
+      values.assignments.back().is_assumed = !is_shown;
+      if (is_shown)
+        values.intervals.push_back(cost.unknown.around(fit.values[j], uncertainties[j].margin));
     }
+  }
+
+  JobFit results(const Round& last) const {
+    JobFit found;
+    add_costs(last, found);
     for (const JobChoice& choice : choices_) {
       if (shown_.contains(choice.key) || is_open(choice.key)) {
         found.of(choice.way)
@@ -396,8 +299,8 @@ class JobFitter {
   std::set<std::string_view> shown_;
   Trials trials_;
   /// A sample that the rows alone decide, and its times after the first round.
-  Problem common_;
-  Posterior::Point first_point_;
+  CostProblem common_;
+  Point first_point_;
 };
 
 /// With its own copy of each ping-pong that may be half a round trip, taken as such.
@@ -430,9 +333,7 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
   std::vector<Row> fitted;
   std::ranges::copy_if(rows, std::back_inserter(fitted), &Row::is_fitted);
   const auto begun = [&](const std::vector<Row>& with, std::string_view table) {
-    auto fitter = std::make_unique<JobFitter>(base, with, table);
-    fitter->begin();
-    return fitter;
+    return std::make_unique<JobFitter>(base, with, table);
   };
   const std::string& table = base.collectives.selection;
   std::unique_ptr<JobFitter> best = begun(fitted, table);

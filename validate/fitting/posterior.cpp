@@ -11,8 +11,6 @@ namespace {
 
 using Column = Posterior::Column;
 
-/// Wide, so that a cost which another one hides at present is still seen.
-constexpr double probing_factor = 1.25;
 constexpr double least_scatter = 0.003;
 
 double cauchy_loss(double error, double width) {
@@ -21,17 +19,6 @@ double cauchy_loss(double error, double width) {
 
 /// The weight with which a square has the same slope as that loss.
 double cauchy_weight(double error, double width) { return 1 / (width * width + error * error); }
-
-std::vector<Column> slopes_at(const Posterior::Point& point, const Posterior::Simulator& simulate) {
-  std::vector<Column> probes(point.values.size(), point.values);
-  for (std::size_t j = 0; j < probes.size(); ++j) probes[j][j] *= probing_factor;
-  std::vector<Column> slopes = simulate(probes);
-  for (std::size_t j = 0; j < slopes.size(); ++j) {
-    for (std::size_t i = 0; i < point.times.size(); ++i)
-      slopes[j][i] = (slopes[j][i] - point.times[i]) / (probes[j][j] - point.values[j]);
-  }
-  return slopes;
-}
 
 /// A time is piecewise linear in latencies, overheads and times per byte.
 Column extrapolated(const Posterior::Point& start, const std::vector<Column>& slopes,
@@ -79,7 +66,7 @@ double Posterior::loss(const Point& point, double scatter) const {
   double sum = misfit(point.times, scatter);
   for (std::size_t j = 0; j < priors_.size(); ++j) {
     const Prior& prior = priors_[j];
-    sum += prior.weight * cauchy_loss(std::log(point.values[j] / prior.value), prior.width);
+    sum += prior.weight * std::pow(std::log(point.values[j] / prior.value) / prior.width, 2);
   }
   return sum;
 }
@@ -96,7 +83,7 @@ Column Posterior::best_near(const Point& start, const std::vector<Column>& slope
     Column most(count);
     for (std::size_t j = 0; j < count; ++j) {
       const double error = std::log(values[j] / priors_[j].value);
-      curvature[j][j] = priors_[j].weight * cauchy_weight(error, priors_[j].width);
+      curvature[j][j] = priors_[j].weight / (priors_[j].width * priors_[j].width);
       gradient[j] = curvature[j][j] * error;
       least[j] = std::log(start.values[j] / reach / values[j]);
       most[j] = std::log(start.values[j] * reach / values[j]);
@@ -125,7 +112,7 @@ bool Posterior::step(Point& point, const std::vector<Column>& slopes,
   for (const double reach : {3.0, 1.8, 1.3, 1.1}) {
     const double scatter = scatter_at(point);
     Point next{best_near(point, slopes, scatter, reach)};
-    next.times = simulate({next.values}).front();
+    next.times = simulate(next.values);
     const double gain = loss(point, scatter) - loss(next, scatter);
     has_gained = has_gained || gain > 0.01 * loss(point, scatter);
     if (gain > 0) point = std::move(next);
@@ -133,10 +120,10 @@ bool Posterior::step(Point& point, const std::vector<Column>& slopes,
   return has_gained;
 }
 
-std::vector<Column> Posterior::descend(Point& point, int steps, const Simulator& simulate) const {
+std::vector<Column> Posterior::descend(Point& point, int steps, const Simulator& simulate, const Prober& slopes_at) const {
   std::vector<Column> slopes;
   for (int taken = 0; taken < steps; ++taken) {
-    slopes = slopes_at(point, simulate);
+    slopes = slopes_at(point);
     if (!step(point, slopes, simulate)) break;
   }
   return slopes;

@@ -23,18 +23,21 @@ struct Target {
 };
 
 /// Finds the costs that best explain some times, where many sets of costs explain them about as
-/// well. Both the errors and the departures from the priors are ratios with heavy tails, so an odd
-/// row or an odd machine pulls little else with it.
+/// well. The errors are ratios with heavy tails, so an odd row pulls little else with it. The
+/// departures from the priors have none, so odd rows cannot buy an absurd cost.
 class Posterior {
  public:
   using Column = std::vector<double>;
-  /// The targets' simulated times, for each of several sets of costs.
-  using Simulator = std::function<std::vector<Column>(const std::vector<Column>& values)>;
+  /// The targets' simulated times.
+  using Simulator = std::function<Column(const Column& values)>;
 
   struct Point {
     Column values;
     Column times;
   };
+
+  /// For each cost, how each time changes with it.
+  using Prober = std::function<std::vector<Column>(const Point& point)>;
 
   Posterior(std::vector<Prior> priors, std::vector<Target> targets)
       : priors_(std::move(priors)), targets_(std::move(targets)) {}
@@ -45,9 +48,8 @@ class Posterior {
   double misfit(const Column& times, double scatter) const;
   double loss(const Point& point, double scatter) const;
 
-  /// Moves `point` for up to `steps` steps. Returns how each time changed with each cost in the
-  /// last.
-  std::vector<Column> descend(Point& point, int steps, const Simulator& simulate) const;
+  /// Moves `point` for up to `steps` steps. Returns the last slopes.
+  std::vector<Column> descend(Point& point, int steps, const Simulator& simulate, const Prober& slopes_at) const;
 
   /// With the priors as further errors, for `uncertainties_of`.
   Fit as_fit(const Point& point, const std::vector<Column>& slopes) const;

@@ -7,8 +7,7 @@ namespace tryst {
 namespace {
 
 /// The affordable members, each as far as can be from those before it.
-std::vector<std::size_t> spread_order(const std::vector<std::int64_t>& efforts, std::int64_t most,
-                                      std::size_t start) {
+std::vector<std::size_t> spread_order(const std::vector<std::int64_t>& efforts, std::int64_t most) {
   std::vector<std::size_t> members;
   for (std::size_t i = 0; i < efforts.size(); ++i) {
     if (efforts[i] <= most) members.push_back(i);
@@ -16,9 +15,7 @@ std::vector<std::size_t> spread_order(const std::vector<std::int64_t>& efforts, 
   std::vector<std::size_t> order;
   std::vector<std::size_t> distances(members.size(), members.size());
   while (order.size() < members.size()) {
-    const std::size_t next = order.empty()
-                                 ? start % members.size()
-                                 : std::ranges::max_element(distances) - distances.begin();
+    const std::size_t next = std::ranges::max_element(distances) - distances.begin();
     order.push_back(members[next]);
     for (std::size_t i = 0; i < members.size(); ++i)
       distances[i] = std::min(distances[i], std::max(i, next) - std::min(i, next));
@@ -39,9 +36,8 @@ std::vector<std::vector<std::size_t>> spread_sample(
     const std::vector<std::vector<std::int64_t>>& efforts, const SamplingLimits& limits) {
   std::vector<Offer> offers;
   for (std::size_t series = 0; series < efforts.size(); ++series) {
-    const std::size_t start = limits.turn == 0 ? 0 : 7 * series + 5 * limits.turn;
     std::size_t count = 0;
-    for (const std::size_t member : spread_order(efforts[series], limits.each, start)) {
+    for (const std::size_t member : spread_order(efforts[series], limits.each)) {
       // A series' second member tells less than its first, and so on.
       ++count;
       const auto price = efforts[series][member] * static_cast<std::int64_t>(count * count);

@@ -11,8 +11,6 @@ struct SamplingLimits {
   std::int64_t each = 0;
   /// So many of each series are taken besides the total.
   std::size_t least = 0;
-  /// Zero starts each series at its ends. Others give other samples.
-  std::size_t turn = 0;
 };
 
 /// Takes the efforts of each series' members, and returns the indices of an affordable sample,

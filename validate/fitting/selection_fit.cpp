@@ -178,10 +178,12 @@ std::string fit_selection(const Machine& machine, std::span<Row> rows, const Sam
     const CollectiveKind kind = series.front().call->kind;
     const std::vector<LikelyAlgorithm> candidates = likely_algorithms(kind);
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const std::span<Row> likely(
-          std::ranges::lower_bound(series, candidates[i].least, {}, &Row::size),
-          std::ranges::upper_bound(series, candidates[i].most, {}, &Row::size));
-      if (likely.empty() || series.front().measured->ranks > candidates[i].most_ranks) continue;
+      const auto suits = [&](const Row& row) {
+        return candidates[i].suits(row.size, row.measured->ranks);
+      };
+      const auto first = std::ranges::find_if(series, suits);
+      const std::span<Row> likely(first, std::find_if_not(first, series.end(), suits));
+      if (likely.empty()) continue;
       kinds.insert(kind);
       names.insert(name_of(kind));
       machines.emplace_back(machine).collectives.selection =

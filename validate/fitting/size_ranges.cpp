@@ -15,7 +15,7 @@ namespace {
 constexpr double largest_error = 1;
 /// What another candidate must gain over the table on each row, and a change on each job.
 constexpr double handicap = 0.04;
-constexpr double change_cost = 0.15;
+constexpr double change_cost = 0.22;
 
 /// A wrong cost shifts the errors of all jobs alike, and a wrong algorithm does not. So the change
 /// since the next smaller job counts again.
