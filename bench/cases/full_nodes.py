@@ -86,6 +86,27 @@ def abci(bench: Bench) -> None:
         for pattern in ("allreduce", "bcast")])
 
 
+def dane_allreduce_rows(library: str) -> Iterator[Row]:
+    for path in sorted(data_set("dane-p2p-alltoall").glob(f"allreduce-{library}/*.out")):
+        nodes = int(path.name.split("_")[1][1:])
+        for doubles, time in re.findall(r"Size (\d+)\nPMPI_Allreduce Time (\S+)", path.read_text()):
+            yield {"pattern": "allreduce", "ranks": str(112 * nodes), "ppn": "112",
+                   "size": str(8 * int(doubles)), "element_size": "8", "time_s": time}
+
+
+@case("full-dane", "Dane, 112 ranks a node: allreduce from 2 and 4 nodes to 32", slow=True)
+def dane(bench: Bench) -> None:
+    scores = []
+    for label, library, table in ("MVAPICH", "mvapich", "mpich"), ("Open MPI", "openmpi", "openmpi"):
+        rows = list(dane_allreduce_rows(library))
+        known = [row for row in rows if nodes_of(row) <= 4]
+        machine = fit(bench, f"dane-{library}", "--from", write_rows(bench, "known", known),
+                      "-m", short_file(bench, "dane", 112, 2, 4, 1, "25GB/s", table))
+        scores.append(score(bench, f"allreduce of {label}, 8 to 32 nodes", machine, known,
+                            of_pattern(rows, "allreduce", range(8, 33)), nodes_of, 0.2))
+    publish_beside_line(bench, "full-dane", scores)
+
+
 def pairs_row(bench: Bench, series: str, pairs: int, distance: int, size: int, time: str) -> Row:
     """Core r plays with core r + distance, or with a core of another node if that is 0."""
     cores = [*range(pairs), *range(distance, distance + pairs)]

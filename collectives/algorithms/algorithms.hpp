@@ -66,6 +66,7 @@ Schedule allgather_neighbor_exchange(Task task);
 Schedule allgather_recursive_doubling(Task task);
 Schedule allgather_ring(Task task);
 Schedule allgather_two_level_halving(Task task);
+Schedule allgather_two_level_ring(Task task);
 Schedule allgather_two_level_tree(Task task);
 
 Schedule alltoall_bruck(Task task);

@@ -129,6 +129,7 @@ constexpr auto all_algorithms = [] {
     Row(allgather, "two_proc", allgather_ring).in_open_mpi(6).needing(two_ranks("ring")),
     Row(allgather, "two_level_tree", allgather_two_level_tree).k(2, 2).needing(nodes_in_order()),
     Row(allgather, "two_level_halving", allgather_two_level_halving).fixed_k(2).needing(nodes_in_order()),
+    Row(allgather, "two_level_ring", allgather_two_level_ring).fixed_k(2).needing(nodes_in_order()),
     Row(allgather, "hierarchical", allgather_hierarchical).needing(placement()),
 
     Row(allgatherv, "bruck", allgather_bruck).in_open_mpi(2).in_mpich("brucks"),

@@ -118,8 +118,9 @@ std::string text_of(const CollectiveConfig& config) {
   if (config.holds_table()) return config.selection;
   std::error_code ignored;
   if (std::filesystem::exists(config.selection, ignored)) return read_text(config.selection);
-  throw InputError(fmt::format(
-      "the selection table \"{}\" is not mpich, openmpi, openmpi3, openmpi5 or a file", config.selection));
+  throw InputError(
+      fmt::format("the selection table \"{}\" is not mpich, openmpi, openmpi3, openmpi5 or a file",
+                  config.selection));
 }
 
 /// Orders that give HAN its priority are taken to be for Open MPI 5.
@@ -159,7 +160,7 @@ Selection load_selection(const CollectiveConfig& config) {
   if (config.switches.is_on()) add_switch_rules(*defaults);
   if (orders.rules.empty() && orders.variables.empty() &&
       std::ranges::none_of(*defaults, is_rule_of_han))
-    return {*defaults};
+    return {std::move(*defaults)};
 
   const bool has_rules = !orders.rules.empty();
   Table table = std::move(orders.rules);

@@ -45,15 +45,24 @@ void HostMemory::wait_for(SerialResource& resource, Time use, Processor& process
   cpus_.spend(processor, std::max(end, processor.clock) - processor.clock, Reason::copying);
 }
 
+/// A call's buffers come from memory once. After that it works on what it has lately used, which
+/// misses only if the copy itself is too large.
+Bytes HostMemory::missed_bytes(const Processor& processor, Bytes bytes) {
+  WorkingSet& set = working_sets_[processor.process];
+  const Bytes first_used = std::min(bytes, set.untouched);
+  set.untouched -= first_used;
+  return first_used.scaled(tree_.miss_ratio(processor.rank, std::max(set.size, bytes * 2))) +
+         (bytes - first_used).scaled(tree_.miss_ratio(processor.rank, bytes * 2));
+}
+
 void HostMemory::wait_for_tree(Processor& processor, Bytes bytes, Source source, Time start,
                                Reason reason) {
   const Rank rank = processor.rank;
   const bool is_own = source.owner == rank;
-  const Bytes working_set = std::max(working_sets_[processor.process], bytes * 2);
-  const Bytes to_memory = bytes.scaled(tree_.miss_ratio(rank, working_set));
+  const Bytes to_memory = missed_bytes(processor, bytes);
   const Bytes from_memory = source.age == BufferAge::just_written
                                 ? bytes.scaled(tree_.miss_ratio(source.owner, bytes * 2))
-                                : to_memory;
+                                : missed_bytes(processor, bytes);
   const Bytes from_owner = is_own || source.age == BufferAge::unchanged ? 0_B : bytes - from_memory;
   const Bytes fetched = from_memory + from_owner;
   const Time now = scheduler_.now();
@@ -61,7 +70,7 @@ void HostMemory::wait_for_tree(Processor& processor, Bytes bytes, Source source,
   if (const Rate rate = config_.node.fetch_bandwidth; !rate.is_unlimited())
     end += (fetched / rate).scaled(is_own ? 1 : remoteness(source.owner, rank));
   // A line is read before it is written, so two thirds of a copy's traffic are the destination's.
-  end = std::max(end,                      tree_.use_memory(rank, (from_memory + to_memory * 2) / 3, now, start));
+  end = std::max(end, tree_.use_memory(rank, (from_memory + to_memory * 2) / 3, now, start));
   if (!is_own) {
     end = std::max({end, tree_.use_links(rank, source.owner, fetched, now, start),
                     tree_.use_coherence(rank, source.owner, from_owner, now, start)});
@@ -75,7 +84,8 @@ void HostMemory::copy_between_processes(Processor& processor, Bytes bytes, Sourc
   const Time start = processor.clock;
   copy(processor, bytes, shared.single_copy_bandwidth, source);
   if (shared.pinning_bandwidth.is_unlimited()) return;
-  wait_for(pinning_locks_[scheduler_.running()], bytes / shared.pinning_bandwidth, processor, start);
+  wait_for(pinning_locks_[scheduler_.running()], bytes / shared.pinning_bandwidth, processor,
+           start);
 }
 
 void HostMemory::register_buffer(Processor& processor, const Request& request) {

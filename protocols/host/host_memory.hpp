@@ -29,7 +29,7 @@ class HostMemory {
   bool has_caches() const { return tree_.has_bandwidths(); }
   /// The bytes that the rank goes through in its present collective, or zero after it.
   void set_working_set(const Processor& processor, Bytes bytes) {
-    working_sets_[processor.process] = bytes;
+    working_sets_[processor.process] = {bytes, bytes};
   }
 
   /// How many times as long an empty message takes between these two as between neighbours. A core
@@ -63,6 +63,12 @@ class HostMemory {
   void register_buffer(Processor& processor, const Request& request);
 
  private:
+  struct WorkingSet {
+    Bytes size;
+    /// What the call has yet to go through for the first time.
+    Bytes untouched;
+  };
+
   void work_through(Processor& processor, Bytes bytes, Rate rate, Reason reason) const {
     if (!rate.is_unlimited()) cpus_.spend(processor, bytes / rate, reason);
     if (bytes > cache_room_) {
@@ -73,6 +79,8 @@ class HostMemory {
   [[gnu::noinline]] void wait_for_tree(Processor& processor, Bytes bytes, Source source, Time start,
                                        Reason reason);
 
+  /// Of the source or the destination of a copy.
+  Bytes missed_bytes(const Processor& processor, Bytes bytes);
   /// For what all the cores of a node share.
   void wait_for(SerialResource& resource, Time use, Processor& processor, Time start);
 
@@ -86,7 +94,7 @@ class HostMemory {
   bool has_limits_;
   PagedArray<SerialResource> node_memories_;
   PagedArray<SerialResource> pinning_locks_;
-  PerProcess<Bytes> working_sets_;
+  PerProcess<WorkingSet> working_sets_;
   PerProcess<RegistrationCache> registrations_;
 };
 

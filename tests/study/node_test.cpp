@@ -81,6 +81,45 @@ TEST_F(FullNode, ReductionsShareTheMemoryToo) {
   EXPECT_NEAR(microseconds(script, memory, 4, 4), 4 * 5 * 10, 1e-3);
 }
 
+TEST_F(FullNode, ACallsBuffersComeFromMemoryOnce) {
+  // The 20 kB of a rank's buffers miss its 10 kB of cache in the first copy. The 5 kB halves that
+  // it then exchanges and adds are at hand.
+  const SettingTexts memory{{"node.memory_bandwidth", "1GB/s"}, {"node.shared_cache_size", "20kB"}};
+  const std::string script = "allreduce(10000, { algorithm = 'reduce_scatter_allgather' })";
+  EXPECT_NEAR(microseconds(script, memory, 2, 2), 2 * 10, 1e-3);
+}
+
+TEST_F(FullNode, OnlyBytesFromAnotherCacheShareTheCoherenceBandwidth) {
+  const SettingTexts cached{{"node.coherence_bandwidth", "1GB/s"},
+                            {"node.shared_cache_size", "40kB"}};
+  EXPECT_NEAR(microseconds(sends("{0, 2}, {1, 4}, {3, 8}", 10'000), cached), 30, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{0, 2}, {4, 6}", 10'000), cached), 10, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{0, 1}", 10'000), cached), 0, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{0, 2}", 20'000), cached), 0, 1e-3);
+}
+
+TEST_F(FullNode, ACoreFetchesMoreSlowlyFromFurtherAway) {
+  const SettingTexts settings{{"shared_memory.latency", "1us"},
+                              {"node.socket_link_latency", "2us"},
+                              {"node.fetch_bandwidth", "1GB/s"}};
+  // The RTS, the copy and the FIN.
+  EXPECT_NEAR(microseconds(sends("{0, 1}", 10'000), settings), 1 + 10 + 1, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{0, 8}", 10'000), settings), 3 + 30 + 3, 1e-3);
+}
+
+TEST_F(FullNode, OnlySingleCopiesWaitForTheirPagesToBePinned) {
+  const SettingTexts lock{{"shared_memory.pinning_bandwidth", "1GB/s"}};
+  EXPECT_NEAR(microseconds(sends("{0, 1}, {4, 5}, {8, 9}", 10'000), lock), 30, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{0, 1}, {4, 5}, {8, 9}", 100), lock), 0, 1e-3);
+}
+
+TEST_F(FullNode, ACollectiveHasASetupAndALatencyOfItsOwn) {
+  const SettingTexts costs{{"mpi.collective_setup", "1us"}, {"mpi.collective_latency", "4us"}};
+  const std::string barrier = "barrier({ algorithm = 'recursive_doubling' })";
+  EXPECT_NEAR(microseconds(barrier, costs, 8, 2), 1 + 2 * 4, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{0, 2}", 0), costs, 8, 2), 0, 1e-3);
+}
+
 TEST_F(FullNode, ThePolicySaysWhichRanksShareANic) {
   const std::string neighbours = sends("{0, 16}, {1, 17}", 10'000);
   for (const auto& [policy, time] :
@@ -99,7 +138,7 @@ TEST_F(FullNode, ALargeMessageIsStripedOverAllNics) {
 TEST_F(FullNode, ANicOnAnotherSocketIsFurtherAway) {
   const SettingTexts settings{{"node.socket_link_latency", "8us"}, {"nic.numa", "0"}};
   EXPECT_NEAR(microseconds(sends("{0, 16}", 0), settings, 32), 0, 1e-3);
-  EXPECT_NEAR(microseconds(sends("{8, 24}", 0), settings, 32), 16, 1e-3);
+  EXPECT_NEAR(microseconds(sends("{8, 24}", 0), settings, 32), 2 * 8 / 4.0, 1e-3);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -12,6 +13,7 @@
 #include "validate/fitting/calibrate_from.hpp"
 #include "validate/fitting/posterior.hpp"
 #include "validate/fitting/prediction.hpp"
+#include "validate/fitting/representatives.hpp"
 #include "validate/fitting/sampling.hpp"
 #include "validate/fitting/size_ranges.hpp"
 
@@ -20,6 +22,7 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
+using testing::FieldsAre;
 using testing::HasSubstr;
 
 TEST(SpreadSample, StartsAtTheEndsAndKeepsToItsLimits) {
@@ -29,12 +32,12 @@ TEST(SpreadSample, StartsAtTheEndsAndKeepsToItsLimits) {
               ElementsAre(ElementsAre(0, 8), ElementsAre(1)));
 
   Random random(16);
-  for (std::size_t turn = 0; turn < 50; ++turn) {
+  for (int draw = 0; draw < 50; ++draw) {
     std::vector<std::vector<std::int64_t>> efforts(1 + random.below(5));
     for (auto& series : efforts)
       std::generate_n(std::back_inserter(series), random.below(20),
                       [&] { return 1 + random.below(100); });
-    const auto sample = spread_sample(efforts, {.total = 300, .each = 80, .turn = turn});
+    const auto sample = spread_sample(efforts, {.total = 300, .each = 80});
     std::int64_t spent = 0;
     for (std::size_t i = 0; i < efforts.size(); ++i) {
       EXPECT_EQ(std::ranges::adjacent_find(sample[i], std::greater_equal()), sample[i].end());
@@ -52,28 +55,75 @@ TEST(SizeRanges, ChangeOnlyWhereSeveralRowsGain) {
     const double second = power <= 4 || power == 9 ? 0 : 0.5;
     evidence.push_back({Bytes(std::int64_t{1} << power), 8, {first, second}});
   }
-  const SizeRanges found = best_ranges(evidence, false);
-  ASSERT_EQ(found.ranges.size(), 2);
-  EXPECT_EQ(found.ranges[0].candidate, 1);
-  EXPECT_EQ(found.ranges[0].last, 16_B);
-  EXPECT_EQ(found.ranges[1].candidate, 0);
+  const std::vector<SizeRange> found = best_ranges(evidence, false);
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_EQ(found[0].candidate, 1);
+  EXPECT_EQ(found[0].last, 16_B);
+  EXPECT_EQ(found[1].candidate, 0);
+}
+
+/// Three jobs and twelve sizes, of which one candidate among four explains each.
+std::vector<Evidence> evidence_by(const std::function<std::size_t(Bytes, Rank)>& right) {
+  std::vector<Evidence> evidence;
+  for (Bytes size = 1_B; size < 4_KiB; size = size * 2) {
+    for (const Rank ranks : {8, 16, 32}) {
+      evidence.push_back({size, ranks, {0.6, 0.5, 0.5, 0.5}});
+      evidence.back().errors[right(size, ranks)] = 0;
+    }
+  }
+  return evidence;
+}
+
+TEST(SizeRanges, MayEndAtATotalAndThenAtASize) {
+  const auto right = [](Bytes size, Rank ranks) {
+    return size * ranks <= 128_B ? 1 : size <= 256_B ? 2 : 3;
+  };
+  EXPECT_THAT(best_ranges(evidence_by(right), true),
+              ElementsAre(FieldsAre(1, 128_B, true), FieldsAre(2, 256_B, false),
+                          FieldsAre(3, 2_KiB, false)));
+}
+
+TEST(SizeRanges, DropATableThatExplainsFewCalls) {
+  const auto right = [](Bytes size, Rank /*ranks*/) { return size <= 4_B ? 0 : 2; };
+  EXPECT_THAT(best_ranges(evidence_by(right), false), ElementsAre(FieldsAre(2, 2_KiB, false)));
+}
+
+TEST(Representatives, IncludeADearRowThatNoCheapOneIsLike) {
+  const MeasuredCase job{.ranks = 64, .ranks_per_node = 64};
+  std::vector<Row> rows;
+  for (Bytes size = 1_B; size <= 1_MiB; size = size * 2)
+    rows.push_back({.measured = &job, .size = size, .effort = size <= 1_KiB ? 400 : 4000});
+  std::vector<const Row*> all;
+  all.reserve(rows.size());
+  for (const Row& row : rows) all.push_back(&row);
+
+  const std::vector<Representative> few = representatives_of(all, 6000);
+  std::int64_t spent = 0;
+  for (const Representative& each : few) spent += each.row->effort;
+  EXPECT_LE(spent, 6000);
+  EXPECT_GT(few.back().row->size, 4_KiB);
+  EXPECT_GT(few.back().weight, 4);
+
+  const std::vector<Representative> every = representatives_of(all, 1'000'000);
+  EXPECT_EQ(every.size(), rows.size());
+  for (const Representative& each : every) EXPECT_DOUBLE_EQ(each.weight, 1);
 }
 
 TEST(Posterior, FindsALineDespiteAnOutlierAndLeavesAnIdleCostAtItsPrior) {
   const std::vector<double> sizes{1, 3, 10, 30, 100, 300, 1000, 3000};
-  const auto times_at = [&](const std::vector<Posterior::Column>& all) {
-    std::vector<Posterior::Column> times;
-    for (const Posterior::Column& costs : all) {
-      std::ranges::transform(sizes, std::back_inserter(times.emplace_back()),
-                             [&](double size) { return costs[0] + costs[1] * size; });
-    }
+  const auto times_at = [&](const Posterior::Column& costs) {
+    Posterior::Column times;
+    for (const double size : sizes) times.push_back(costs[0] + costs[1] * size);
     return times;
+  };
+  const auto slopes_at = [&](const Posterior::Point& /*point*/) {
+    return std::vector{times_at({1, 0}), times_at({0, 1}), times_at({0, 0})};
   };
   std::vector<Target> targets;
   targets.reserve(sizes.size());
   for (const double size : sizes) targets.push_back({(7 + 0.2 * size) * (size == 30 ? 50 : 1)});
-  Posterior::Point point{{1, 1, 5}, times_at({{1, 1, 5}}).front()};
-  Posterior({{1}, {1}, {5}}, targets).descend(point, 8, times_at);
+  Posterior::Point point{{1, 1, 5}, times_at({1, 1, 5})};
+  Posterior({{1}, {1}, {5}}, targets).descend(point, 8, times_at, slopes_at);
   EXPECT_NEAR(point.values[0], 7, 0.07);
   EXPECT_NEAR(point.values[1], 0.2, 0.002);
   EXPECT_DOUBLE_EQ(point.values[2], 5);
@@ -162,6 +212,10 @@ TEST_F(KnownMachine, AFitRecoversItsValuesAndItsNics) {
     EXPECT_NEAR(found.protocols.node.socket_link.latency.seconds() /
                     real.protocols.node.socket_link.latency.seconds(),
                 1, 0.1);
+    // It has none of these limits.
+    EXPECT_TRUE(found.protocols.node.coherence_bandwidth.is_unlimited());
+    EXPECT_TRUE(found.protocols.shared_memory.pinning_bandwidth.is_unlimited());
+    EXPECT_NE(found.provenance_of("node.socket_link_bandwidth").origin, Origin::measured);
     EXPECT_LT(median_error_on(found, series("allreduce", 16, 4) + series("alltoall", 8, 4)), 0.05);
   }
 }
@@ -181,6 +235,36 @@ TEST_F(KnownMachine, AFitFindsTheUndisclosedAlgorithm) {
   ASSERT_FALSE(found.trust.checks.empty());
   EXPECT_EQ(found.trust.checks.front().work, "allreduce");
   EXPECT_EQ(found.trust.checks.front().cases, 3);
+}
+
+TEST_F(KnownMachine, AFitFindsAnOlderOpenMpiAndTheLatencyOfCollectives) {
+  Random random(20);
+  draw(random);
+  base = folder.write("o.toml",
+                      "node = { cores = 4, sockets = 2 }\ncollectives.selection = 'openmpi'\n");
+  truth.emplace_back("collectives.selection", "openmpi3");
+  truth.emplace_back("mpi.collective_latency", "700ns");
+  const Measurements table = measure(small_jobs() + series("bcast", 1, 4) + series("bcast", 2, 4));
+  const Machine found = calibrate_from(table, load_machine({base})).machine;
+  EXPECT_THAT(found.collectives.selection, HasSubstr("openmpi3"));
+  EXPECT_NEAR(found.protocols.mpi.collective_latency.seconds(), 700e-9, 100e-9);
+  EXPECT_LT(median_error_on(found, series("bcast", 16, 4)), 0.05);
+}
+
+TEST_F(KnownMachine, ChecksTellAUsersScriptFromThePatternOfItsName) {
+  Random random(21);
+  draw(random);
+  const std::string script = folder.write("halo.lua", "allreduce(param('size', 8))");
+  const Measurements table = measure(series(script, 1, 4) + series(script, 2, 4));
+  const Machine found = calibrate_from(table, load_machine({base})).machine;
+  ASSERT_EQ(found.trust.checks.size(), 1);
+  EXPECT_THAT(found.trust.checks.front().work, testing::StartsWith("./halo"));
+}
+
+TEST(BatchRows, KeepTheNicsThatTheirWholeLaunchGaveThem) {
+  const Machine machine = load_machine({"loggp", {{"nic.per_node", "2"}, {"nic.policy", "block"}}});
+  EXPECT_THAT(machine_for({.launched_per_node = 6}, machine).protocols.nic.assignment,
+              ElementsAre(0, 0, 0, 1, 1, 1));
 }
 
 TEST_F(KnownMachine, AFitNamesTheRowsThatItCannotExplain) {

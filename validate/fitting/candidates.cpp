@@ -50,19 +50,15 @@ std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind) {
               {"two_level_tree", 0_B, 4_KiB, any, "", 1_MiB},
               {"two_level_tree k=4", 0_B, 256_B},
               {"two_level_halving", 16_B, 8_KiB, any, "", 1_MiB},
+              {"two_level_ring", 16_B, 8_KiB, any, "", 1_MiB},
               {"ring", 256_B}};
     case alltoall:
-      return {{}, {"bruck", 0_B, 4_KiB}, {"scattered"}, {"pairwise", 256_B}};
+      return {{}, {"bruck", 0_B, 2_KiB}, {"scattered"}, {"pairwise", 256_B}};
     case reduce_scatter:
       return {{}, {"recursive_halving"}, {"ring", 256_B}, {"pairwise", 256_B}};
     default:
       return {};
   }
-}
-
-std::vector<std::string_view> other_versions_of(std::string_view table) {
-  if (table == "openmpi") return {"openmpi3", "openmpi5"};
-  return {};
 }
 
 }  // namespace tryst

@@ -30,7 +30,4 @@ struct LikelyAlgorithm {
 /// The first is the table's own choice.
 std::vector<LikelyAlgorithm> likely_algorithms(CollectiveKind kind);
 
-/// Tables of other versions of the library whose built-in table this is.
-std::vector<std::string_view> other_versions_of(std::string_view table);
-
 }  // namespace tryst

@@ -59,9 +59,11 @@ bool is_given(const Machine& machine, std::string_view key) {
 }
 
 /// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
-Prior prior_of(const Machine& machine, const Unknown& unknown) {
-  // Libraries that hash their queues pass over entries a hundred times as fast as others.
-  const Prior loose{unknown.guess, unknown.key == "mpi.match_cost" ? 4 : 1.5, 8};
+Prior prior_of(const Machine& machine, const Unknown& unknown, bool is_shared) {
+  // Libraries that hash their queues pass over entries a hundred times as fast as others. A shared
+  // limit needs more evidence than other costs, since it decides the time of every fuller node.
+  const Prior loose{unknown.guess, unknown.key == "mpi.match_cost" ? 4 : 1.5,
+                    is_shared ? 8.0 : 3.0};
   if (!is_given(machine, unknown.key)) return loose;
   const std::string text = present_value(machine, unknown.key);
   const double value =
@@ -94,7 +96,7 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
   bool is_optional = false;
   const auto add = [&](bool applies, const Unknown& unknown) {
     if (!applies || is_forced(machine, unknown.key)) return;
-    costs.push_back({unknown, prior_of(machine, unknown), way, shows_in_pairs, is_shared,
+    costs.push_back({unknown, prior_of(machine, unknown, is_shared), way, shows_in_pairs, is_shared,
                      is_optional && !is_given(machine, unknown.key)});
   };
   const auto time = [&](bool applies, std::string_view key, Time usual) {
@@ -107,7 +109,7 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
   time(has.within_node, "shared_memory.latency", 150_ns);
   time(has.within_node, "shared_memory.send_overhead", 60_ns);
   time(has.within_node, "shared_memory.recv_overhead", 60_ns);
-  rate(has.within_node, "shared_memory.copy_bandwidth", 10);
+  rate(has.within_node, "shared_memory.copy_bandwidth", 18);
   time(has.within_node, "shared_memory.single_copy_setup", 500_ns);
   rate(has.within_node, "shared_memory.single_copy_bandwidth", 12);
   time(has.caches, "node.cache_link_latency", 100_ns);
@@ -127,12 +129,13 @@ std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows
 
   is_optional = false;
   is_shared = true;
-  rate(has.within_node, "node.memory_bandwidth",
-       std::max(1.2 * static_cast<double>(has.cores_per_numa), 19.0));
+  const double memory = std::max(1.2 * static_cast<double>(has.cores_per_numa), 19.0);
+  rate(has.within_node, "node.memory_bandwidth", memory);
   shows_in_pairs = true;
   rate(has.caches, "node.cache_link_bandwidth", 20);
-  rate(has.domains, "node.numa_link_bandwidth", 25);
-  rate(has.sockets, "node.socket_link_bandwidth", 40);
+  rate(has.domains, "node.numa_link_bandwidth", 1.5 * memory);
+  rate(has.sockets, "node.socket_link_bandwidth",
+       std::max(memory * machine.node.numa_per_socket, 40.0));
 
   is_shared = false;
   shows_in_pairs = has.queues;

@@ -7,7 +7,6 @@
 #include <map>
 #include <memory>
 #include <set>
-#include <fmt/core.h>
 
 #include "machine/machine_file.hpp"
 #include "machine/settings.hpp"
@@ -38,9 +37,9 @@ struct FitRound {
 /// The first keeps the library's usual algorithms. Were they chosen while the costs are still far
 /// off, a slow algorithm would stand in for a slow link.
 constexpr std::array fit_rounds{FitRound{{}, 130'000, 2},
-                                FitRound{{1'000'000, 150'000, 2}, 170'000, 2},
-                                FitRound{{1'500'000, most_fitted_effort, 2}, 250'000, 2},
-                                FitRound{{2'500'000, most_fitted_effort, 2}, 400'000, 2}};
+                                FitRound{{1'000'000, 150'000, 2}, 160'000, 1},
+                                FitRound{{1'500'000, 150'000, 2}, 220'000, 2},
+                                FitRound{{2'500'000, most_fitted_effort, 2}, 360'000, 2}};
 /// The last round is repeated while the algorithms change, if all so far have cost less than this.
 constexpr std::int64_t most_effort_to_repeat = 40'000'000;
 constexpr std::size_t most_rounds = 7;
@@ -64,7 +63,8 @@ void choose_fitted_rows(std::span<Row> rows) {
       const bool is_kept_back = keeps_some_back && i % 3 == 1 && i + 1 < series.size();
       series[i].is_fitted = series[i].effort <= most_fitted_effort && !is_kept_back;
       // Nothing about a lone pair is unknown.
-      series[i].weight = ranks == 2 ? 1.5 : std::max(1.5 * std::sqrt(1.0 * ranks / *sizes.rbegin()), 0.75);
+      series[i].weight =
+          ranks == 2 ? 1.5 : std::max(1.5 * std::sqrt(1.0 * ranks / *sizes.rbegin()), 0.75);
     }
   }
   if (std::ranges::none_of(rows, &Row::is_fitted))
@@ -193,17 +193,11 @@ class JobFitter {
     if (searches) problem.look_for_bottlenecks(machine_, point);
     for (JobChoice& choice : choices_) {
       if (searches && (turn > 0 || choice.is_masked))
-        improve(choice, neighbours_of(choice), problem, point, choice.is_masked && turn == 1 ? 1 : 0);
+        improve(choice, neighbours_of(choice), problem, point,
+                choice.is_masked && turn == 1 ? 1 : 0);
     }
     const auto slopes = problem.descend(machine_, point, round.steps);
     problem.adopt(point, machine_);
-    if (getenv("DBG")) {
-      fmt::print(stderr, "turn {} effort {}M rows {} scatter {:.3f}\n", turn, trials_.effort() / 1000000, problem.row_count(), problem.posterior().scatter_at(point));
-      for (auto& c : costs_) fmt::print(stderr, "{}={} ", c.unknown.key.substr(c.unknown.key.find('.') + 1), c.unknown.with_rounded(c.unknown.guess).value);
-      for (auto& c : choices_) fmt::print(stderr, "{}={} ", c.key, c.value);
-      fmt::print(stderr, "\n{}\n", machine_.collectives.selection);
-      if (turn == 0) for (auto& r : sample) if (r.row->effort > 1000) fmt::print(stderr, "  {} e{} w{:.1f}\n", r.row->measured->name(), r.row->effort, r.weight);
-    }
     return {problem, point, slopes};
   }
 
@@ -224,12 +218,12 @@ class JobFitter {
 
   /// Each value gets `steps` to find costs of its own. The present one stays unless another is
   /// clearly better.
-  void improve(JobChoice& choice, const std::vector<std::string>& values, const CostProblem& problem,
-               Point& point, int steps) {
+  void improve(JobChoice& choice, const std::vector<std::string>& values,
+               const CostProblem& problem, Point& point, int steps) {
     const Posterior& posterior = problem.posterior();
     const Point start = point;
     const double scatter = posterior.scatter_at(start);
-    double to_beat = 0.98 * posterior.loss(start, scatter) - 1;
+    double to_beat = 0.995 * posterior.loss(start, scatter) - 1;
     const std::string present = choice.value;
     for (const std::string& value : values) {
       if (parse_bytes(value) == parse_bytes(present)) continue;
@@ -338,7 +332,6 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
   const std::string& table = base.collectives.selection;
   std::unique_ptr<JobFitter> best = begun(fitted, table);
   const auto wins = [&](std::unique_ptr<JobFitter> rival) {
-    if (getenv("DBG")) fmt::print(stderr, "gain {}\n", rival->gain_over(*best));
     if (rival->gain_over(*best) < least_gain_from_rival) return false;
     best = std::move(rival);
     return true;
@@ -349,10 +342,11 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
   const bool has_calls =
       std::ranges::any_of(fitted, [](const Row& row) { return row.call.has_value(); });
   const bool has_half_trips = has_calls && !halves.empty() && wins(begun(halved, table));
-  if (may_fit_selection(base.collectives) && !is_forced(base, "collectives.selection") &&
+  // Many sites still run an Open MPI from before 4.1, which chose quite other algorithms.
+  if (table == "openmpi" && may_fit_selection(base.collectives) &&
+      !is_forced(base, "collectives.selection") &&
       std::ranges::any_of(fitted, &Row::is_undisclosed)) {
-    for (const std::string_view version : other_versions_of(table))
-      wins(begun(has_half_trips ? halved : fitted, version));
+    wins(begun(has_half_trips ? halved : fitted, "openmpi3"));
   }
   JobFit fit = best->finish();
   fit.has_half_trips = has_half_trips;

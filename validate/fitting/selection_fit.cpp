@@ -144,18 +144,25 @@ std::vector<Evidence> evidence_for(CollectiveKind kind, const std::vector<Attemp
 }
 
 std::string rules_for(CollectiveKind kind, const std::vector<Evidence>& evidence) {
-  using enum CollectiveKind;
-  const bool has_blocks = kind != barrier && kind != bcast && kind != reduce && kind != allreduce;
-  const std::vector<SizeRange> ranges = best_ranges(evidence, has_blocks);
+  // Libraries choose the others by the size of a vector or of a block.
+  const bool may_go_by_total =
+      kind == CollectiveKind::allgather || kind == CollectiveKind::reduce_scatter;
+  const std::vector<SizeRange> ranges = best_ranges(evidence, may_go_by_total);
   const auto bound = [](const SizeRange& range, std::string_view sign) {
     return fmt::format(" {}{}{}", range.is_by_total ? "total" : "size", sign,
                        to_exact_string(range.last));
   };
+  const std::vector<LikelyAlgorithm> candidates = likely_algorithms(kind);
   std::string rules;
   for (std::size_t i = 0; i < ranges.size(); ++i) {
-    const std::string conditions = (i > 0 ? bound(ranges[i - 1], ">") : "") +
-                                   (i + 1 < ranges.size() ? bound(ranges[i], "<=") : "");
-    rules += rules_of(kind, conditions, likely_algorithms(kind)[ranges[i].candidate]);
+    const LikelyAlgorithm& algorithm = candidates[ranges[i].candidate];
+    const std::string from = i > 0 ? bound(ranges[i - 1], ">") : "";
+    const bool is_last = i + 1 == ranges.size();
+    rules += rules_of(kind, is_last ? from : from + bound(ranges[i], "<="), algorithm);
+    if (is_last || !ranges[i].is_by_total) continue;
+    // A large job reaches that total with blocks too short for the next algorithm.
+    if (const Bytes least = candidates[ranges[i + 1].candidate].least; least > 0_B)
+      rules += rules_of(kind, fmt::format("{} size<{}", from, to_exact_string(least)), algorithm);
   }
   return rules;
 }

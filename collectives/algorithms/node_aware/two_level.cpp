@@ -28,6 +28,11 @@ Schedule bcast_in_halves(Task task) {
                                                        : bcast_scatter_ring(task);
 }
 
+Schedule bcast_round_ring(Task task) {
+  task.element = 1_B;
+  return task.elements() < task.ranks ? bcast_by_tree(task) : bcast_scatter_ring(task);
+}
+
 Tree rising_knomial_tree(const Task& task) {
   Tree tree = knomial_tree(task);
   std::ranges::reverse(tree.children);
@@ -115,5 +120,7 @@ Schedule allgather_two_level_tree(Task task) { return allgather_two_level(task, 
 Schedule allgather_two_level_halving(Task task) {
   return allgather_two_level(task, bcast_in_halves);
 }
+
+Schedule allgather_two_level_ring(Task task) { return allgather_two_level(task, bcast_round_ring); }
 
 }  // namespace tryst::coll
