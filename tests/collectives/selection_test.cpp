@@ -44,6 +44,17 @@ TEST(Selection, FollowsOpenMpiAtScale) {
   EXPECT_EQ(chosen("openmpi", barrier, 256, 0_B), "tree");
 }
 
+TEST(Selection, FollowsOpenMpiBefore41) {
+  using enum CollectiveKind;
+  EXPECT_EQ(chosen("openmpi3", allreduce, 500, 9996_B), "recursive_doubling");
+  EXPECT_EQ(chosen("openmpi3", allreduce, 8, 1_MiB), "ring");
+  EXPECT_EQ(chosen("openmpi3", allgather, 10, 4999_B), "bruck");
+  EXPECT_EQ(chosen("openmpi3", allgather, 10, 5000_B), "neighbor_exchange");
+  // Its lines for segments of 128 and 64 KiB pass 16 ranks at 8.6 and 6.3 MB.
+  for (const auto& [size, segment] : {std::pair(9_MiB, 128_KiB), {8_MiB, 64_KiB}, {1_MiB, 8_KiB}})
+    EXPECT_EQ(chosen("openmpi3", bcast, 16, size), algorithm_label("pipeline", 0, segment));
+}
+
 TEST(Selection, BuiltInTablesCoverEveryCall) {
   for (const char* table : {"mpich", "openmpi", "openmpi3", "openmpi5"}) {
     for (const Rank ranks : {2, 3, 100, 5000}) {
