@@ -295,5 +295,18 @@ TEST_F(KnownMachine, AFitNoticesPingPongsCopiedAsHalfRoundTrips) {
   EXPECT_LT(median_error_on(fit.machine, series("pingpong", 2, 1)), 0.05);
 }
 
+TEST_F(KnownMachine, SlowCollectivesDoNotHalvePingPongsThatMatchTheLinkRate) {
+  Random random(22);
+  draw(random);
+  truth.emplace_back("network.injection_bandwidth", "8GB/s");
+  Measurements table = measure(small_jobs());
+  for (MeasuredCase& measured : table.cases) {
+    if (measured.ranks > 2) measured.times.front() = measured.times.front() * 2;
+  }
+  const Machine known = load_machine({base, {{"network.injection_bandwidth", "8GB/s"}}});
+  EXPECT_THAT(calibrate_from(table, known).warnings,
+              testing::Not(Contains(HasSubstr("half a round trip"))));
+}
+
 }  // namespace
 }  // namespace tryst

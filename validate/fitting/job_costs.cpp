@@ -51,13 +51,6 @@ std::string present_value(Machine machine, std::string_view key) {
   return parameters_of(machine).at(key).get().text();
 }
 
-/// The default preset's values are a textbook's, and say nothing of the measured machine.
-bool is_given(const Machine& machine, std::string_view key) {
-  const Origin origin = machine.provenance_of(key).origin;
-  return origin != Origin::by_default &&
-         (origin != Origin::published || machine.name != default_preset);
-}
-
 /// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
 Prior prior_of(const Machine& machine, const Unknown& unknown, bool is_shared) {
   // Libraries that hash their queues pass over entries a hundred times as fast as others. A shared
@@ -81,6 +74,12 @@ std::vector<std::string> doublings(Bytes least, Bytes most) {
 }
 
 }  // namespace
+
+bool is_given(const Machine& machine, std::string_view key) {
+  const Origin origin = machine.provenance_of(key).origin;
+  return origin != Origin::by_default &&
+         (origin != Origin::published || machine.name != default_preset);
+}
 
 bool is_forced(const Machine& machine, std::string_view key) {
   const Origin origin = machine.provenance_of(key).origin;
@@ -176,7 +175,7 @@ std::vector<JobChoice> job_choices(const Machine& machine, std::span<const Row> 
   };
   using enum Way;
   add(has.within_node,
-      {"shared_memory.eager_limit", doublings(256_B, 256_KiB), "8KiB", within_node, true});
+      {"shared_memory.eager_limit", doublings(1_KiB, 256_KiB), "8KiB", within_node, true});
   add(has.within_node,
       {"shared_memory.inline_limit", {"24B", "48B", "96B", "192B"}, "48B", within_node, true, 1});
   const std::int64_t sharers = std::min(machine.node.cores_per_cache, has.cores_per_numa);

@@ -41,6 +41,9 @@ struct JobChoice {
   bool is_masked = false;
 };
 
+/// The default preset's values are a textbook's, and say nothing of the measured machine.
+bool is_given(const Machine& machine, std::string_view key);
+
 /// By `--set` or `--env`. No fit changes such a value.
 bool is_forced(const Machine& machine, std::string_view key);
 

@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 
 #include "machine/machine_file.hpp"
@@ -176,8 +177,10 @@ class JobFitter {
     Point point = problem.point_on(machine_);
     problem.descend(machine_, point, pair_steps);
     for (JobChoice& choice : choices_) {
-      if (choice.way == way && choice.shows_in_pairs)
-        improve(choice, choice.values, problem, point, pair_steps);
+      if (choice.way != way || !choice.shows_in_pairs) continue;
+      improve(choice, choice.values, problem, point, pair_steps);
+      // Whole jobs would move it far, to make up for a wrong algorithm.
+      if (shown_.contains(choice.key)) choice.values = neighbours_of(choice, 1);
     }
     problem.adopt(point, machine_);
   }
@@ -193,7 +196,7 @@ class JobFitter {
     if (searches) problem.look_for_bottlenecks(machine_, point);
     for (JobChoice& choice : choices_) {
       if (searches && (turn > 0 || choice.is_masked))
-        improve(choice, neighbours_of(choice), problem, point,
+        improve(choice, neighbours_of(choice, choice.reach), problem, point,
                 choice.is_masked && turn == 1 ? 1 : 0);
     }
     const auto slopes = problem.descend(machine_, point, round.steps);
@@ -207,13 +210,13 @@ class JobFitter {
     update_efforts(rows_, machine_);
   }
 
-  static std::vector<std::string> neighbours_of(const JobChoice& choice) {
+  static std::vector<std::string> neighbours_of(const JobChoice& choice, std::ptrdiff_t reach) {
     const auto amount = [](const std::string& text) { return parse_bytes(text); };
     const auto place = std::ranges::lower_bound(choice.values, amount(choice.value), {}, amount) -
                        choice.values.begin();
-    if (choice.reach == 0) return {};
-    return {choice.values.begin() + std::max<std::ptrdiff_t>(place - choice.reach, 0),
-            choice.values.begin() + std::min(place + choice.reach + 1, std::ssize(choice.values))};
+    if (reach == 0) return {};
+    return {choice.values.begin() + std::max<std::ptrdiff_t>(place - reach, 0),
+            choice.values.begin() + std::min(place + reach + 1, std::ssize(choice.values))};
   }
 
   /// Each value gets `steps` to find costs of its own. The present one stays unless another is
@@ -297,6 +300,20 @@ class JobFitter {
   Point first_point_;
 };
 
+/// Whether the long ping-pongs between nodes, as whole round trips, are too fast for one NIC.
+/// Nothing if there are none, or the NIC's rate is not known.
+std::optional<bool> outruns_link(const std::vector<Row>& rows, const Machine& base) {
+  std::optional<bool> outruns;
+  if (!is_given(base, "network.injection_bandwidth")) return outruns;
+  for (const Row& row : rows) {
+    if (!may_be_half_trip(*row.measured) || row.measured->is_within_node() || row.size < 1_MiB)
+      continue;
+    const Time on_the_wire = row.size * 2 / base.network.injection_bandwidth;
+    outruns = outruns.value_or(false) || row.measured->timing().median < on_the_wire.scaled(0.95);
+  }
+  return outruns;
+}
+
 /// With its own copy of each ping-pong that may be half a round trip, taken as such.
 std::vector<Row> with_half_trips(std::vector<Row> rows, std::deque<MeasuredCase>& halves) {
   for (Row& row : rows) {
@@ -331,8 +348,8 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
   };
   const std::string& table = base.collectives.selection;
   std::unique_ptr<JobFitter> best = begun(fitted, table);
-  const auto wins = [&](std::unique_ptr<JobFitter> rival) {
-    if (rival->gain_over(*best) < least_gain_from_rival) return false;
+  const auto wins = [&](std::unique_ptr<JobFitter> rival, double least_gain) {
+    if (rival->gain_over(*best) < least_gain) return false;
     best = std::move(rival);
     return true;
   };
@@ -341,12 +358,15 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
   const std::vector<Row> halved = with_half_trips(fitted, halves);
   const bool has_calls =
       std::ranges::any_of(fitted, [](const Row& row) { return row.call.has_value(); });
-  const bool has_half_trips = has_calls && !halves.empty() && wins(begun(halved, table));
+  // Other work is often slower than a ping-pong suggests, so that alone is weak evidence.
+  const std::optional<bool> outruns = outruns_link(fitted, base);
+  const bool has_half_trips = has_calls && !halves.empty() && outruns != false &&
+                              wins(begun(halved, table), least_gain_from_rival * (outruns ? 1 : 2));
   // Many sites still run an Open MPI from before 4.1, which chose quite other algorithms.
   if (table == "openmpi" && may_fit_selection(base.collectives) &&
       !is_forced(base, "collectives.selection") &&
       std::ranges::any_of(fitted, &Row::is_undisclosed)) {
-    wins(begun(has_half_trips ? halved : fitted, "openmpi3"));
+    wins(begun(has_half_trips ? halved : fitted, "openmpi3"), least_gain_from_rival);
   }
   JobFit fit = best->finish();
   fit.has_half_trips = has_half_trips;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "validate/cases/timing.hpp"
@@ -12,6 +13,9 @@ namespace {
 using Column = Posterior::Column;
 
 constexpr double least_scatter = 0.003;
+/// Errors that stay so large are not noise: the machine is far from the usual one.
+constexpr double most_scatter_of_noise = 0.7;
+constexpr double usual_scatter = 0.2;
 
 double cauchy_loss(double error, double width) {
   return std::log1p(error * error / (width * width));
@@ -106,11 +110,11 @@ Column Posterior::best_near(const Point& start, const std::vector<Column>& slope
 }
 
 /// Slopes are dear and one simulation is cheap, so each set of slopes serves several moves.
-bool Posterior::step(Point& point, const std::vector<Column>& slopes,
+bool Posterior::step(Point& point, const std::vector<Column>& slopes, double most_scatter,
                      const Simulator& simulate) const {
   bool has_gained = false;
   for (const double reach : {3.0, 1.8, 1.3, 1.1}) {
-    const double scatter = scatter_at(point);
+    const double scatter = std::min(scatter_at(point), most_scatter);
     Point next{best_near(point, slopes, scatter, reach)};
     next.times = simulate(next.values);
     const double gain = loss(point, scatter) - loss(next, scatter);
@@ -120,12 +124,18 @@ bool Posterior::step(Point& point, const std::vector<Column>& slopes,
   return has_gained;
 }
 
-std::vector<Column> Posterior::descend(Point& point, int steps, const Simulator& simulate, const Prober& slopes_at) const {
+std::vector<Column> Posterior::descend(Point& point, int steps, const Simulator& simulate,
+                                       const Prober& slopes_at) const {
   std::vector<Column> slopes;
-  for (int taken = 0; taken < steps; ++taken) {
-    slopes = slopes_at(point);
-    if (!step(point, slopes, simulate)) break;
-  }
+  const auto take_steps = [&](double most_scatter) {
+    for (int taken = 0; taken < steps; ++taken) {
+      slopes = slopes_at(point);
+      if (!step(point, slopes, most_scatter, simulate)) break;
+    }
+  };
+  take_steps(std::numeric_limits<double>::infinity());
+  // Large errors count for little, so the priors could keep a few rows from ever being fitted.
+  if (scatter_at(point) > most_scatter_of_noise) take_steps(usual_scatter);
   return slopes;
 }
 

@@ -48,8 +48,10 @@ class Posterior {
   double misfit(const Column& times, double scatter) const;
   double loss(const Point& point, double scatter) const;
 
-  /// Moves `point` for up to `steps` steps. Returns the last slopes.
-  std::vector<Column> descend(Point& point, int steps, const Simulator& simulate, const Prober& slopes_at) const;
+  /// Moves `point` for up to `steps` steps, and as many again if it stays far off. Returns the last
+  /// slopes.
+  std::vector<Column> descend(Point& point, int steps, const Simulator& simulate,
+                              const Prober& slopes_at) const;
 
   /// With the priors as further errors, for `uncertainties_of`.
   Fit as_fit(const Point& point, const std::vector<Column>& slopes) const;
@@ -57,7 +59,8 @@ class Posterior {
  private:
   Column best_near(const Point& start, const std::vector<Column>& slopes, double scatter,
                    double reach) const;
-  bool step(Point& point, const std::vector<Column>& slopes, const Simulator& simulate) const;
+  bool step(Point& point, const std::vector<Column>& slopes, double most_scatter,
+            const Simulator& simulate) const;
 
   std::vector<Prior> priors_;
   std::vector<Target> targets_;

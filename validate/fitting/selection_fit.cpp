@@ -161,7 +161,8 @@ std::string rules_for(CollectiveKind kind, const std::vector<Evidence>& evidence
     rules += rules_of(kind, is_last ? from : from + bound(ranges[i], "<="), algorithm);
     if (is_last || !ranges[i].is_by_total) continue;
     // A large job reaches that total with blocks too short for the next algorithm.
-    if (const Bytes least = candidates[ranges[i + 1].candidate].least; least > 0_B)
+    const Bytes least = candidates[ranges[i + 1].candidate].least;
+    if (least > (i > 0 && !ranges[i - 1].is_by_total ? ranges[i - 1].last : 0_B))
       rules += rules_of(kind, fmt::format("{} size<{}", from, to_exact_string(least)), algorithm);
   }
   return rules;
