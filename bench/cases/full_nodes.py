@@ -97,7 +97,8 @@ def dane_allreduce_rows(library: str) -> Iterator[Row]:
 @case("full-dane", "Dane, 112 ranks a node: allreduce from 2 and 4 nodes to 32", slow=True)
 def dane(bench: Bench) -> None:
     scores = []
-    for label, library, table in ("MVAPICH", "mvapich", "mpich"), ("Open MPI", "openmpi", "openmpi"):
+    for label, library, table in (("MVAPICH", "mvapich", "mpich"),
+                                  ("Open MPI", "openmpi", "openmpi")):
         rows = list(dane_allreduce_rows(library))
         known = [row for row in rows if nodes_of(row) <= 4]
         machine = fit(bench, f"dane-{library}", "--from", write_rows(bench, "known", known),
