@@ -22,10 +22,9 @@ namespace {
 constexpr std::int64_t most_fitted_effort = 450'000;
 constexpr std::int64_t pair_effort = 20'000;
 constexpr int pair_steps = 3;
-/// Another reading of the rows, or another version of the library, must gain as much as several
-/// rows that were far off, and are then right.
-constexpr double least_gain_from_rival = 8;
-
+/// Another reading of the rows must gain as much as several that were far off, and are then right.
+constexpr double least_gain_from_halves = 8;
+constexpr double least_gain_from_version = 1;
 /// Larger jobs cost much to try every algorithm on, and serve better as checks.
 constexpr Rank most_fitted_ranks = 2048;
 
@@ -360,13 +359,14 @@ JobFit fit_jobs(const Machine& base, std::span<Row> rows) {
       std::ranges::any_of(fitted, [](const Row& row) { return row.call.has_value(); });
   // Other work is often slower than a ping-pong suggests, so that alone is weak evidence.
   const std::optional<bool> outruns = outruns_link(fitted, base);
-  const bool has_half_trips = has_calls && !halves.empty() && outruns != false &&
-                              wins(begun(halved, table), least_gain_from_rival * (outruns ? 1 : 2));
+  const bool has_half_trips =
+      has_calls && !halves.empty() && outruns != false &&
+      wins(begun(halved, table), least_gain_from_halves * (outruns ? 1 : 2));
   // Many sites still run an Open MPI from before 4.1, which chose quite other algorithms.
   if (table == "openmpi" && may_fit_selection(base.collectives) &&
       !is_forced(base, "collectives.selection") &&
       std::ranges::any_of(fitted, &Row::is_undisclosed)) {
-    wins(begun(has_half_trips ? halved : fitted, "openmpi3"), least_gain_from_rival);
+    wins(begun(has_half_trips ? halved : fitted, "openmpi3"), least_gain_from_version);
   }
   JobFit fit = best->finish();
   fit.has_half_trips = has_half_trips;
