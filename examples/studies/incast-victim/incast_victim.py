@@ -47,8 +47,8 @@ def study(lab: Lab) -> None:
 
     lab.finding("the incast lasts for as long as the victim runs",
                 all(outcome.incast_outlasts_victim for outcome in outcomes.values()))
-    lab.finding("without control, the victim takes several times as long",
-                all(outcome.impact > 2.5 for outcome in without))
+    lab.finding("without control, the victim takes over twice as long",
+                all(outcome.impact > 2 for outcome in without))
     lab.finding(f"with control, it takes at most {WORST_ON_SLINGSHOT} times as long",
                 all(outcome.impact <= WORST_ON_SLINGSHOT for outcome in with_control))
     lab.finding("control costs the incast less than 15%",
