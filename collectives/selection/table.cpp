@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <map>
 #include <span>
 
 #include <fmt/format.h>
@@ -135,7 +136,7 @@ class TableReader {
       read_format(words);
     } else if (equal_ignoring_case(words.front(), "extends")) {
       base_ = words.size() == 2 ? embedded_table(words[1]) : nullptr;
-      if (!base_) throw InputError("a table extends mpich, openmpi or openmpi5");
+      if (!base_) throw InputError("a table extends mpich, openmpi, openmpi3 or openmpi5");
     } else if (table.size() >= most_rules) {
       throw InputError(fmt::format("a table has at most {} rules", with_commas(most_rules)));
     } else {
@@ -160,8 +161,18 @@ class TableReader {
   const EmbeddedFile* base_ = nullptr;
 };
 
+/// A fit makes many short runs, each of which would spend most of its time reading the table.
 void append_built_in(const EmbeddedFile* file, Table& table) {
-  while (file != nullptr) file = TableReader().read(std::string(file->name), file->text, table);
+  static const std::map<const EmbeddedFile*, Table> tables = [] {
+    std::map<const EmbeddedFile*, Table> all;
+    for (const EmbeddedFile& first : embedded::selection_tables) {
+      for (const EmbeddedFile* next = &first; next != nullptr;)
+        next = TableReader().read(std::string(next->name), next->text, all[&first]);
+    }
+    return all;
+  }();
+  const Table& rules = tables.at(file);
+  table.insert(table.end(), rules.begin(), rules.end());
 }
 
 }  // namespace

@@ -27,16 +27,20 @@ void declare_node(ParameterTable& table, NodeConfig& node, NodeCosts& costs) {
             "Of one last-level cache. Buffers that fit their rank's share of it spare the memory.");
   table.add("memory_bandwidth", costs.memory_bandwidth,
             "Of one NUMA domain, in bytes copied or reduced. Its cores share it.");
+  table.add("coherence_bandwidth", costs.coherence_bandwidth,
+            "Of one NUMA domain, in bytes that its caches hand to other last-level caches.");
+  table.add("fetch_bandwidth", costs.fetch_bandwidth,
+            "One core's further time for the bytes that it takes from another core or from memory.");
   table.add("cache_link_latency", costs.cache_link.latency,
             "More latency between cores of different last-level caches.");
   table.add("cache_link_bandwidth", costs.cache_link.bandwidth,
             "Shared by the copies into one such cache, and again by those out of it.");
   table.add("numa_link_latency", costs.numa_link.latency,
-            "Still more between NUMA domains, and to a NIC in another one.");
+            "Still more between NUMA domains. A quarter of it is paid to reach a NIC in another.");
   table.add("numa_link_bandwidth", costs.numa_link.bandwidth,
             "Shared by the copies into one NUMA domain, and again by those out of it.");
   table.add("socket_link_latency", costs.socket_link.latency,
-            "Still more between sockets, and to a NIC on another one.");
+            "Still more between sockets, and a quarter of it to a NIC on another.");
   table.add("socket_link_bandwidth", costs.socket_link.bandwidth,
             "Shared by the copies into one socket, and again by those out of it.");
 }

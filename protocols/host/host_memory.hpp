@@ -4,6 +4,7 @@
 #include "protocols/host/cpus.hpp"
 #include "protocols/host/node_tree.hpp"
 #include "protocols/host/registration_cache.hpp"
+#include "protocols/state/message.hpp"
 #include "protocols/state/request.hpp"
 #include "protocols/state/tally.hpp"
 #include "sim/kernel/scheduler.hpp"
@@ -18,8 +19,7 @@ class HostMemory {
   struct Source {
     /// A rank of the same node.
     Rank owner = 0;
-    /// The owner has written them since they were last copied, so no other cache has them.
-    bool is_fresh = true;
+    BufferAge age = BufferAge::rewritten;
   };
 
   HostMemory(const ProtocolConfig& config, NodeTree& tree, const Cpus& cpus,
@@ -29,8 +29,12 @@ class HostMemory {
   bool has_caches() const { return tree_.has_bandwidths(); }
   /// The bytes that the rank goes through in its present collective, or zero after it.
   void set_working_set(const Processor& processor, Bytes bytes) {
-    working_sets_[processor.process] = bytes;
+    working_sets_[processor.process] = {bytes, bytes};
   }
+
+  /// How many times as long an empty message takes between these two as between neighbours. A core
+  /// has few cache lines under way at once, so it fetches them that much more slowly.
+  double remoteness(Rank from, Rank to) const;
 
   /// At `rate`, or more slowly if the memory or a link is taken.
   void copy(Processor& processor, Bytes bytes, Rate rate, Source source) {
@@ -59,6 +63,12 @@ class HostMemory {
   void register_buffer(Processor& processor, const Request& request);
 
  private:
+  struct WorkingSet {
+    Bytes size;
+    /// What the call has yet to go through for the first time.
+    Bytes untouched;
+  };
+
   void work_through(Processor& processor, Bytes bytes, Rate rate, Reason reason) const {
     if (!rate.is_unlimited()) cpus_.spend(processor, bytes / rate, reason);
     if (bytes > cache_room_) {
@@ -69,6 +79,11 @@ class HostMemory {
   [[gnu::noinline]] void wait_for_tree(Processor& processor, Bytes bytes, Source source, Time start,
                                        Reason reason);
 
+  /// Of the source or the destination of a copy.
+  Bytes missed_bytes(const Processor& processor, Bytes bytes);
+  /// For what all the cores of a node share.
+  void wait_for(SerialResource& resource, Time use, Processor& processor, Time start);
+
   const ProtocolConfig& config_;
   NodeTree& tree_;
   const Cpus& cpus_;
@@ -78,7 +93,8 @@ class HostMemory {
   Bytes cache_room_;
   bool has_limits_;
   PagedArray<SerialResource> node_memories_;
-  PerProcess<Bytes> working_sets_;
+  PagedArray<SerialResource> pinning_locks_;
+  PerProcess<WorkingSet> working_sets_;
   PerProcess<RegistrationCache> registrations_;
 };
 

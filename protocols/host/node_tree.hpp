@@ -20,14 +20,20 @@ class NodeTree {
   bool has_bandwidths() const { return width_ > 0; }
 
   /// Of the links on the way, beyond the latency between two cores of one cache.
-  Time latency(const Locality& from, const Locality& to) const;
-  Time latency_to_numa(const Locality& from, std::int32_t numa) const;
+  Time latency(Rank from, Rank to) const;
+  /// A cache line crosses each link four times on its way from core to core: the writer asks for it
+  /// and gets it, and then the reader does. A write to or from a NIC crosses once.
+  Time latency_to_nic(const Locality& from, std::int32_t numa) const {
+    return latency_to_numa(from, numa) / 4;
+  }
 
   /// The fraction of a rank's accesses that its share of the cache cannot serve.
   double miss_ratio(Rank rank, Bytes working_set) const;
 
   /// These book bytes that a core moves from `start` on, and return when they are through.
   Time use_memory(Rank rank, Bytes bytes, Time now, Time start);
+  /// For bytes that only the owner's cache holds.
+  Time use_coherence(Rank reader, Rank owner, Bytes bytes, Time now, Time start);
   Time use_links(Rank reader, Rank owner, Bytes bytes, Time now, Time start);
 
  private:
@@ -53,8 +59,10 @@ class NodeTree {
     Link numa_link;
     Link socket_link;
     Channel memory;
+    Channel coherence;
   };
 
+  Time latency_to_numa(const Locality& from, std::int32_t numa) const;
   std::size_t first_of(Rank rank) const { return std::size_t{directory_.node_of(rank)} * width_; }
 
   const NodeCosts& costs_;

@@ -44,8 +44,19 @@ TEST(Selection, FollowsOpenMpiAtScale) {
   EXPECT_EQ(chosen("openmpi", barrier, 256, 0_B), "tree");
 }
 
+TEST(Selection, FollowsOpenMpiBefore41) {
+  using enum CollectiveKind;
+  EXPECT_EQ(chosen("openmpi3", allreduce, 500, 9996_B), "recursive_doubling");
+  EXPECT_EQ(chosen("openmpi3", allreduce, 8, 1_MiB), "ring");
+  EXPECT_EQ(chosen("openmpi3", allgather, 10, 4999_B), "bruck");
+  EXPECT_EQ(chosen("openmpi3", allgather, 10, 5000_B), "neighbor_exchange");
+  // Its lines for segments of 128 and 64 KiB pass 16 ranks at 8.6 and 6.3 MB.
+  for (const auto& [size, segment] : {std::pair(9_MiB, 128_KiB), {8_MiB, 64_KiB}, {1_MiB, 8_KiB}})
+    EXPECT_EQ(chosen("openmpi3", bcast, 16, size), algorithm_label("pipeline", 0, segment));
+}
+
 TEST(Selection, BuiltInTablesCoverEveryCall) {
-  for (const char* table : {"mpich", "openmpi", "openmpi5"}) {
+  for (const char* table : {"mpich", "openmpi", "openmpi3", "openmpi5"}) {
     for (const Rank ranks : {2, 3, 100, 5000}) {
       TestWorld world(in_blocks(ranks, 2), table);
       for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
@@ -135,12 +146,12 @@ TEST(OwnTable, IsRefusedWithItsLine) {
       {"bcast linear chain", "names both"},
       {"bcast linear k=2", "linear takes no k"},
       {"bcast knomial k=1", "at least 2"},
-      {"extends intel", "mpich, openmpi or openmpi5"}};
+      {"extends intel", "mpich, openmpi, openmpi3 or openmpi5"}};
   for (const auto& [line, cause] : lines) {
     EXPECT_THAT(refusal("format 1\n" + line), testing::AllOf(HasSubstr("t:2: "), HasSubstr(cause)));
   }
   EXPECT_THAT(error_of([] { TestWorld(in_blocks(2), "open_mpi"); }),
-              HasSubstr("not mpich, openmpi, openmpi5 or a file"));
+              HasSubstr("not mpich, openmpi, openmpi3, openmpi5 or a file"));
 }
 
 TEST(OpenMpiRules, AreReadAsOpenMpiReadsThem) {

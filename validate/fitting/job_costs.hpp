@@ -23,6 +23,8 @@ struct JobCost {
   bool shows_in_pairs = false;
   /// It is that of a resource which ranks share.
   bool is_shared = false;
+  /// Many machines lack it, so it is kept only if the rows demand it.
+  bool is_optional = false;
 };
 
 /// A key with a few likely values, which ascend.
@@ -38,6 +40,9 @@ struct JobChoice {
   /// Other costs can make up for a wrong value, so each value needs a fit of its own.
   bool is_masked = false;
 };
+
+/// The default preset's values are a textbook's, and say nothing of the measured machine.
+bool is_given(const Machine& machine, std::string_view key);
 
 /// By `--set` or `--env`. No fit changes such a value.
 bool is_forced(const Machine& machine, std::string_view key);
