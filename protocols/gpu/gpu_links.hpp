@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "protocols/gpu_config.hpp"
+#include "protocols/state/directory.hpp"
+#include "sim/resource.hpp"
+
+namespace tryst {
+
+/// The links of each node's GPUs: to each other, to the host and to the NICs. A link carries one
+/// transfer at a time in each direction. An event of a node touches only that node's links.
+class GpuLinks {
+ public:
+  /// When a transfer's first byte moves, and when its last is through.
+  struct Booking {
+    Time start;
+    Time end;
+  };
+
+  GpuLinks(const GpuConfig& config, const Directory& directory);
+
+  /// Throws an InputError with no location.
+  void require_gpus() const;
+  GpuId gpu_of(Rank rank) const { return config_.node.gpu_of(directory_.locality(rank)); }
+
+  /// These book a transfer that is ready at `ready`. The two ranks share a node.
+  Booking between(Rank from, Rank to, Bytes bytes, Time ready);
+  Booking to_host(Rank rank, Bytes bytes, Time ready);
+  Booking from_host(Rank rank, Bytes bytes, Time ready);
+  /// The NIC reads the GPU's memory. Returns when it may start to send at its full rate, and not
+  /// run out of data.
+  Time to_nic(Rank rank, Bytes bytes, Time ready);
+
+ private:
+  struct NodeLinks {
+    /// By the two GPUs. A switch has only its ports: those out in the first row, those in next.
+    std::vector<SerialResource> between;
+    /// By host link.
+    std::vector<SerialResource> to_host;
+    std::vector<SerialResource> from_host;
+    /// By the first GPU beside each NIC.
+    std::vector<SerialResource> to_nic;
+  };
+
+  NodeLinks& links_of(Rank rank);
+  GpuId host_link_of(Rank rank) const { return gpu_of(rank) / config_.per_host_link; }
+  /// The GPUs after `from` on a shortest way to `to`; none if there is no way.
+  const std::vector<GpuId>& route(GpuId from, GpuId to);
+
+  const GpuConfig& config_;
+  const Directory& directory_;
+  PagedArray<NodeLinks, 16> nodes_;
+  std::vector<std::vector<GpuId>> routes_;
+};
+
+}  // namespace tryst
