@@ -69,15 +69,20 @@ struct Planner::State {
         switches(config.switches),
         selector(std::move(selection.table)) {
     if (selection.nonblocking) nonblocking_selector.emplace(std::move(*selection.nonblocking));
+    if (config.gpu_selection) {
+      gpu_selector.emplace(located({"gpu_mpi.selection"}, [&] {
+        return coll::load_selection({.selection = *config.gpu_selection}).table;
+      }));
+    }
   }
 
-  coll::Selector& selector_of(Form form) {
+  coll::Selector& selector_of(Form form, DataPath path) {
+    if (path == DataPath::gpu && gpu_selector) return *gpu_selector;
     return nonblocking_selector && form != Form::blocking ? *nonblocking_selector : selector;
   }
 
   coll::Context& context_of(const Communicator& comm, coll::Selector& chooser) {
-    return contexts
-        .try_emplace({comm.id(), &comm, &chooser == &selector}, chooser, comm, localities, switches)
+    return contexts.try_emplace({comm.id(), &comm, &chooser}, chooser, comm, localities, switches)
         .first->second;
   }
 
@@ -106,7 +111,8 @@ struct Planner::State {
   SwitchReductionConfig switches;
   coll::Selector selector;
   std::optional<coll::Selector> nonblocking_selector;
-  std::map<std::tuple<CommId, const Communicator*, bool>, coll::Context> contexts;
+  std::optional<coll::Selector> gpu_selector;
+  std::map<std::tuple<CommId, const Communicator*, const coll::Selector*>, coll::Context> contexts;
   std::array<const coll::Algorithm*, collective_names.size()> last_named{};
   Starts last_starts;
 };
@@ -116,14 +122,15 @@ Planner::Planner(const CollectiveConfig& config, std::span<const Locality> local
 
 Planner::~Planner() = default;
 
-Schedule Planner::plan(const CollectiveCall& call, const Communicator& comm, Rank rank, Form form) {
+Schedule Planner::plan(const CollectiveCall& call, const Communicator& comm, Rank rank, Form form,
+                       DataPath path) {
   check_call(call, comm.size(), rank);
   for (const OwnAlgorithm& own : state_->own) {
     if (own.kind == call.kind && own.name == call.algorithm)
       return own.generate(call, rank, comm.size());
   }
   const coll::Algorithm* named = state_->named_in(call);
-  coll::Selector& selector = state_->selector_of(form);
+  coll::Selector& selector = state_->selector_of(form, path);
   coll::Task task{.context = &state_->context_of(comm, selector),
                   .rank = rank,
                   .ranks = comm.size(),
@@ -169,6 +176,8 @@ std::vector<AlgorithmChoice> Planner::choices() const {
   std::vector<AlgorithmChoice> choices = state_->selector.choices();
   if (state_->nonblocking_selector)
     std::ranges::move(state_->nonblocking_selector->choices(), std::back_inserter(choices));
+  if (state_->gpu_selector)
+    std::ranges::move(state_->gpu_selector->choices(), std::back_inserter(choices));
   return choices;
 }
 

@@ -27,9 +27,9 @@ class Planner {
   ~Planner();
 
   /// The part of `rank`, a rank of `comm`. The call, the communicator and the planner must outlive
-  /// the schedule. Throws an InputError with no location.
+  /// the schedule. `path` is where the library runs it. Throws an InputError with no location.
   Schedule plan(const CollectiveCall& call, const Communicator& comm, Rank rank,
-                Form form = Form::blocking);
+                Form form = Form::blocking, DataPath path = DataPath::host);
 
   /// The room that the same schedule needs. This goes through all its steps.
   BufferSizes buffer_sizes(const CollectiveCall& call, const Communicator& comm, Rank rank);

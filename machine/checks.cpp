@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "machine/gpus.hpp"
 #include "sim/noise/detour_file.hpp"
 #include "sim/text.hpp"
 
@@ -95,6 +96,7 @@ std::unique_ptr<Topology> topology_of(const Machine& machine, std::int64_t nodes
 void check_node(const Machine& machine, std::int64_t ranks_per_node) {
   check_noise(machine);
   check_nic_places(machine);
+  check_gpus(machine);
   check_nic_choices(machine, ranks_per_node);
   if (machine.protocols.failures.mtbf == Time()) {
     throw InputError(machine.provenance_of("failures.mtbf").where,

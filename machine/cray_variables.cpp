@@ -48,13 +48,14 @@ void set_nic_policy(Variable& variable) {
   if (policy == "USER" && !variable.value_of(nic_mapping_name))
     throw InputError(fmt::format("this policy needs {}", nic_mapping_name));
   if (has_one_nic(variable) || policy == "USER") return;
-  if (policy == "GPU")
+  const bool has_gpus = variable.machine().protocols.gpu.node.count > 0;
+  if (policy == "GPU" && !has_gpus)
     variable.warn("no GPU has a place in the node, so each rank takes the NIC nearest to its core");
   variable.set("nic.assignment", "");
   if (policy == "BLOCK" || policy == "ROUND-ROBIN") {
     variable.set("nic.policy", policy == "BLOCK" ? "block" : "round_robin");
   } else {
-    variable.set("nic.policy", "nearest");
+    variable.set("nic.policy", policy == "GPU" && has_gpus ? "gpu" : "nearest");
   }
 }
 

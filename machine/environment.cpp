@@ -19,6 +19,7 @@ const std::vector<KnownVariable>& known_variables() {
     std::vector<KnownVariable> variables = collective_variables();
     variables.insert(variables.begin(), cray_variables().begin(), cray_variables().end());
     variables.insert(variables.begin(), protocol_variables().begin(), protocol_variables().end());
+    variables.insert(variables.end(), gpu_variables().begin(), gpu_variables().end());
     return variables;
   }();
   return all;
@@ -60,6 +61,8 @@ bool has_reader(MpiStack stack, VariableReader reader) {
     case VariableReader::libfabric_cxi:
     case VariableReader::libfabric_rxm:
       return stack == mpich_ofi || stack == cray_mpich || stack == intel_mpi;
+    case VariableReader::nccl:
+      return true;
     case VariableReader::open_mpi_openib:
       break;
   }

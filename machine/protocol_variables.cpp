@@ -42,7 +42,12 @@ void set_rendezvous_threshold(Variable& variable) {
       throw InputError(fmt::format("UCX needs a value for {0} too, as in {0}:auto", side));
     if (equal_ignoring_case(value->second, "auto")) continue;
     const Bytes threshold = ucx::read_size(value->second);
-    variable.set(key, threshold == Bytes::max() ? threshold : std::max(threshold - 1_B, 0_B));
+    const Bytes limit = threshold == Bytes::max() ? threshold : std::max(threshold - 1_B, 0_B);
+    variable.set(key, limit);
+    if (variable.machine().protocols.gpu.node.count == 0) continue;
+    const bool is_between_nodes = std::string_view(side) == "inter";
+    variable.set(is_between_nodes ? "gpu_mpi.eager_limit" : "gpu_mpi.ipc_threshold",
+                 is_between_nodes ? limit : threshold);
   }
 }
 
@@ -50,6 +55,8 @@ void set_rendezvous_scheme(Variable& variable) {
   const std::string_view scheme = variable.as_one_of(
       {"auto", "get_zcopy", "put_zcopy", "get_ppln", "put_ppln", "am", "rkey_ptr"});
   if (scheme == "auto") return;
+  if (scheme.ends_with("_ppln") && variable.machine().protocols.gpu.node.count > 0)
+    return variable.set("gpu_mpi.rdma", "false");
   if (!scheme.ends_with("_zcopy"))
     throw InputError("of UCX's schemes, Tryst models only get_zcopy and put_zcopy");
   variable.set("mpi.long_protocol", scheme.substr(0, 3));

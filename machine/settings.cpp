@@ -17,6 +17,9 @@ ParameterTable parameters_of(Machine& machine) {
   declare_shared_memory(table, machine.protocols.shared_memory);
   declare_collectives(table, machine.collectives);
   declare_switch_reduction(table, machine.collectives.switches);
+  declare_gpu(table, machine.protocols.gpu);
+  declare_gpu_mpi(table, machine.protocols.gpu_mpi, machine.collectives);
+  declare_nccl(table, machine.protocols.nccl);
   declare_noise(table, machine.protocols.noise);
   declare_failures(table, machine.protocols.failures);
   return table;

@@ -292,6 +292,29 @@ IdleRules idle_in_hazards(const NoiseConfig& noise, const FailureConfig& failure
   };
 }
 
+IdleRules idle_in_gpus(const ProtocolConfig& config) {
+  const GpuNode& node = config.gpu.node;
+  return {
+      {node.count == 0,
+       {"gpu.links", "gpu.link_bandwidth", "gpu.host_bandwidth", "gpu.nic_bandwidth"},
+       "gpu.per_node",
+       "while gpu.per_node is 0"},
+      {node.wiring != GpuWiring::pairwise,
+       {"gpu.link_counts"},
+       "gpu.links",
+       R"(unless gpu.links is "pairwise")"},
+      {node.wiring == GpuWiring::through_host,
+       {"gpu.link_bandwidth"},
+       "gpu.links",
+       R"(while gpu.links is "host")"},
+      {!config.gpu_mpi.is_aware,
+       {"gpu_mpi.eager_limit", "gpu_mpi.ipc", "gpu_mpi.ipc_threshold", "gpu_mpi.rdma",
+        "gpu_mpi.fragment_size", "gpu_mpi.kernel_threshold"},
+       "gpu_mpi.aware",
+       "while gpu_mpi.aware is false"},
+  };
+}
+
 IdleRules idle_keys_of(const Machine& machine) {
   const ProtocolConfig& protocols = machine.protocols;
   IdleRules all;
@@ -299,7 +322,7 @@ IdleRules idle_keys_of(const Machine& machine) {
        {idle_in_node(machine), idle_in_fabric(machine.topology, machine.network),
         idle_in_network(machine.network), idle_in_nic(protocols.nic),
         idle_in_library(protocols.mpi, protocols.shared_memory),
-        idle_in_switches(machine.collectives.switches),
+        idle_in_switches(machine.collectives.switches), idle_in_gpus(protocols),
         idle_in_hazards(protocols.noise, protocols.failures)}) {
     std::ranges::copy_if(rules, std::back_inserter(all), &IdleKeys::are_idle);
   }

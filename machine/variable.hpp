@@ -63,6 +63,8 @@ enum class VariableReader : std::uint8_t {
   ucx_mlx5,
   libfabric_cxi,
   libfabric_rxm,
+  /// Beside any MPI.
+  nccl,
 };
 
 struct KnownVariable {
@@ -75,6 +77,8 @@ struct KnownVariable {
 std::span<const KnownVariable> protocol_variables();
 /// Those of Cray MPICH alone: for NICs, shared memory and the order of ranks.
 std::span<const KnownVariable> cray_variables();
+/// Those for GPU buffers in MPI, and NCCL's.
+std::span<const KnownVariable> gpu_variables();
 /// Those that choose the algorithms of collectives.
 std::vector<KnownVariable> collective_variables();
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "protocols/failure_config.hpp"
+#include "protocols/gpu_config.hpp"
 #include "sim/noise/detours.hpp"
 #include "sim/units.hpp"
 
@@ -72,7 +73,7 @@ enum class NicMatching : std::uint8_t { software, expected, full };
 enum class MatchMode : std::uint8_t { hardware, hybrid, software };
 enum class RmaProgress : std::uint8_t { nic, software };
 
-enum class NicPolicy : std::uint8_t { round_robin, block, nearest };
+enum class NicPolicy : std::uint8_t { round_robin, block, nearest, gpu };
 
 struct NicConfig {
   /// The NUMA domain of each NIC of a node.
@@ -147,6 +148,9 @@ struct ProtocolConfig {
   NoiseConfig noise;
   FailureConfig failures;
   NodeCosts node;
+  GpuConfig gpu;
+  GpuMpiConfig gpu_mpi;
+  NcclConfig nccl;
   /// If set, in place of `mpi.long_protocol`.
   std::shared_ptr<const OwnProtocol> own_protocol;
 };

@@ -39,6 +39,8 @@ struct GpuMpiConfig {
   Bytes kernel_threshold;
   Time staging_cost;
   Rate staging_bandwidth;
+
+  bool lets_nic_in() const { return is_aware && has_rdma; }
 };
 
 struct NcclConfig {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <unordered_map>
 
+#include "machine/gpus.hpp"
+
 namespace tryst {
 namespace {
 
@@ -22,12 +24,26 @@ std::vector<std::int32_t> nics_spread_evenly(const Machine& machine) {
   return places;
 }
 
+/// Without GPUs, each rank takes the NIC that is nearest to its core.
+void give_nics_by_gpu(NicConfig& nic, const GpuNode& gpus, const Placement& placement) {
+  nic.policy = NicPolicy::nearest;
+  if (gpus.count == 0 || !nic.assignment.empty()) return;
+  const std::int32_t last = std::ranges::max(placement, {}, &Seat::slot).slot;
+  for (std::int32_t slot = 0; slot <= last; ++slot) {
+    const std::int32_t nearest = gpus.nic_of(gpus.gpu_of({.slot = slot}));
+    const bool is_in_use = nic.in_use.empty() || std::ranges::count(nic.in_use, nearest) > 0;
+    nic.assignment.push_back(is_in_use ? nearest : nic.in_use[nearest % nic.in_use.size()]);
+  }
+}
+
 }  // namespace
 
 ProtocolConfig protocols_for(const Machine& machine, const Placement& placement) {
   ProtocolConfig config = machine.protocols;
   config.node.numa_per_socket = machine.node.numa_per_socket;
   if (config.nic.numa.empty()) config.nic.numa = nics_spread_evenly(machine);
+  config.gpu.node = gpus_of(machine);
+  if (config.nic.policy == NicPolicy::gpu) give_nics_by_gpu(config.nic, config.gpu.node, placement);
   ThreadPlacement& where = config.mpi.thread_placement;
   const bool is_pinned =
       where == ThreadPlacement::smt_sibling || where == ThreadPlacement::same_core;

@@ -25,7 +25,8 @@ MessageWays ways_open_to(const Placement& placement) {
 MessageWays ways_taken(const Placement& placement, const JobResult& job) {
   std::int64_t local = 0;
   for (const ProtocolUse& use : job.protocols) {
-    if (use.name.starts_with("shared_memory")) local += use.messages;
+    if (use.name.starts_with("nccl")) return ways_open_to(placement);
+    if (use.name.starts_with("shared_memory") || use.name == "gpu_peer_copy") local += use.messages;
   }
   // The other protocols, such as those of RMA, may serve either way.
   const MessageWays open = ways_open_to(placement);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/units.hpp"
+#include "workload/data_path.hpp"
 #include "workload/rank.hpp"
 
 namespace tryst {
@@ -60,6 +61,12 @@ constexpr bool has_root(CollectiveKind kind) {
          kind == scatterv;
 }
 
+constexpr bool is_reduction(CollectiveKind kind) {
+  using enum CollectiveKind;
+  return kind == reduce || kind == allreduce || kind == reduce_scatter || kind == scan ||
+         kind == exscan;
+}
+
 /// The arguments of one rank's call of a collective.
 struct CollectiveCall {
   CollectiveKind kind = CollectiveKind::barrier;
@@ -81,8 +88,17 @@ struct CollectiveCall {
   /// Above 1, a derived type as in op::PointToPoint, which each of this rank's messages is packed
   /// from or unpacked into. The ranks need not agree on it.
   std::uint16_t stride = 1;
+  /// For NCCL, the radix is the number of channels.
+  DataPath path = DataPath::host;
 
   friend bool operator==(const CollectiveCall&, const CollectiveCall&) = default;
 };
+
+/// Whether NCCL has the collective, or its users write it as a group of sends.
+inline bool nccl_can_run(const CollectiveCall& call) {
+  using enum CollectiveKind;
+  return call.kind != scan && call.kind != exscan && call.kind != neighbor_alltoallv &&
+         (call.kind != reduce_scatter || call.sizes.empty());
+}
 
 }  // namespace tryst

@@ -10,4 +10,13 @@ CollectiveCall exchange_of(const op::CreateCommunicator& call) {
   return {.kind = CollectiveKind::allreduce, .size = 8_B, .algorithm = "recursive_doubling"};
 }
 
+DataPath path_of(const Operation& operation) {
+  if (const auto* send = std::get_if<op::Send>(&operation.call)) return send->path;
+  if (const auto* receive = std::get_if<op::Recv>(&operation.call)) return receive->path;
+  if (const auto* collective = std::get_if<op::Collective>(&operation.call))
+    return collective->call->path;
+  const auto* access = std::get_if<op::Access>(&operation.call);
+  return access != nullptr && access->is_on_gpu ? DataPath::gpu : DataPath::host;
+}
+
 }  // namespace tryst

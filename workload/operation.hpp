@@ -66,6 +66,8 @@ struct PointToPoint {
   /// message's. These tell what it was posted with, which decides its cost and its offload.
   bool posted_any_source : 1 = false;
   bool posted_any_tag : 1 = false;
+  /// NCCL has no tags, modes, derived types or wildcards.
+  DataPath path : 2 = DataPath::host;
 };
 
 struct Send : PointToPoint {};
@@ -155,6 +157,8 @@ struct Access {
   CommId window = CommId::none;
   std::uint16_t stride = 1;
   Kind kind = Kind::put;
+  /// Both the origin's buffer and the window are.
+  bool is_on_gpu = false;
 };
 
 /// The calls that open, complete and close RMA epochs.
@@ -214,6 +218,9 @@ struct Operation {
   /// In the workload's file.
   std::uint32_t line = 0;
 };
+
+/// That of its data, or the host's if it moves none.
+DataPath path_of(const Operation& operation);
 
 /// Source, tag and bytes describe a received message; for other requests they are as here.
 struct Status {

@@ -21,7 +21,7 @@ struct PatternSource {
 using PatternParameters = std::map<std::string, std::string, std::less<>>;
 
 /// Throws InputError for a syntax error, or for a parameter that the script does not have.
-Workload load_pattern(const PatternSource& source, const PatternParameters& parameters = {});
+Workload load_pattern(const PatternSource& source, const PatternParameters& given = {});
 
 /// A call of `param` in a script's text.
 struct DeclaredParameter {
@@ -32,7 +32,7 @@ struct DeclaredParameter {
   std::string help;
 };
 
-/// In order of first appearance.
+/// In order of first appearance, and then `buffer` and `library`, which every script takes.
 std::vector<DeclaredParameter> declared_parameters(const PatternSource& source);
 
 struct BuiltinPattern {

@@ -26,6 +26,8 @@ struct CollectiveConfig {
   std::optional<std::string> selection_text;
   /// A library's variables that choose algorithms, each as "NAME=VALUE".
   std::vector<std::string> variables;
+  /// In place of `selection` for calls that run on GPUs' buffers, if set.
+  std::optional<std::string> gpu_selection;
   std::vector<OwnAlgorithm> own;
   SwitchReductionConfig switches;
 

@@ -8,9 +8,9 @@ void declare_nic(ParameterTable& table, NicConfig& nic, NicFamily& family, std::
   table.add("per_node", per_node, "NICs in a node.").at_least(1);
   table.add("numa", nic.numa,
             "The NUMA domain of each, from 0. Unless set, they are spread evenly.");
-  table.add("policy", nic.policy, {"round_robin", "block", "nearest"},
+  table.add("policy", nic.policy, {"round_robin", "block", "nearest", "gpu"},
             "Which NIC a rank uses: a node's ranks take them in turn, or in even blocks, or each "
-            "takes the nearest.");
+            "takes the nearest to its core, or to its GPU.");
   table.add("in_use", nic.in_use, "The NICs among which `policy` chooses, from 0. All unless set.");
   table.add("assignment", nic.assignment,
             "The NIC of each of a node's ranks in turn, in place of `policy`.");

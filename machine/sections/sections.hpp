@@ -20,6 +20,9 @@ void declare_mpi(ParameterTable& table, MpiConfig& mpi, MpiStack& library);
 void declare_shared_memory(ParameterTable& table, SharedMemoryConfig& memory);
 void declare_collectives(ParameterTable& table, CollectiveConfig& collectives);
 void declare_switch_reduction(ParameterTable& table, SwitchReductionConfig& switches);
+void declare_gpu(ParameterTable& table, GpuConfig& gpu);
+void declare_gpu_mpi(ParameterTable& table, GpuMpiConfig& mpi, CollectiveConfig& collectives);
+void declare_nccl(ParameterTable& table, NcclConfig& nccl);
 void declare_noise(ParameterTable& table, NoiseConfig& noise);
 void declare_failures(ParameterTable& table, FailureConfig& failures);
 

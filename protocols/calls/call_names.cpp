@@ -70,6 +70,8 @@ std::string describe_collective(const CollectiveCall& call, Form form) {
     arguments.push_back(in_bytes(call.size));
   }
   if (has_root(call.kind)) arguments.push_back(fmt::format("root {}", call.root));
+  if (call.path != DataPath::host)
+    arguments.emplace_back(call.path == DataPath::gpu ? "gpu" : "nccl");
   if (!call.algorithm.empty()) arguments.push_back(call.algorithm);
   if (call.radix != 0) arguments.push_back(fmt::format("k = {}", call.radix));
   if (call.segment != Bytes()) arguments.push_back("segments of " + in_bytes(call.segment));

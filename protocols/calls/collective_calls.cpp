@@ -9,10 +9,10 @@
 namespace tryst {
 
 ScheduleRunner::Plan CollectiveCalls::plan(const Thread& thread, const CollectiveCall& call,
-                                           Context context, Form form) try {
+                                           Context context, Form form, DataPath path) try {
   const Communicator& comm = factory_.communicators()[context.comm];
   const Rank rank = comm.from_world(thread.rank);
-  ScheduleRunner::Plan planned{.schedule = planner_.plan(call, comm, rank, form),
+  ScheduleRunner::Plan planned{.schedule = planner_.plan(call, comm, rank, form, path),
                                .context = context,
                                .is_strided = call.stride > 1};
   if (schedules_.needs_working_sets()) {
@@ -24,15 +24,42 @@ ScheduleRunner::Plan CollectiveCalls::plan(const Thread& thread, const Collectiv
   throw InputError({file_, thread.line}, error.what());
 }
 
+ScheduleRunner::Plan CollectiveCalls::plan_on_gpu(Thread& thread, const CollectiveCall& call,
+                                                  Context context, Form form) {
+  gpu_.links().require_gpus(thread);
+  const Rank rank = member(thread, context.comm);
+  BufferSizes buffers = user_buffer_sizes(call, factory_.communicators()[context.comm], rank);
+  const bool is_staged = gpu_.stages(call, buffers.input);
+  ScheduleRunner::Plan planned =
+      plan(thread, call, context, form, is_staged ? DataPath::host : DataPath::gpu);
+  planned.is_on_gpu = !is_staged;
+  if (!is_staged) return planned;
+  if (call.kind == CollectiveKind::bcast && rank == call.root)
+    std::swap(buffers.input, buffers.output);
+  gpu_.stage_in(thread, buffers.input, buffers.output);
+  planned.staged_result = buffers.output;
+  return planned;
+}
+
 Request& CollectiveCalls::start(Thread& thread, const op::Collective& call, Context context) {
-  ScheduleRunner::Plan planned = plan(thread, *call.call, context, call.form);
+  if (call.call->path == DataPath::nccl) return streams_.launch(thread, *call.call, context);
+  ScheduleRunner::Plan planned = call.call->path == DataPath::gpu
+                                     ? plan_on_gpu(thread, *call.call, context, call.form)
+                                     : plan(thread, *call.call, context, call.form);
   planned.call = call.call;
   return schedules_.start(thread, std::move(planned));
 }
 
 bool CollectiveCalls::run(Thread& thread, const op::Collective& call) {
   return waits_.wait_in_part(thread, 1, [&] {
-    schedules_.start_blocking(thread, plan(thread, *call.call, join(thread, call)));
+    const Context context = join(thread, call);
+    if (call.call->path == DataPath::host) [[likely]] {
+      schedules_.start_blocking(thread, plan(thread, *call.call, context));
+    } else if (call.call->path == DataPath::gpu) {
+      schedules_.start_blocking(thread, plan_on_gpu(thread, *call.call, context, call.form));
+    } else {
+      Waits::watch_and_release(thread, &streams_.launch(thread, *call.call, context));
+    }
   });
 }
 

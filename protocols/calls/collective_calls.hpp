@@ -16,14 +16,16 @@ class CollectiveCalls {
  public:
   CollectiveCalls(const std::string& file, CommunicatorFactory& factory, Planner& planner,
                   CollectiveLog& log, ProgressThreads& progress_threads, ScheduleRunner& schedules,
-                  Waits& waits)
+                  Waits& waits, GpuMemory& gpu, Streams& streams)
       : file_(file),
         factory_(factory),
         planner_(planner),
         log_(log),
         progress_threads_(progress_threads),
         schedules_(schedules),
-        waits_(waits) {}
+        waits_(waits),
+        gpu_(gpu),
+        streams_(streams) {}
 
   /// A persistent collective joins once, and starts many times.
   Context join(const Thread& thread, const op::Collective& call) { return log_.join(thread, call); }
@@ -40,7 +42,10 @@ class CollectiveCalls {
 
  private:
   ScheduleRunner::Plan plan(const Thread& thread, const CollectiveCall& call, Context context,
-                            Form form = Form::blocking);
+                            Form form = Form::blocking, DataPath path = DataPath::host);
+  /// Also copies to the host what the collective needs there.
+  [[gnu::noinline]] ScheduleRunner::Plan plan_on_gpu(Thread& thread, const CollectiveCall& call,
+                                                     Context context, Form form);
   Rank member(const Thread& thread, CommId comm) const {
     return factory_.communicators()[comm].from_world(thread.rank);
   }
@@ -52,6 +57,8 @@ class CollectiveCalls {
   ProgressThreads& progress_threads_;
   ScheduleRunner& schedules_;
   Waits& waits_;
+  GpuMemory& gpu_;
+  Streams& streams_;
   std::shared_ptr<const CollectiveCall> barrier_ = std::make_shared<CollectiveCall>();
   std::shared_ptr<const CollectiveCall> agree_on_context_ =
       std::make_shared<CollectiveCall>(exchange_of({}));

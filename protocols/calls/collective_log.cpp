@@ -14,7 +14,7 @@ bool has_own_sizes(CollectiveKind kind) {
 bool agree(const CollectiveCall& a, const CollectiveCall& b) {
   if (&a == &b) return true;
   if (has_own_sizes(a.kind)) {
-    return a.kind == b.kind && a.root == b.root && a.algorithm == b.algorithm;
+    return a.kind == b.kind && a.root == b.root && a.algorithm == b.algorithm && a.path == b.path;
   }
   if (a.stride == b.stride) return a == b;
   CollectiveCall like_a = b;

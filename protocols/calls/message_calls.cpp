@@ -2,25 +2,53 @@
 
 namespace tryst {
 
-[[gnu::flatten]] Request* MessageCalls::start(Thread& thread, const op::Send& call) {
-  if (call.peer == no_peer) return nullptr;
-  const bool is_buffered = call.mode == SendMode::buffered;
-  if (is_buffered) memory_.copy(thread, call.bytes, copy_bandwidth_);
-  Request* request = protocols_.start_send(
-      thread, {envelope_for(communicators_[call.comm], 0, call.peer, call.tag), call.bytes,
-               call.buffer, call.stride > 1, call.mode});
-  if (request == nullptr || !is_buffered) return request;
+namespace {
+
+/// A buffered send has its copy, and so is complete.
+Request* unless_buffered(Request* request, const op::Send& call) {
+  if (request == nullptr || call.mode != SendMode::buffered) return request;
   request->is_detached = true;
   return nullptr;
 }
 
+}  // namespace
+
+SendArguments MessageCalls::arguments_of(const op::Send& call) const {
+  return {envelope_for(communicators_[call.comm], 0, call.peer, call.tag), call.bytes, call.buffer,
+          call.stride > 1, call.mode};
+}
+
+[[gnu::flatten]] Request* MessageCalls::start(Thread& thread, const op::Send& call) {
+  if (call.peer == no_peer) return nullptr;
+  if (call.path != DataPath::host) [[unlikely]] {
+    return start_on_gpu(thread, call);
+  }
+  if (call.mode == SendMode::buffered) memory_.copy(thread, call.bytes, copy_bandwidth_);
+  return unless_buffered(protocols_.start_send(thread, arguments_of(call)), call);
+}
+
+Request* MessageCalls::start_on_gpu(Thread& thread, const op::Send& call) {
+  if (call.path == DataPath::nccl) return &streams_.launch(thread, call, Step::Kind::send);
+  GpuMemory& gpu = protocols_.gpu();
+  gpu.links().require_gpus(thread);
+  if (call.mode != SendMode::buffered) return protocols_.start_gpu_send(thread, arguments_of(call));
+  // The attached buffer is on the host.
+  gpu.stage(thread, call.bytes, GpuMemory::Direction::to_host);
+  return unless_buffered(protocols_.start_send(thread, arguments_of(call)), call);
+}
+
 [[gnu::flatten]] Request* MessageCalls::start(Thread& thread, const op::Recv& call) {
   if (call.peer == no_peer) return nullptr;
+  if (call.path != DataPath::host) [[unlikely]] {
+    if (call.path == DataPath::nccl) return &streams_.launch(thread, call, Step::Kind::recv);
+    protocols_.gpu().links().require_gpus(thread);
+  }
   Request& receive = requests_.create(thread, Request::Kind::receive);
   receive.envelope = envelope_for(communicators_[call.comm], 0, call.peer, call.tag);
   receive.bytes = call.bytes;
   receive.operand = call.buffer;
   receive.is_strided = call.stride > 1;
+  receive.is_on_gpu = call.path == DataPath::gpu;
   receive.hides_any_source = call.posted_any_source;
   receive.hides_any_tag = call.posted_any_tag;
   matcher_.post(thread, receive);
@@ -67,7 +95,8 @@ bool MessageCalls::probe(Thread& thread, Batch& batch, const op::Probe& call) {
 void MessageCalls::cancel(Thread& thread, RequestId id) {
   if (id == no_id) return;
   Request& request = requests_[id];
-  if (request.kind == Request::Kind::receive && !request.is_done && matcher_.cancel(request)) {
+  const bool is_open = request.kind == Request::Kind::receive && !request.is_done;
+  if (is_open && !request.is_nccl && matcher_.cancel(request)) {
     request.is_cancelled = true;
     requests_.complete(thread, request);
   }

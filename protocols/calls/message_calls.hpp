@@ -9,14 +9,16 @@ namespace tryst {
 class MessageCalls {
  public:
   MessageCalls(const Communicators& communicators, Rate copy_bandwidth, HostMemory& memory,
-               Requests& requests, ProtocolEngine& protocols, Matcher& matcher, Waits& waits)
+               Requests& requests, ProtocolEngine& protocols, Matcher& matcher, Waits& waits,
+               Streams& streams)
       : communicators_(communicators),
         copy_bandwidth_(copy_bandwidth),
         memory_(memory),
         requests_(requests),
         protocols_(protocols),
         matcher_(matcher),
-        waits_(waits) {}
+        waits_(waits),
+        streams_(streams) {}
 
   /// Each returns the request, or null if it is complete and has nothing to tell.
   Request* start(Thread& thread, const op::Send& call);
@@ -35,6 +37,8 @@ class MessageCalls {
   }
 
  private:
+  [[gnu::noinline]] Request* start_on_gpu(Thread& thread, const op::Send& call);
+  SendArguments arguments_of(const op::Send& call) const;
   [[gnu::noinline]] void add_status(Batch& batch, const Request* request) const;
   Status status_of(const Envelope& envelope, Bytes bytes) const;
 
@@ -45,6 +49,7 @@ class MessageCalls {
   ProtocolEngine& protocols_;
   Matcher& matcher_;
   Waits& waits_;
+  Streams& streams_;
 };
 
 }  // namespace tryst

@@ -58,6 +58,8 @@ bool RmaCalls::access(Thread& thread, const op::Access& call) {
       describe(thread, call.window, call.target, protocol_for(call.kind), Request::Kind::access);
   access.bytes = call.bytes;
   access.is_strided = call.stride > 1;
+  access.is_on_gpu = call.is_on_gpu;
+  if (call.is_on_gpu) protocols_.gpu().links().require_gpus(thread);
   protocols_.start(thread, access);
   epoch.accesses[call.target].push_back(access.id);
   return true;

@@ -26,6 +26,9 @@ std::string describe_receive(const Request& receive) {
 }
 
 std::string describe_send(const Request& send) {
+  if (send.kind == Request::Kind::kernel) {
+    return fmt::format("its NCCL kernel (line {}) waits for rank {}'s", send.line, send.peer());
+  }
   if (send.kind != Request::Kind::send) {
     return fmt::format("its {} on rank {} (line {}) waits: {}", send.protocol().name, send.peer(),
                        send.line, send.protocol().unmatched_state);
@@ -153,6 +156,13 @@ std::string DeadlockReport::describe(Rank rank) const {
 
 std::string DeadlockReport::why_not_eager(Rank rank, const Request& send) const {
   if (send.kind != Request::Kind::send || send.protocol().buffers_unexpected) return {};
+  if (send.is_nccl)
+    return "NCCL's buffer for that rank is full, and its stream runs calls in order";
+  if (send.protocol().name.starts_with("gpu_")) {
+    return fmt::format(
+        "it goes by {} because it is too long to be eager ({})", send.protocol().name,
+        directory_.share_node(rank, send.peer()) ? "gpu_mpi.ipc_threshold" : "gpu_mpi.eager_limit");
+  }
   if (send.lacked_eager_buffer) {
     return fmt::format(
         "it goes by {} because rank {}'s eager buffer is full (mpi.eager_buffer = {})",

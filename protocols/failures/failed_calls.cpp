@@ -89,10 +89,11 @@ void FailedCalls::give_up_requests(Thread& thread, Batch& batch, const Operation
   const auto* wait = std::get_if<op::Wait>(&operation.call);
   const auto* poll = std::get_if<op::PollUntil>(&operation.call);
   if (!wait && !poll) {
-    const bool is_message = std::holds_alternative<op::Send>(operation.call) ||
-                            std::holds_alternative<op::Recv>(operation.call);
-    if (thread.pending > 0 && is_message) give_up(requests_[thread.awaited]);
-    if (thread.pending > 0 && !is_message) give_up_run(thread.process, thread.awaited);
+    const bool has_request = std::holds_alternative<op::Send>(operation.call) ||
+                             std::holds_alternative<op::Recv>(operation.call) ||
+                             path_of(operation) == DataPath::nccl;
+    if (thread.pending > 0 && has_request) give_up(requests_[thread.awaited]);
+    if (thread.pending > 0 && !has_request) give_up_run(thread.process, thread.awaited);
     batch.requests.clear();
     return;
   }
@@ -116,7 +117,7 @@ void FailedCalls::give_up(Request& request) {
   request.waiter = Request::no_waiter;
   request.is_detached = true;
   if (request.is_done || request.kind == Request::Kind::stillborn ||
-      (request.kind == Request::Kind::receive && matcher_.cancel(request))) {
+      (request.kind == Request::Kind::receive && !request.is_nccl && matcher_.cancel(request))) {
     requests_.release(request);
   } else if (request.kind == Request::Kind::schedule) {
     give_up_run(request.process, request.operand);

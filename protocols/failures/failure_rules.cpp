@@ -69,6 +69,7 @@ Failure FailureRules::of_request(RequestId id) const {
     case Request::Kind::receive:
       return with_peer(rank, request.envelope.context.comm, request.peer());
     case Request::Kind::schedule:
+    case Request::Kind::kernel:
       return with_all(rank, request.envelope.context.comm);
     case Request::Kind::stillborn:
       return request.peer() == no_peer ? Failure{Failure::Kind::revoked}

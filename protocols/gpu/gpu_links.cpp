@@ -20,16 +20,17 @@ GpuLinks::Booking in_series(GpuLinks::Booking a, GpuLinks::Booking b) {
 
 }  // namespace
 
-GpuLinks::GpuLinks(const GpuConfig& config, const Directory& directory)
-    : config_(config),
+GpuLinks::GpuLinks(const std::string& file, const GpuConfig& config, const Directory& directory)
+    : file_(file),
+      config_(config),
       directory_(directory),
       nodes_(config.node.count > 0 ? directory.node_extent() : 0) {}
 
-void GpuLinks::require_gpus() const {
+void GpuLinks::require_gpus(const Processor& processor) const {
   if (config_.node.count > 0) return;
-  throw InputError(
-      "the call's buffer is on a GPU, but the machine has none: set gpu.per_node and "
-      "gpu.link_bandwidth, take a machine such as lumi-g, or give -p buffer=host");
+  throw InputError({file_, processor.line},
+                   "the call's buffer is on a GPU, but the machine has none: set gpu.per_node and "
+                   "gpu.link_bandwidth, take a machine such as lumi-g, or give -p buffer=host");
 }
 
 GpuLinks::NodeLinks& GpuLinks::links_of(Rank rank) {
@@ -52,7 +53,8 @@ const std::vector<GpuId>& GpuLinks::route(GpuId from, GpuId to) {
     for (std::size_t next = 0; next < reached.size(); ++next) {
       const GpuId here = reached[next];
       for (GpuId there = 0; there < node.count; ++there) {
-        if (there == from || !routes[there].empty() || node.links_between(here, there) == 0) continue;
+        if (there == from || !routes[there].empty() || node.links_between(here, there) == 0)
+          continue;
         routes[there] = routes[here];
         routes[there].push_back(there);
         reached.push_back(there);

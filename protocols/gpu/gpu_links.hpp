@@ -1,9 +1,11 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "protocols/gpu_config.hpp"
 #include "protocols/state/directory.hpp"
+#include "protocols/state/processor.hpp"
 #include "sim/resource.hpp"
 
 namespace tryst {
@@ -18,10 +20,10 @@ class GpuLinks {
     Time end;
   };
 
-  GpuLinks(const GpuConfig& config, const Directory& directory);
+  GpuLinks(const std::string& file, const GpuConfig& config, const Directory& directory);
 
-  /// Throws an InputError with no location.
-  void require_gpus() const;
+  /// Throws an InputError at the processor's line if the machine has none.
+  [[gnu::noinline]] void require_gpus(const Processor& processor) const;
   GpuId gpu_of(Rank rank) const { return config_.node.gpu_of(directory_.locality(rank)); }
 
   /// These book a transfer that is ready at `ready`. The two ranks share a node.
@@ -48,6 +50,7 @@ class GpuLinks {
   /// The GPUs after `from` on a shortest way to `to`; none if there is no way.
   const std::vector<GpuId>& route(GpuId from, GpuId to);
 
+  const std::string& file_;
   const GpuConfig& config_;
   const Directory& directory_;
   PagedArray<NodeLinks, 16> nodes_;

@@ -5,6 +5,7 @@
 #include "protocols/host/node_tree.hpp"
 #include "protocols/state/message.hpp"
 #include "sim/kernel/scheduler.hpp"
+#include "workload/collective_call.hpp"
 
 namespace tryst {
 
@@ -24,6 +25,16 @@ class GpuMemory {
         scheduler_(scheduler) {}
 
   GpuLinks& links() const { return links_; }
+
+  /// Whether the collective's buffers are copied to the host, and it runs there.
+  bool stages(const CollectiveCall& call, Bytes input) const {
+    return !mpi_.is_aware || (is_reduction(call.kind) && input < mpi_.kernel_threshold);
+  }
+  /// Before such a collective. A library also fetches the buffer for the result, as Open MPI does.
+  void stage_in(Processor& processor, Bytes input, Bytes output) {
+    stage(processor, input, Direction::to_host);
+    if (mpi_.is_aware) stage(processor, output, Direction::to_host);
+  }
 
   /// The CPU copies a small payload itself, through a mapping of the GPU's memory.
   void read(Processor& processor, const Packet& packet) const;

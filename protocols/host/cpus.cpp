@@ -19,7 +19,7 @@ Time Cpus::work_until(const Processor& processor, Time moment) const {
 
 [[gnu::flatten]] void Cpus::spend_with_detours(Processor& processor, Time duration,
                                                Reason reason) const {
-  const bool needs_core = !processor.is_nic() && !is_waiting(reason);
+  const bool needs_core = processor.is_core() && !is_waiting(reason);
   const Time end = needs_core ? end_of_work(processor, duration) : processor.clock + duration;
   advance(processor, duration, reason);
   if (end > processor.clock) advance(processor, end - processor.clock, Reason::noise);

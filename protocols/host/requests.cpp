@@ -15,7 +15,8 @@ void explain_wait(Thread& thread, Request::Kind kind, const Delays& delays, Time
     return;
   }
   if (delays.both_called > thread.idle_since) {
-    const bool awaits_data = kind == Request::Kind::receive || kind == Request::Kind::aggregation;
+    const bool awaits_data = kind == Request::Kind::receive || kind == Request::Kind::aggregation ||
+                             kind == Request::Kind::kernel;
     thread.blame(awaits_data ? Reason::late_sender : Reason::late_receiver,
                  delays.both_called - thread.idle_since);
   }

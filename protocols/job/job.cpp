@@ -200,6 +200,7 @@ std::vector<AlgorithmChoice> Job::algorithms() const {
   std::vector<AlgorithmChoice> all;
   for (const auto& shard : parts_->shards()) {
     std::ranges::move(shard->planner.choices(), std::back_inserter(all));
+    std::ranges::move(shard->streams.planner().choices(), std::back_inserter(all));
   }
   return merged(std::move(all));
 }

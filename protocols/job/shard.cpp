@@ -103,6 +103,17 @@ void Shard::handle_rare(Event& event) {
     case node_event::credit:
       eager_buffers.accept(event.payload<Credit>());
       break;
+    case node_event::gpu_slice:
+      transport.count_arrival();
+      streams.lanes().arrive(event.payload<Slice>());
+      break;
+    case node_event::gpu_own_credit:
+    case node_event::gpu_credit:
+      streams.lanes().accept(event.payload<SlotCredit>());
+      break;
+    case node_event::gpu_lane:
+      streams.lanes().resume(event.payload<std::uint32_t>());
+      break;
     case node_event::alert:
       wake_ups.alert(event.payload<ProcessIndex>());
       break;

@@ -58,6 +58,8 @@ class Shard final : public EventHandler {
   Cpus cpus{config_.mpi, job_.noise, job_.directory, observers_};
   HostMemory memory{
       config_, job_.tree, cpus, scheduler_, tally, nodes.size(), job_.directory.node_extent()};
+  GpuLinks gpu_links{file_, config_.gpu, job_.directory};
+  GpuMemory gpu_memory{config_, job_.directory, job_.tree, gpu_links, cpus, scheduler_};
   LibraryLock lock{config_.mpi, cpus};
   ProgressThreads progress_threads{config_.mpi, nodes, scheduler_};
   WakeUps wake_ups{nodes, scheduler_, cpus, progress_threads, config_.mpi.wakeup_jitter, job_.seed};
@@ -68,7 +70,7 @@ class Shard final : public EventHandler {
   Transport transport{config_, scheduler_, cpus, nics, tally, observers_};
   EagerBuffers eager_buffers{config_.mpi.eager_buffer, job_.directory, nics, scheduler_,
                              nodes.size()};
-  ProtocolEngine protocols{{config_, cpus, memory, requests, transport, nics, tally},
+  ProtocolEngine protocols{{config_, cpus, memory, gpu_memory, requests, transport, nics, tally},
                            eager_buffers,
                            job_.directory,
                            observers_};
@@ -78,9 +80,12 @@ class Shard final : public EventHandler {
                                 tally, observers_}};
   ScheduleRunner schedules{communicators_, nodes,    cpus,           memory,    requests,
                            protocols,      *matcher, switch_uplinks, observers_};
+  Streams streams{{file_, config_, job_.directory, communicators_, nodes, scheduler_, cpus,
+                   gpu_links, nics, transport, tally, observers_},
+                  requests};
 
-  ProgressEngine progress{nodes,     cpus,     wake_ups,  transport, nics,
-                          protocols, *matcher, schedules, observers_};
+  ProgressEngine progress{nodes,     cpus,     wake_ups,  transport,       nics,
+                          protocols, *matcher, schedules, streams.lanes(), observers_};
   SpinDetector spins{nodes, job_.program, job_.patience};
   Waits waits{config_.mpi.poll_cost, nodes, cpus, wake_ups, progress, spins, observers_};
 
@@ -90,10 +95,11 @@ class Shard final : public EventHandler {
   ComputeCalls computing{cpus,  progress_threads, requests,    protocols,
                          waits, observers_,       nodes.size()};
   MessageCalls messages{
-      communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits};
+      communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits,
+      streams};
   CompletionCalls completions{config_.mpi, nodes, cpus, waits, slots, messages};
-  CollectiveCalls collectives{file_,     job_.factory, planner, collective_log, progress_threads,
-                              schedules, waits};
+  CollectiveCalls collectives{file_,     job_.factory, planner,    collective_log, progress_threads,
+                              schedules, waits,        gpu_memory, streams};
   RmaCalls rma{file_, job_.factory, requests, protocols, waits, collectives};
   Calls calls{{computing, messages, completions, collectives, rma}, requests, slots};
   Interpreter interpreter{file_,        config_.nic.matching == NicMatching::software,

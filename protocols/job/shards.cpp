@@ -27,6 +27,10 @@ Shards::Shards(const JobSetting& job, Simulation& simulation)
     const bool stripes = job.config.nic.stripe_threshold != Bytes::max();
     for (std::int32_t rail = 0; rail < (stripes ? job.affinity.nics_beside(rank) : 1); ++rail)
       job.network.attach(job.affinity.port(rank, rail));
+    if (const GpuNode& gpus = job.config.gpu.node; gpus.count > 0) {
+      const Locality& at = directory_.locality(rank);
+      job.network.attach({at.node, gpus.nic_of(gpus.gpu_of(at))});
+    }
     Shard& shard = of(rank);
     Thread& main = shard.nodes.processes[directory_.index_of(rank)].main;
     main.is_only_sender = are_only_senders;

@@ -28,6 +28,7 @@ Fallback ExpectedOffload::obstacle(Processor& processor, const Request& receive)
 
   if (receive.bytes < nic.offload_threshold) return Fallback::below_threshold;
   if (receive.is_strided) return Fallback::derived_type;
+  if (receive.is_on_gpu && !config().gpu_mpi.lets_nic_in()) return Fallback::gpu_buffer;
   if (receive.as_posted().source == any_source) return Fallback::wildcard_source;
   if (!nic.starts_active && !interface.has_seen_message) return Fallback::interface_inactive;
   if (process.unexpected.find(nodes().arrivals, wanted) || interface.unread.find(unread_, wanted)) {

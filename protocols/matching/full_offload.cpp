@@ -70,11 +70,13 @@ void FullOffload::read(Processor& processor, Arrival& message) {
 void FullOffload::go_on_from_match(Processor& processor, Request& receive, Arrival& message) {
   const Receiver& receiver = receiver_of(receive.process);
   // The NIC matches a derived type like any other, but cannot scatter the data.
-  const bool needs_host = processor.is_nic() && receive.is_strided;
+  const bool is_out_of_reach = receive.is_on_gpu && !config().gpu_mpi.lets_nic_in();
+  const bool needs_host = processor.is_nic() && (receive.is_strided || is_out_of_reach);
   message.is_offloaded = processor.is_nic() && !needs_host;
   if (!message.is_offloaded) {
     const bool is_in_hardware = receiver.in_software == Fallback::none;
-    receive.fallback = is_in_hardware ? Fallback::derived_type : receiver.in_software;
+    const Fallback obstacle = is_out_of_reach ? Fallback::gpu_buffer : Fallback::derived_type;
+    receive.fallback = is_in_hardware ? obstacle : receiver.in_software;
   }
   bind(processor, receive, message);
   receiver.nic->resources.remove_unexpected(message);

@@ -27,9 +27,9 @@ struct GpuLane {
   const Stage* pass = nullptr;
 };
 
-/// Runs the lanes of NCCL's kernels. They need no CPU of the application: a lane takes a pass as soon
-/// as its slices have come and its peers have room. Between nodes, a proxy thread with a core of its
-/// own posts what the lanes have written.
+/// Runs the lanes of NCCL's kernels. They need no CPU of the application: a lane takes a pass as
+/// soon as its slices have come and its peers have room. Between nodes, a proxy thread with a core
+/// of its own posts what the lanes have written.
 class LaneRunner {
  public:
   struct Means {
@@ -54,7 +54,7 @@ class LaneRunner {
 
   /// The events: a lane's clock has come, a slice has, or a credit.
   void resume(std::uint32_t lane) { advance(lane); }
-  void arrive(const Slice& slice);
+  [[gnu::noinline]] void arrive(const Slice& slice);
   void accept(const SlotCredit& credit);
 
   static const Protocol& descriptor_of(nccl::Protocol protocol);

@@ -23,8 +23,8 @@ Streams::Streams(const LaneRunner::Means& means, Requests& requests)
 
 Request& Streams::launch(Thread& thread, const CollectiveCall& call, Context context) {
   const Communicator& comm = means_.communicators[context.comm];
+  means_.links.require_gpus(thread);
   nccl::Kernel kernel = located({means_.file, thread.line}, [&] {
-    means_.links.require_gpus();
     return planner_.plan(call, comm, comm.from_world(thread.rank));
   });
   return enqueue(thread, Request::Kind::kernel, {std::move(kernel), context});
@@ -32,8 +32,8 @@ Request& Streams::launch(Thread& thread, const CollectiveCall& call, Context con
 
 Request& Streams::launch(Thread& thread, const op::PointToPoint& call, Step::Kind direction) {
   const Communicator& comm = means_.communicators[call.comm];
+  means_.links.require_gpus(thread);
   nccl::Kernel kernel = located({means_.file, thread.line}, [&] {
-    means_.links.require_gpus();
     return planner_.plan(direction, call.peer, call.bytes, comm, comm.from_world(thread.rank));
   });
   Request& request = enqueue(
@@ -55,7 +55,8 @@ Request& Streams::enqueue(Thread& thread, Request::Kind kind, Launch launch) {
   Request& request = requests_.create(thread, kind);
   request.envelope.context = launch.context;
   request.protocol_id =
-      LaneRunner::descriptor_of(launch.kernel.carriage.protocol.value_or(nccl::Protocol::simple)).id;
+      LaneRunner::descriptor_of(launch.kernel.carriage.protocol.value_or(nccl::Protocol::simple))
+          .id;
   request.is_nccl = true;
   launch.request = request.id;
   launch.launched = launch.delays.both_called = thread.clock;
@@ -81,7 +82,8 @@ void Streams::admit(Stream& stream) {
     if (stream.running > 0 && (!turn || stream.turns.empty())) return;
     ++stream.running;
     if (turn) stream.turns[*turn].push_back(id);
-    if (!turn || stream.turns[*turn].size() == 1) start(stream, id, means_.config.nccl.kernel_overhead);
+    if (!turn || stream.turns[*turn].size() == 1)
+      start(stream, id, means_.config.nccl.kernel_overhead);
   }
 }
 
@@ -92,8 +94,9 @@ void Streams::start(Stream& stream, std::uint32_t id, Time overhead) {
   // The calls of a group run at once, and the observers must tell their lanes apart.
   std::size_t number = launch.turn ? stream.turns.size() * nccl::most_channels : 0;
   for (Schedule& schedule : launch.kernel.lanes) {
-    GpuLane lane{stream.gpu,     std::move(schedule), launch.kernel.carriage, launch.context,
-                 launch.request, id,                  launch.delays};
+    GpuLane lane{stream.gpu,     std::move(schedule), launch.kernel.carriage,
+                 launch.context, launch.request,      id,
+                 launch.delays};
     lane.gpu.clock = std::max(launch.launched, means_.scheduler.now());
     lane.gpu.line = requests_[launch.request].line;
     lane.gpu.thread = static_cast<std::uint16_t>(number++ % most_numbers + 1);

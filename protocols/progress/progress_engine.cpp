@@ -23,6 +23,8 @@ void ProgressEngine::arrive(ProcessIndex process, Message& message) {
 }
 
 void ProgressEngine::read_on_nic(Message& message) {
+  if (message.type().reader == PacketType::Reader::gpu)
+    return lanes_.arrive({message, message.arrival});
   Processor nic = nics_.taking(message, message.reader());
   protocols_.take_step(nic, message, message.type().on_read);
 }

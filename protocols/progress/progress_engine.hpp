@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocols/matching/matcher.hpp"
+#include "protocols/nccl/streams.hpp"
 #include "protocols/schedules/schedule_runner.hpp"
 #include "protocols/transport/nics.hpp"
 
@@ -19,7 +20,7 @@ class ProgressEngine {
  public:
   ProgressEngine(Nodes& nodes, const Cpus& cpus, WakeUps& wake_ups, const Transport& transport,
                  const Nics& nics, ProtocolEngine& protocols, Matcher& matcher,
-                 ScheduleRunner& schedules, Observers& observers)
+                 ScheduleRunner& schedules, LaneRunner& lanes, Observers& observers)
       : nodes_(nodes),
         cpus_(cpus),
         wake_ups_(wake_ups),
@@ -28,6 +29,7 @@ class ProgressEngine {
         protocols_(protocols),
         matcher_(matcher),
         schedules_(schedules),
+        lanes_(lanes),
         observers_(observers) {}
 
   void set_failure_reader(FailureReader& reader) { failure_reader_ = &reader; }
@@ -62,6 +64,7 @@ class ProgressEngine {
   ProtocolEngine& protocols_;
   Matcher& matcher_;
   ScheduleRunner& schedules_;
+  LaneRunner& lanes_;
   Observers& observers_;
   FailureReader* failure_reader_ = nullptr;
 };

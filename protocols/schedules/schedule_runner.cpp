@@ -48,6 +48,8 @@ ScheduleRun& ScheduleRunner::create(const Processor& processor, Plan plan) {
   run.is_strided = plan.is_strided;
   if (memory_.has_caches()) memory_.set_working_set(processor, plan.working_set);
   if (plan.call) extras_of(run).call = std::move(plan.call);
+  if (plan.is_on_gpu) extras_of(run).is_on_gpu = true;
+  if (plan.staged_result > 0_B) extras_of(run).staged_result = plan.staged_result;
   for (int cpu = 1; cpu <= plan.own_cpus; ++cpu) {
     extras_of(run).cpus.push_back({.rank = processor.rank,
                                    .process = processor.process,
@@ -131,7 +133,9 @@ bool ScheduleRunner::start_in_turn(Processor& processor, ScheduleRun& run) {
   while (run.has_free_step()) {
     const std::uint32_t index = run.start_next();
     const Step& step = run.stage->steps[index];
-    await_step(run, index, perform(processor, run, step));
+    await_step(run, index,
+               run.extras->is_on_gpu ? perform_on_gpu(processor, run, step)
+                                     : perform(processor, run, step));
     if (step.kind == Step::Kind::compute) return false;
   }
   return true;
@@ -157,7 +161,10 @@ void ScheduleRunner::start_on_own_cpus(const Processor& processor, ScheduleRun& 
 
 void ScheduleRunner::end(Processor& processor, ScheduleRun& run) {
   run.schedule = {};
-  run.extras.reset();
+  if (run.extras) {
+    protocols_.gpu().stage(processor, run.extras->staged_result, GpuMemory::Direction::from_host);
+    run.extras.reset();
+  }
   nodes_.runs.release(run);
   if (memory_.has_caches()) memory_.set_working_set(processor, {});
   if (run.request == no_id) {
@@ -168,9 +175,6 @@ void ScheduleRunner::end(Processor& processor, ScheduleRun& run) {
 }
 
 Request* ScheduleRunner::perform(Processor& cpu, const ScheduleRun& run, const Step& step) {
-  const auto envelope = [&] {
-    return envelope_for(communicators_[run.context.comm], run.context.call, step.peer, step.tag);
-  };
   cpu.line = step.line != 0 ? step.line : run.line;
   switch (step.kind) {
     case Step::Kind::copy:
@@ -183,7 +187,7 @@ Request* ScheduleRunner::perform(Processor& cpu, const ScheduleRun& run, const S
       cpus_.compute(cpu, step.duration);
       return nullptr;
     case Step::Kind::send:
-      return protocols_.start_send(cpu, {.envelope = envelope(),
+      return protocols_.start_send(cpu, {.envelope = envelope_of(run, step),
                                          .bytes = step.bytes,
                                          .is_strided = run.is_strided,
                                          .is_relayed = step.from.buffer != Buffer::input});
@@ -192,12 +196,38 @@ Request* ScheduleRunner::perform(Processor& cpu, const ScheduleRun& run, const S
     case Step::Kind::recv:
       break;
   }
-  Request& receive = requests_.create(cpu, Request::Kind::receive);
-  receive.envelope = envelope();
-  receive.bytes = step.bytes;
-  receive.is_strided = run.is_strided;
-  matcher_.post(cpu, receive);
-  return requests_.unless_done(receive);
+  return receive(cpu, run, step, false);
+}
+
+Request* ScheduleRunner::perform_on_gpu(Processor& cpu, const ScheduleRun& run, const Step& step) {
+  cpu.line = run.line;
+  switch (step.kind) {
+    case Step::Kind::copy:
+      protocols_.gpu().copy(cpu, step.bytes);
+      return nullptr;
+    case Step::Kind::reduce:
+      protocols_.gpu().reduce(cpu, step.bytes);
+      return nullptr;
+    case Step::Kind::send:
+      return protocols_.start_gpu_send(
+          cpu,
+          {.envelope = envelope_of(run, step), .bytes = step.bytes, .is_strided = run.is_strided});
+    case Step::Kind::recv:
+      return receive(cpu, run, step, true);
+    default:
+      return perform(cpu, run, step);
+  }
+}
+
+Request* ScheduleRunner::receive(Processor& cpu, const ScheduleRun& run, const Step& step,
+                                 bool is_on_gpu) {
+  Request& request = requests_.create(cpu, Request::Kind::receive);
+  request.envelope = envelope_of(run, step);
+  request.bytes = step.bytes;
+  request.is_strided = run.is_strided;
+  request.is_on_gpu = is_on_gpu;
+  matcher_.post(cpu, request);
+  return requests_.unless_done(request);
 }
 
 }  // namespace tryst

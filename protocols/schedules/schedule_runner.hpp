@@ -27,6 +27,9 @@ class ScheduleRunner {
     bool is_strided = false;
     /// The size of the call's buffers, if `needs_working_sets`.
     Bytes working_set;
+    /// As in ScheduleRun::Extras.
+    bool is_on_gpu = false;
+    Bytes staged_result;
   };
 
   ScheduleRunner(const Communicators& communicators, Nodes& nodes, const Cpus& cpus,
@@ -67,6 +70,13 @@ class ScheduleRunner {
   [[gnu::noinline]] void end(Processor& processor, ScheduleRun& run);
   /// Returns the request that the step waits for, if any.
   Request* perform(Processor& cpu, const ScheduleRun& run, const Step& step);
+
+  [[gnu::noinline]] Request* perform_on_gpu(Processor& cpu, const ScheduleRun& run,
+                                            const Step& step);
+  Envelope envelope_of(const ScheduleRun& run, const Step& step) const {
+    return envelope_for(communicators_[run.context.comm], run.context.call, step.peer, step.tag);
+  }
+  Request* receive(Processor& cpu, const ScheduleRun& run, const Step& step, bool is_on_gpu);
 
   const Communicators& communicators_;
   Nodes& nodes_;

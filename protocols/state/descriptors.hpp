@@ -17,7 +17,7 @@ using ProtocolStep = void (*)(Endpoint&);
 template <class Descriptor>
 class Catalogue {
  public:
-  static constexpr std::size_t capacity = 64;
+  static constexpr std::size_t capacity = 96;
 
   static std::uint8_t enrol(const Descriptor* descriptor) {
     all.at(count) = descriptor;
@@ -43,6 +43,8 @@ enum class Payload : std::uint8_t {
   /// An even share of the rest.
   stripe,
   fragment,
+  /// All, from one of NCCL's kernels to another.
+  slice,
 };
 
 /// One kind of packet in a protocol, or of notice from a NIC to its own host.
@@ -54,6 +56,8 @@ struct PacketType {
     nic,
     /// Software, at no cost: it finds a flag set.
     flag,
+    /// A kernel on the GPU.
+    gpu,
   };
 
   /// The part of the library that it is for.

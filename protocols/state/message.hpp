@@ -30,7 +30,8 @@ struct Packet {
   /// Each end's handle, once it is known.
   RequestId send = no_id;
   RequestId receive = no_id;
-  /// Which fragment of a pipeline, which Stripe, or which round of an agreement.
+  /// Which fragment of a pipeline, which Stripe, or which round of an agreement. In a slice, its
+  /// size with the flags.
   std::uint32_t part = 0;
   std::uint8_t type_id = 0;
   std::uint8_t protocol_id = no_protocol;
@@ -48,6 +49,8 @@ struct Packet {
   bool is_being_resent : 1 = false;
   /// The sender has not written its buffer since it last sent it.
   bool is_unchanged : 1 = false;
+  /// The sender's buffer is, and the library knows it.
+  bool is_on_gpu : 1 = false;
 
   static constexpr std::uint8_t no_protocol = 0xFF;
 
@@ -59,6 +62,7 @@ struct Packet {
   Stripe stripe() const { return std::bit_cast<Stripe>(part); }
 
   Bytes fragment_size(const ProtocolConfig& config) const {
+    if (is_on_gpu) return config.gpu_mpi.fragment_size;
     return is_within_node ? config.shared_memory.fragment_size : config.mpi.fragment_size;
   }
 
@@ -68,6 +72,7 @@ struct Packet {
     if (payload == Payload::fragment) {
       return std::min(fragment_size(config), bytes - fragment_size(config) * part);
     }
+    if (payload == Payload::slice) return bytes;
     const Bytes head = std::min(bytes, config.nic.rendezvous_eager_size);
     if (payload == Payload::stripe) return (bytes - head + Bytes(stripe().rail)) / stripe().rails;
     return payload == Payload::head ? head : bytes - head;

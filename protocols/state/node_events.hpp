@@ -19,6 +19,10 @@ enum : Phase {  // NOLINT(readability-enum-initial-value): the network's own com
   notice,                                   ///< Message, from a NIC or a GPU to its own rank
   own_credit,                               ///< Credit, from within the node
   credit,                                   ///< Credit
+  gpu_slice,                                ///< Slice, from within the node
+  gpu_own_credit,                           ///< SlotCredit, from within the node
+  gpu_credit,                               ///< SlotCredit
+  gpu_lane,                                 ///< the number of a GpuLane
   failure_news,                             ///< ProcessIndex
   alert,                                    ///< ProcessIndex
   wake_up,                                  ///< WakeUp

@@ -20,6 +20,7 @@ enum class Fallback : std::uint8_t {
   list_full,
   earlier_software_receive,
   software_mode,
+  gpu_buffer,
 };
 
 /// An operation that has started and that somebody may wait for.
@@ -35,6 +36,8 @@ struct Request {
     agreement,
     /// A sum that the switches form.
     aggregation,
+    /// A collective of NCCL.
+    kernel,
     /// It had failed before it could start: for the death of its peer, or if none by a revoke.
     stillborn,
   };
@@ -60,15 +63,18 @@ struct Request {
   std::uint16_t open_parts = 0;
 
   Kind kind = Kind::unused;
-  Fallback fallback = Fallback::none;
   /// Of a send.
   std::uint8_t protocol_id = 0;
+  Fallback fallback : 6 = Fallback::none;
+  bool holds_nic_entry : 1 = false;
+  bool is_nccl : 1 = false;
   bool is_done : 1 = false;
   bool is_cancelled : 1 = false;
   bool is_strided : 1 = false;
   /// Nobody will ask for its status, so it is released on completion.
   bool is_detached : 1 = false;
-  bool holds_nic_entry : 1 = false;
+  /// Of a receive or an access of MPI.
+  bool is_on_gpu : 1 = false;
   bool lacked_eager_buffer : 1 = false;
   bool hides_any_source : 1 = false;
   bool hides_any_tag : 1 = false;

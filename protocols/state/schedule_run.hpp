@@ -24,6 +24,10 @@ struct ScheduleRun {
     std::optional<StageGraph> graph;
     /// If there are any, they take the steps, and the rank only reads arrivals.
     std::vector<Processor> cpus;
+    /// The steps work on the GPU's memory.
+    bool is_on_gpu = false;
+    /// They work on the host's, and the result is copied to the GPU afterwards.
+    Bytes staged_result;
   };
 
   std::unique_ptr<Extras> extras;

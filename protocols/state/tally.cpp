@@ -26,6 +26,8 @@ std::string_view cause_of(Fallback fallback) {
       return "behind an earlier software receive";
     case Fallback::software_mode:
       return "the NIC is in software mode (nic.match_mode)";
+    case Fallback::gpu_buffer:
+      return "a buffer on a GPU, which the NIC cannot reach (gpu_mpi.rdma)";
   }
   return "";
 }

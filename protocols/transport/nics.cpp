@@ -10,6 +10,7 @@ namespace tryst {
 
 Transfer Nics::transfer_of(const Packet& packet) const {
   const PacketType& type = packet.type();
+  if (type.payload == Payload::slice) return transfer_between_gpus(packet);
   const bool is_shared = config_.mpi.control_channel == ControlChannel::shared;
   const Bytes carried = packet.carried(config_);
   const std::int32_t rail = type.payload == Payload::stripe ? packet.stripe().rail : 0;
@@ -25,6 +26,20 @@ Transfer Nics::transfer_of(const Packet& packet) const {
           .lane = type.is_data() || is_shared ? Lane::data : Lane::control,
           .is_ordered = type.is_envelope() || is_shared,
           .reports_sent = type.completes_send};
+}
+
+/// NCCL takes the NIC that is nearest to each GPU, whichever MPI would.
+Transfer Nics::transfer_between_gpus(const Packet& slice) const {
+  const GpuNode& gpus = config_.gpu.node;
+  const auto port_of = [&](Rank rank) {
+    const Locality& at = directory_.locality(rank);
+    return Port{at.node, gpus.nic_of(gpus.gpu_of(at))};
+  };
+  return {.source = port_of(slice.writer()),
+          .destination = port_of(slice.reader()),
+          .bytes = Bytes(slice.part),
+          .receiver = directory_.node_of(slice.reader()),
+          .is_ordered = true};
 }
 
 std::uint16_t Nics::rails(const Packet& packet) const {

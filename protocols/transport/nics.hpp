@@ -61,6 +61,7 @@ class Nics {
   [[gnu::noinline]] void schedule_departure(const Processor& processor, const Message& message);
   [[gnu::noinline]] void schedule_delivery(Time time, const Message& message);
   Transfer transfer_of(const Packet& packet) const;
+  [[gnu::noinline, gnu::cold]] Transfer transfer_between_gpus(const Packet& slice) const;
   /// On an idle network. Waiting behind one's own data to the same peer is not contention.
   Time start_behind_own_data(Rank writer, Rank reader, Time serialisation);
 

@@ -42,14 +42,15 @@ class Transport {
   std::int64_t arrivals() const { return arrivals_; }
   void count_departure() { ++departures_; }
   void count_arrival() { ++arrivals_; }
-
- private:
+  /// Counts a packet whose sender sees to its delivery, and tells the observers.
   void pass_on(const Processor& processor, Message& message) {
     ++departures_;
     if (observers_.are_watching()) [[unlikely]] {
       tell_observers(processor, message);
     }
   }
+
+ private:
   [[gnu::noinline]] void tell_observers(const Processor& processor, Message& message);
 
   const ProtocolConfig& config_;

@@ -30,7 +30,9 @@ void Endpoint::complete_receive() {
   if (message_.was_unexpected && message_.protocol().buffers_unexpected) {
     means_.memory.copy(processor_, message_.bytes, config().mpi.copy_bandwidth);
   }
-  if (receive.is_strided) pack();
+  if (receive.is_strided || receive.is_on_gpu) [[unlikely]] {
+    receive.is_on_gpu ? deliver_to_gpu(receive) : pack();
+  }
   means_.requests.complete(processor_, receive, message_.delays);
 }
 

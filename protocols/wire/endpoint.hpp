@@ -49,7 +49,19 @@ class Endpoint {
 
   WindowLocks& window_locks() const { return means_.window_locks; }
 
+  Processor& processor() const { return processor_; }
+  GpuMemory& gpu() const { return means_.gpu; }
+  /// This end reads the message again, as a notice of that type, when a copy engine is done.
+  void notice_after(const PacketType& type, Time delay) {
+    means_.transport.leave_notice(processor_, message_, type, delay);
+  }
+  /// The NIC reads the payload from the GPU's memory.
+  void send_from_gpu(const PacketType& type);
+
  private:
+  /// The part of a receive's work that the protocol has left undone, and the unpacking.
+  [[gnu::noinline]] void deliver_to_gpu(const Request& receive);
+
   ProtocolEngine::Means& means_;
   Processor& processor_;
   Message& message_;

@@ -6,30 +6,11 @@
 //            <--- CTS -------
 //            --- fragment -->    up to mpi.pipeline_depth at a time
 //            <--- ACK -------
-#include <algorithm>
-#include <limits>
-
 #include "protocols/wire/packets.hpp"
+#include "protocols/wire/pipeline.hpp"
 
 namespace tryst {
 namespace {
-
-/// Buffer i carries the fragments i, i + depth, i + 2 depth, ...
-struct Pipeline {
-  static constexpr std::int64_t deepest = std::numeric_limits<std::uint16_t>::max();
-
-  explicit Pipeline(const Endpoint& here)
-      : fragments(((here.message().bytes - 1_B) / here.message().fragment_size(here.config())) + 1),
-        depth(static_cast<std::uint16_t>(
-            std::min({fragments, here.config().mpi.pipeline_depth, deepest}))) {}
-
-  bool ends_with(const Packet& packet) const {
-    return std::int64_t{packet.part} + depth >= fragments;
-  }
-
-  std::int64_t fragments;
-  std::uint16_t depth;
-};
 
 void copy_fragment(Endpoint& here) {
   here.copy_through_shared_buffer(here.message().share(Payload::fragment, here.config()));
@@ -37,24 +18,12 @@ void copy_fragment(Endpoint& here) {
 
 void send_fragment(Endpoint& here);
 
-void refill_buffer(Endpoint& here) {
-  const Pipeline pipeline(here);
-  if (!pipeline.ends_with(here.message())) {
-    here.message().part += pipeline.depth;
-    send_fragment(here);
-  } else if (--here.request(Side::sender).open_parts == 0) {
-    here.complete_send();
-  }
-}
-
-const PacketType fragment_ack{.name = "ACK", .to = Side::sender, .on_read = refill_buffer};
+const PacketType fragment_ack{
+    .name = "ACK", .to = Side::sender, .on_read = Pipeline::refill_buffer<send_fragment>};
 
 void take_fragment(Endpoint& here) {
   copy_fragment(here);
-  if (Pipeline(here).ends_with(here.message()) && --here.request(Side::receiver).open_parts == 0) {
-    here.complete_receive();
-  }
-  here.send(fragment_ack);
+  Pipeline::acknowledge(here, fragment_ack);
 }
 
 const PacketType fragment_data{
@@ -65,34 +34,22 @@ void send_fragment(Endpoint& here) {
   here.send(fragment_data);
 }
 
-void fill_buffers(Endpoint& here) {
-  const std::uint16_t depth = here.request(Side::sender).open_parts = Pipeline(here).depth;
-  for (std::uint32_t part = 0; part < depth; ++part) {
-    here.message().part = part;
-    send_fragment(here);
-  }
-}
-
-const PacketType pipeline_cts{.name = "CTS", .to = Side::sender, .on_read = fill_buffers};
+const PacketType pipeline_cts{
+    .name = "CTS", .to = Side::sender, .on_read = Pipeline::fill_buffers<send_fragment>};
 
 void announce(Endpoint& here) { here.send(packet::rts); }
 
-void open_pipeline(Endpoint& here) {
-  here.request(Side::receiver).open_parts = Pipeline(here).depth;
-  here.send(pipeline_cts);
-}
-
-constexpr std::string_view awaits_cts = "it has sent the RTS and waits for the CTS";
+void open_pipeline(Endpoint& here) { Pipeline::open(here, pipeline_cts); }
 
 }  // namespace
 
 const Protocol protocol::pipelined{.name = "rendezvous_pipelined",
-                                   .unmatched_state = awaits_cts,
+                                   .unmatched_state = Pipeline::awaits_cts,
                                    .on_send = announce,
                                    .on_match = open_pipeline};
 
 const Protocol protocol::double_copy{.name = "shared_memory_double_copy",
-                                     .unmatched_state = awaits_cts,
+                                     .unmatched_state = Pipeline::awaits_cts,
                                      .on_send = announce,
                                      .on_match = open_pipeline};
 

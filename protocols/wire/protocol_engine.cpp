@@ -70,8 +70,44 @@ Request* ProtocolEngine::start_send(Processor& processor, const SendArguments& s
   const bool is_short = send.bytes <= means_.transport.costs(message).eager_limit;
   const bool is_eager = is_short && eager_buffers_.take_credit(message);
   const Protocol& protocol = is_eager ? short_protocol(message, send.mode) : long_protocol(message);
-  message.protocol_id = protocol.id;
+  return begin_send(processor, send, message, protocol, is_short && !is_eager);
+}
 
+const Protocol& ProtocolEngine::long_gpu_protocol(const Packet& packet) const {
+  const GpuMpiConfig& library = means_.config.gpu_mpi;
+  if (packet.is_within_node)
+    return library.has_ipc ? protocol::gpu_peer_copy : protocol::gpu_staged;
+  return library.has_rdma ? protocol::gpu_rdma : protocol::gpu_staged;
+}
+
+Request* ProtocolEngine::start_gpu_send(Processor& processor, SendArguments send) {
+  const GpuMpiConfig& library = means_.config.gpu_mpi;
+  if (std::exchange(send.is_strided, false)) means_.gpu.copy(processor, send.bytes);
+  if (!library.is_aware) {
+    means_.gpu.stage(processor, send.bytes, GpuMemory::Direction::to_host);
+    return start_send(processor, send);
+  }
+  Message message = message_to(processor, send.envelope, send.bytes);
+  message.is_ready_send = send.mode == SendMode::ready;
+  message.is_on_gpu = true;
+  // A machine with no eager limit would otherwise never use its GPUs' own protocols.
+  constexpr Bytes usual_limit = 16_KiB;
+  const Bytes host_limit = means_.config.mpi.eager_limit;
+  const bool is_short =
+      message.is_within_node
+          ? send.bytes < std::max(library.ipc_threshold, 1_B)
+          : send.bytes <=
+                library.eager_limit.value_or(host_limit == Bytes::max() ? usual_limit : host_limit);
+  if (!is_short || !eager_buffers_.take_credit(message))
+    return begin_send(processor, send, message, long_gpu_protocol(message), is_short);
+  means_.gpu.read(processor, message);
+  return begin_send(processor, send, message, short_protocol(message, send.mode), false);
+}
+
+Request* ProtocolEngine::begin_send(Processor& processor, const SendArguments& send,
+                                    Message& message, const Protocol& protocol,
+                                    bool lacked_eager_buffer) {
+  message.protocol_id = protocol.id;
   Request* request = nullptr;
   if (!protocol.completes_at_once) {
     request = &means_.requests.create(processor, Request::Kind::send);
@@ -79,7 +115,7 @@ Request* ProtocolEngine::start_send(Processor& processor, const SendArguments& s
     request->bytes = send.bytes;
     request->operand = send.buffer;
     request->protocol_id = protocol.id;
-    request->lacked_eager_buffer = is_short && !is_eager;
+    request->lacked_eager_buffer = lacked_eager_buffer;
     if (request->lacked_eager_buffer) {
       means_.tally.count_exhaustion(Exhaustion::eager_buffer, message.destination);
     }
@@ -97,6 +133,7 @@ void ProtocolEngine::start(Processor& processor, const Request& request) {
   message.send = request.id;
   message.protocol_id = request.protocol_id;
   message.is_strided = request.is_strided;
+  message.is_on_gpu = request.is_on_gpu;
   if (request.kind == Request::Kind::access) count_payload(message);
   Endpoint here(means_, processor, message);
   request.protocol().on_send(here);

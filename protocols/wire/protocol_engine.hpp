@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocols/gpu/gpu_memory.hpp"
 #include "protocols/host/host_memory.hpp"
 #include "protocols/host/requests.hpp"
 #include "protocols/transport/eager_buffers.hpp"
@@ -28,6 +29,7 @@ class ProtocolEngine {
     const ProtocolConfig& config;
     const Cpus& cpus;
     HostMemory& memory;
+    GpuMemory& gpu;
     Requests& requests;
     Transport& transport;
     const Nics& nics;
@@ -44,10 +46,14 @@ class ProtocolEngine {
 
   /// Takes the first step of a send. Returns the request that it needs, or null if it is complete.
   Request* start_send(Processor& processor, const SendArguments& send);
+  /// As `start_send`, from the memory of the rank's GPU.
+  [[gnu::noinline]] Request* start_gpu_send(Processor& processor, SendArguments send);
   /// Takes the first step of the request's protocol, as for RMA.
   void start(Processor& processor, const Request& request);
   /// Completes the request at `time`, through a notice: for work that goes on beside the CPU.
   void complete_at(const Processor& processor, const Request& request, Time time);
+
+  GpuMemory& gpu() const { return means_.gpu; }
 
   /// The message may have become another packet afterwards.
   void take_step(Processor& processor, Message& message, ProtocolStep step);
@@ -67,6 +73,9 @@ class ProtocolEngine {
  private:
   Message message_to(const Processor& processor, const Envelope& peer, Bytes bytes) const;
   const Protocol& long_protocol(const Packet& packet) const;
+  const Protocol& long_gpu_protocol(const Packet& packet) const;
+  Request* begin_send(Processor& processor, const SendArguments& send, Message& message,
+                      const Protocol& protocol, bool lacked_eager_buffer);
   void count_payload(Message& message);
   [[gnu::noinline]] void admit_or_refuse(Message& message, Time now);
 

@@ -16,6 +16,10 @@ extern const Protocol shared_eager;
 extern const Protocol single_copy;
 extern const Protocol double_copy;
 
+extern const Protocol gpu_peer_copy;
+extern const Protocol gpu_rdma;
+extern const Protocol gpu_staged;
+
 extern const Protocol rma_put;
 extern const Protocol rma_get;
 extern const Protocol rma_accumulate;

@@ -11,19 +11,38 @@
 namespace tryst {
 namespace {
 
+using Direction = GpuMemory::Direction;
+
+/// The NIC cannot reach the GPUs' memory, so the CPUs copy it through the host's.
+bool is_staged(const Endpoint& here) {
+  return here.message().is_on_gpu && !here.config().gpu_mpi.lets_nic_in();
+}
+
+void stage_if_on_gpu(Endpoint& here, Direction direction) {
+  if (here.message().is_on_gpu) here.gpu().stage(here.processor(), here.message().bytes, direction);
+}
+
+void send_data(Endpoint& here, const PacketType& type) {
+  if (here.message().is_on_gpu && !is_staged(here)) return here.send_from_gpu(type);
+  stage_if_on_gpu(here, Direction::to_host);
+  here.send(type);
+}
+
 /// Sends a packet that the target's NIC reads, unless the access or the machine needs software.
 void send_to_target(Endpoint& here, const PacketType& type) {
   here.message().is_offloaded =
-      here.config().nic.rma == RmaProgress::nic && !here.message().is_strided;
-  here.send(type);
+      here.config().nic.rma == RmaProgress::nic && !here.message().is_strided && !is_staged(here);
+  type.is_data() ? send_data(here, type) : here.send(type);
 }
 
 /// Packs or unpacks a derived type, which both sides have.
 void repack(Endpoint& here) {
-  if (here.message().is_strided) here.pack();
+  if (!here.message().is_strided) return;
+  here.message().is_on_gpu ? here.gpu().copy(here.processor(), here.message().bytes) : here.pack();
 }
 
 void take_put(Endpoint& here) {
+  if (is_staged(here)) stage_if_on_gpu(here, Direction::from_host);
   repack(here);
   here.send(packet::ack);
 }
@@ -31,11 +50,14 @@ void take_put(Endpoint& here) {
 void take_accumulate(Endpoint& here) {
   here.copy_through_shared_buffer(here.message().bytes);
   repack(here);
+  stage_if_on_gpu(here, Direction::to_host);
   here.reduce();
+  stage_if_on_gpu(here, Direction::from_host);
   here.send(packet::ack);
 }
 
 void take_reply(Endpoint& here) {
+  if (is_staged(here)) stage_if_on_gpu(here, Direction::from_host);
   repack(here);
   here.complete_send();
 }
@@ -48,16 +70,34 @@ const PacketType get_reply{
 
 void serve_get(Endpoint& here) {
   repack(here);
-  here.send(get_reply);
+  send_data(here, get_reply);
 }
 
 const PacketType get_request{.name = "get", .on_read = serve_get};
 
+const PacketType window_copy_done{.name = "copy done",
+                                  .to = Side::sender,
+                                  .reader = PacketType::Reader::flag,
+                                  .on_read = packet::complete_send};
+
+void copy_between_gpus(Endpoint& here) {
+  const Message& access = here.message();
+  Rank from = access.envelope.source;
+  Rank to = access.destination;
+  if (access.protocol_id == protocol::rma_get.id) std::swap(from, to);
+  here.notice_after(window_copy_done,
+                    here.gpu().start_peer_copy(here.processor(), from, to, access.bytes));
+}
+
 /// Within a node the origin reaches the window itself. Tells whether it did.
 bool copy_directly(Endpoint& here) {
   if (!here.message().is_within_node) return false;
-  here.copy_from_peer();
-  here.complete_send();
+  if (here.message().is_on_gpu) {
+    copy_between_gpus(here);
+  } else {
+    here.copy_from_peer();
+    here.complete_send();
+  }
   return true;
 }
 
@@ -72,6 +112,7 @@ void start_get(Endpoint& here) {
 
 void start_accumulate(Endpoint& here) {
   repack(here);
+  stage_if_on_gpu(here, Direction::to_host);
   here.copy_through_shared_buffer(here.message().bytes);
   here.send(accumulate_data);
 }

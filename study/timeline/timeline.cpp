@@ -44,6 +44,8 @@ Time start_of_nth_event(const Timeline& timeline, std::size_t n) {
 
 std::string name_of(const Actor& actor) {
   if (actor.kind == Processor::Kind::nic) return "NIC";
+  if (actor.kind == Processor::Kind::gpu)
+    return actor.thread == 0 ? "GPU" : fmt::format("GPU lane {}", actor.thread);
   if (actor.kind == Processor::Kind::progress_thread) return "progress thread";
   return actor.is_main() ? fmt::format("rank {}", actor.rank)
                          : fmt::format("thread {}", actor.thread);

@@ -45,6 +45,8 @@ void RankCapture::read(const Batch& batch) {
   batch_ = &batch;
   statuses_read_ = 0;
   for (const Operation& operation : batch.operations) {
+    if (path_of(operation) != DataPath::host) changes_.insert("the GPUs' buffers are on the host");
+    if (path_of(operation) == DataPath::nccl) changes_.insert("MPI makes the calls of NCCL");
     std::visit(
         [&](const auto& call) {
           if constexpr (requires { call.form; }) {
@@ -143,6 +145,8 @@ void RankCapture::take(const op::FreeRequest& /*call*/) { add({.function = "MPI_
 void RankCapture::take(const op::Collective& call) {
   const CollectiveCall& arguments = *call.call;
   if (arguments.kind != CollectiveKind::neighbor_alltoallv) {
+    // NCCL's methods and channels mean nothing to MPI.
+    const bool is_mpi = arguments.path != DataPath::nccl;
     return issue({.kind = Event::Kind::collective,
                   .function = name_of(arguments.kind),
                   .comm = comms_.at(call.comm),
@@ -151,8 +155,8 @@ void RankCapture::take(const op::Collective& call) {
                   .element = arguments.element_size,
                   .is_strided = arguments.stride > 1,
                   .collective = arguments.kind,
-                  .algorithm = arguments.algorithm,
-                  .radix = arguments.radix,
+                  .algorithm = is_mpi ? arguments.algorithm : std::string_view(),
+                  .radix = is_mpi ? arguments.radix : 0,
                   .segment = arguments.segment,
                   .sizes = arguments.sizes,
                   .receive_sizes = arguments.receive_sizes},

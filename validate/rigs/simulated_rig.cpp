@@ -37,10 +37,15 @@ JobOptions logging_returns(CaseResult& result, Rank ranks) {
   }};
 }
 
-void refuse_recovery(const Batch& batch, const std::string& file) {
+void refuse_unrunnable(const Batch& batch, const std::string& file) {
   for (const Operation& operation : batch.operations) {
     if (const auto* call = std::get_if<op::Recovery>(&operation.call)) {
       located({file, operation.line}, [&] { refuse_for_real_mpi(*call); });
+    }
+    if (path_of(operation) != DataPath::host) {
+      throw InputError({file, operation.line},
+                       "the runner has no GPU buffers. Measure them with OSU or nccl-tests, and "
+                       "give their output to --from");
     }
   }
 }
@@ -67,7 +72,7 @@ Measurement SimulatedRig::measure(const Plan& plan, const WantedPlacement& wante
     std::atomic<bool> has_threads = false;
     const Workload workload =
         watched(load_case(item), plan.ranks, [&](Rank rank, const Batch& batch) {
-          refuse_recovery(batch, item.source.file);
+          refuse_unrunnable(batch, item.source.file);
           if (std::ranges::any_of(batch.operations, starts_threads)) has_threads = true;
           if (item.wants_matches) logs[rank].read(batch);
         });

@@ -14,10 +14,11 @@
 namespace tryst::lua {
 
 PatternProgram::PatternProgram(PatternSource source, PatternParameters parameters,
-                               bool checks_names, const RunContext& context)
+                               bool checks_names, DataPath usual_path, const RunContext& context)
     : source_(std::move(source)),
       parameters_(std::move(parameters)),
       checks_names_(checks_names && !parameters_.empty()),
+      usual_path_(usual_path),
       context_(context),
       shards_(context.shards),
       progress_((*context.communicators)[CommId::world].size()),
@@ -64,8 +65,10 @@ void PatternProgram::drop(Rank rank) {
 
 std::vector<std::string> PatternProgram::warnings() const {
   GlobalUses all;
+  std::set<std::string_view> left_to_mpi;
   for (const ShardSlot& slot : shards_) {
     if (!slot.shard) continue;
+    left_to_mpi.insert(slot.shard->left_to_mpi().begin(), slot.shard->left_to_mpi().end());
     const GlobalUses& uses = slot.shard->global_uses();
     all.assigned.insert(uses.assigned.begin(), uses.assigned.end());
     for (const auto& [name, line] : uses.read_as_nil) {
@@ -79,14 +82,19 @@ std::vector<std::string> PatternProgram::warnings() const {
     warnings.push_back(fmt::format("{}: {} is never set, and was read as nil",
                                    to_string(Location{source_.file, line}), name));
   }
+  for (const std::string_view what : left_to_mpi) {
+    warnings.push_back(fmt::format("{}: NCCL has no {}, so MPI is used on the GPUs' buffers.",
+                                   source_.file, what));
+  }
   return warnings;
 }
 
 ScriptShard& PatternProgram::shard(int index) {
   std::unique_ptr<ScriptShard>& shard = shards_[index].shard;
   if (!shard) {
-    shard = std::make_unique<ScriptShard>(
-        source_, Parameters(parameters_, checks_names_, matrices_), context_, index, memory_);
+    shard =
+        std::make_unique<ScriptShard>(source_, Parameters(parameters_, checks_names_, matrices_),
+                                      usual_path_, context_, index, memory_);
   }
   return *shard;
 }

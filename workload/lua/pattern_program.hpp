@@ -19,7 +19,7 @@ class PatternProgram final : public Program {
  public:
   /// `checks_names` refuses, once all ranks have ended, a parameter that none has asked for.
   PatternProgram(PatternSource source, PatternParameters parameters, bool checks_names,
-                 const RunContext& context);
+                 DataPath usual_path, const RunContext& context);
 
   void next(Rank rank, Batch& batch) override;
   std::optional<std::uint64_t> fingerprint(Rank rank) override;
@@ -48,6 +48,7 @@ class PatternProgram final : public Program {
   PatternSource source_;
   PatternParameters parameters_;
   bool checks_names_;
+  DataPath usual_path_;
   RunContext context_;
   std::vector<ShardSlot> shards_;
   /// By rank, from its first batch to its last.

@@ -21,13 +21,15 @@ std::size_t share_of(std::size_t operations_of_all_ranks, const RunContext& cont
 
 }  // namespace
 
-ScriptShard::ScriptShard(const PatternSource& source, Parameters parameters,
+ScriptShard::ScriptShard(const PatternSource& source, Parameters parameters, DataPath usual_path,
                          const RunContext& context, int index, MemoryBudget& memory)
     : file_(source.file),
       parameters_(std::move(parameters)),
-      sandbox_(
-          source, context, index, memory,
-          [&](ScriptInterpreter& interpreter) { define_calls(interpreter, rank_count(context)); }),
+      sandbox_(source, context, index, memory,
+               [&](ScriptInterpreter& interpreter) {
+                 interpreter.usual_path = usual_path;
+                 define_calls(interpreter, rank_count(context));
+               }),
       batch_length_(share_of(std::size_t{1} << 22, context)),
       repeated_batch_length_(share_of(std::size_t{1} << 18, context)) {}
 

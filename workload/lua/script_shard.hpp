@@ -26,14 +26,17 @@ struct Remainder {
 /// coroutine only until its script ends, which is often within its first batch.
 class ScriptShard {
  public:
-  ScriptShard(const PatternSource& source, Parameters parameters, const RunContext& context,
-              int index, MemoryBudget& memory);
+  ScriptShard(const PatternSource& source, Parameters parameters, DataPath usual_path,
+              const RunContext& context, int index, MemoryBudget& memory);
 
   /// These fill the batch with a rank's first operations, or its next.
   Remainder begin(Rank rank, Batch& batch);
   void resume(Rank rank, Remainder& remainder, Batch& batch);
 
   const Parameters& parameters() const { return parameters_; }
+  const std::set<std::string_view>& left_to_mpi() const {
+    return sandbox_.interpreter().left_to_mpi;
+  }
   const GlobalUses& global_uses() const { return sandbox_.interpreter().global_uses; }
 
  private:

@@ -11,6 +11,8 @@ local iterations = param("iterations", 1, "count")
 local options = {
   algorithm = param("algorithm", nil, "text"),     -- of the gradients' allreduce
   k = param("k", nil, "positive"),                 -- the algorithm's radix
+  buffer = param("buffer", nil, { "host", "gpu" }),  -- of the gradients: host or gpu
+  library = param("library", "mpi", { "mpi", "nccl", "rccl" }),  -- for the gradients: mpi or nccl
 }
 
 local NAME_BYTES = 64  -- to describe one tensor; assumed
@@ -47,11 +49,19 @@ loop(iterations, function()
       first = tensor + 1
     end
   end
+  -- NCCL's calls queue on a stream, so the CPU goes on to the next bucket.
+  local queued = {}
   for _, group in ipairs(made) do
     wait(group.job)
     agree_on(group.count)
     for left = group.count, 1, -per_buffer do
-      allreduce(math.min(left, per_buffer) * tensor_size, options)
+      local size = math.min(left, per_buffer) * tensor_size
+      if options.library == "mpi" then
+        allreduce(size, options)
+      else
+        queued[#queued + 1] = iallreduce(size, options)
+      end
     end
   end
+  if #queued > 0 then waitall(queued) end
 end)

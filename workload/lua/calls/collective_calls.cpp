@@ -52,9 +52,9 @@ class CollectiveReader {
     const Argument size = has_size ? call.take("the size") : call.left_out();
     const Argument received = kind == alltoallv ? call.take("the size received") : call.left_out();
     const Argument root = has_root(kind) ? call.take_optional("root") : call.left_out();
-    const auto [handle, root_option, algorithm, radix, segment, element_size] =
+    const auto [handle, root_option, algorithm, radix, segment, element_size, buffer, library] =
         call.take_last("options").fields("comm", "root", "algorithm", "k", "segment",
-                                         "element_size");
+                                         "element_size", "buffer", "library");
     const Comm& comm = call.comm(handle);
     if (kind == neighbor_alltoallv && comm.topology != Comm::Topology::graph) {
       throw InputError("it needs the option comm, with a communicator from dist_graph_create");
@@ -75,6 +75,12 @@ class CollectiveReader {
       next_.size = size.bytes();
     }
     if (kind == alltoallv) read_size_list(call, received, comm, next_.receive_sizes);
+    if (buffer.is_given()) buffer.choice(buffer_names);
+    next_.path = read_path(call, buffer, library);
+    if (!nccl_can_run(next_)) {
+      next_.path = without_nccl(call, next_.path, library,
+                                kind == reduce_scatter ? "uneven reduce_scatter" : name_of(kind));
+    }
     read_tuning(algorithm, radix, segment, element_size);
     return comm;
   }
@@ -82,7 +88,7 @@ class CollectiveReader {
   void read_tuning(const Argument& algorithm, const Argument& radix, const Argument& segment,
                    const Argument& element_size) {
     next_.algorithm = algorithm.is_given() ? algorithm.text() : "";
-    next_.radix = radix.is_given() ? radix.integer(2) : 0;
+    next_.radix = radix.is_given() ? radix.integer(next_.path == DataPath::nccl ? 1 : 2) : 0;
     next_.segment = segment.is_given() ? segment.bytes() : Bytes();
     next_.element_size = element_size.is_given() ? element_size.bytes() : 4_B;
     if (next_.element_size == Bytes()) element_size.reject("at least 1 byte");

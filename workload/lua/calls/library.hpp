@@ -54,6 +54,13 @@ inline ScriptRequests::Entry* find_request(const Call& call, const Argument& req
 /// The stride that the options `stride` and `contiguous` ask for.
 std::uint16_t read_stride(const Argument& stride, const Argument& contiguous);
 
+/// The path that the options `buffer` and `library` ask for. A number in `buffer` only names it.
+DataPath read_path(const Call& call, const Argument& buffer, const Argument& library);
+/// For a call that NCCL does not have: an error if its own option asked for NCCL, and otherwise
+/// MPI.
+DataPath without_nccl(const Call& call, DataPath path, const Argument& library,
+                      std::string_view what);
+
 /// Whether the ranks must learn each other's colours and keys, or can work them out.
 enum class Keys : std::uint8_t { known, gathered };
 

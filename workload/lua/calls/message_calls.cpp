@@ -17,13 +17,24 @@ Tag read_tag(const Argument& tag, bool may_be_any) {
 /// Fills in what the options say, and returns the communicator.
 const Comm& read_message_options(Call& call, op::PointToPoint& message) {
   const Argument options = call.take_last("options");
+  message.path = call.interpreter().usual_path;
   if (!options.is_given()) return call.script().world;
-  const auto [comm, stride, contiguous, buffer] =
-      options.fields("comm", "stride", "contiguous", "buffer");
+  const auto [comm, stride, contiguous, buffer, library] =
+      options.fields("comm", "stride", "contiguous", "buffer", "library");
   message.stride = read_stride(stride, contiguous);
-  if (buffer.is_given()) message.buffer = buffer.integer(1);
+  lua_Integer number = 0;
+  const bool is_named = buffer.is_given() && (buffer.type() != LUA_TSTRING || buffer.read(number));
+  if (is_named) message.buffer = buffer.integer(1);
+  message.path = read_path(call, is_named ? call.left_out() : buffer, library);
   message.comm = call.comm(comm).id;
   return call.comm(comm);
+}
+
+/// Both ends must take the same library, so a call that NCCL cannot make is not left to MPI.
+void check_nccl_can_make(const op::PointToPoint& message) {
+  if (message.path != DataPath::nccl) return;
+  if (message.peer == any_source) throw InputError("NCCL has no ANY_SOURCE");
+  if (message.stride > 1) throw InputError("NCCL has no derived types");
 }
 
 /// (peer, bytes [, tag] [, options])
@@ -34,6 +45,7 @@ void read_message(Call& call, op::PointToPoint& message, bool is_receive) {
   message.peer = call.peer(peer, read_message_options(call, message), is_receive);
   message.bytes = size.bytes();
   message.tag = read_tag(tag, is_receive);
+  check_nccl_can_make(message);
 }
 
 int send_call(Call& call, Form form, SendMode mode) {
@@ -71,6 +83,7 @@ int sendrecv_call(Call& call) {
   recv.peer = call.peer(source, comm, true);
   recv.bytes = recv_size.bytes();
   recv.tag = recv_tag.is_given() ? read_tag(recv_tag, true) : send.tag;
+  check_nccl_can_make(recv);
 
   Script& script = call.script();
   recv.request = script.requests.create(Form::nonblocking, true).index;
@@ -98,6 +111,7 @@ int iprobe_result(Call& call) {
 
 int probe_call(Call& call, bool blocking) {
   if (!blocking) call.require_pausable();
+  if (call.interpreter().usual_path == DataPath::nccl) throw InputError("NCCL has no probes");
   const Argument source = call.take("source");
   const Argument tag = call.take_optional("the tag");
   const Comm& comm = call.comm(call.take_last("options").fields("comm").front());

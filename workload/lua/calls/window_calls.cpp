@@ -41,8 +41,13 @@ int access_call(Call& call, op::Access::Kind kind) {
   Window& window = use_window(call, call.take("its first argument"));
   const Rank target = call.peer(call.take("target"), window.comm);
   const Bytes size = call.take("the size").bytes();
-  const auto [stride, contiguous] = call.take_last("options").fields("stride", "contiguous");
-  const op::Access access{size, target, window.comm.id, read_stride(stride, contiguous), kind};
+  const auto [stride, contiguous, buffer, library] =
+      call.take_last("options").fields("stride", "contiguous", "buffer", "library");
+  if (buffer.is_given()) buffer.choice(buffer_names);
+  const DataPath path =
+      without_nccl(call, read_path(call, buffer, library), library, "one-sided calls");
+  const op::Access access{
+      size, target, window.comm.id, read_stride(stride, contiguous), kind, path == DataPath::gpu};
   if (target == no_peer) return 0;
   window.epochs.access(target);
   call.emit(access);

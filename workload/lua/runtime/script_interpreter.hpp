@@ -93,6 +93,10 @@ class ScriptInterpreter {
   GridPeers grid_peers;
   Memo<parse_bytes> sizes;
   Memo<parse_time> times;
+  /// Of calls that give neither `buffer` nor `library`.
+  DataPath usual_path = DataPath::host;
+  /// The calls that NCCL was to make by `usual_path`, and does not have.
+  std::set<std::string_view> left_to_mpi;
   /// The compiled script.
   Reference main{};
   /// Metatables.
