@@ -79,7 +79,7 @@ class Shard final : public EventHandler {
                                 job_.directory, job_.affinity, communicators_, cpus, requests,
                                 tally, observers_}};
   ScheduleRunner schedules{communicators_, nodes,    cpus,           memory,    requests,
-                           protocols,      *matcher, switch_uplinks, observers_};
+                           protocols,      *matcher, switch_uplinks, observers_, config_.mpi.collective_setup};
   Streams streams{{file_, config_, job_.directory, communicators_, nodes, scheduler_, cpus,
                    gpu_links, nics, transport, tally, observers_},
                   requests};
