@@ -71,7 +71,7 @@ struct Planner::State {
     if (selection.nonblocking) nonblocking_selector.emplace(std::move(*selection.nonblocking));
     if (config.gpu_selection) {
       gpu_selector.emplace(located({"gpu_mpi.selection"}, [&] {
-        return coll::load_selection({.selection = *config.gpu_selection}).table;
+        return coll::load_selection({.selection = *config.gpu_selection, .variables = config.variables}).table;
       }));
     }
   }
@@ -122,15 +122,14 @@ Planner::Planner(const CollectiveConfig& config, std::span<const Locality> local
 
 Planner::~Planner() = default;
 
-Schedule Planner::plan(const CollectiveCall& call, const Communicator& comm, Rank rank, Form form,
-                       DataPath path) {
+Schedule Planner::plan(const CollectiveCall& call, const Communicator& comm, Rank rank, Form form) {
   check_call(call, comm.size(), rank);
   for (const OwnAlgorithm& own : state_->own) {
     if (own.kind == call.kind && own.name == call.algorithm)
       return own.generate(call, rank, comm.size());
   }
   const coll::Algorithm* named = state_->named_in(call);
-  coll::Selector& selector = state_->selector_of(form, path);
+  coll::Selector& selector = state_->selector_of(form, call.path);
   coll::Task task{.context = &state_->context_of(comm, selector),
                   .rank = rank,
                   .ranks = comm.size(),

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "machine/gpus.hpp"
+#include "machine/gpu_layout.hpp"
 #include "sim/noise/detour_file.hpp"
 #include "sim/text.hpp"
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "hardware/devices.hpp"
+#include "machine/gpu_import.hpp"
 
 namespace tryst {
 namespace {
@@ -37,6 +38,8 @@ class NodeAdopter {
     adopt_places(nics);
     adopt_rate(nics);
   }
+
+  const Provenance& provenance() const { return imported_; }
 
  private:
   void forget_nic_places() {
@@ -118,6 +121,8 @@ ImportedNode import_node(std::string xml, const std::filesystem::path& file, Mac
   NodeAdopter adopter(machine, file, node.notes);
   adopter.adopt_shape(layout.shape);
   adopter.adopt_nics(devices.nics);
+  node.gpus = static_cast<std::int32_t>(devices.gpus.size());
+  adopt_gpus(machine, devices, adopter.provenance(), node.notes);
   return node;
 }
 

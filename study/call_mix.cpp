@@ -15,6 +15,12 @@ constexpr std::size_t index_of_kind(std::string_view kind) {
          (std::ranges::find(call_kind::others, kind) - call_kind::others.begin());
 }
 
+constexpr std::array<std::string_view, 3> path_suffixes{"", "/gpu", "/nccl"};
+
+constexpr std::size_t index_on(DataPath path, std::size_t kind) {
+  return static_cast<std::size_t>(path) * CallMix::kinds + kind;
+}
+
 struct WeighedCall {
   std::size_t kind = 0;
   double weight = 0;
@@ -77,15 +83,17 @@ class WeighingProgram final : public Program {
     for (const Operation& operation : batch.operations) {
       const auto* any = &operation.call;
       if (const auto* send = std::get_if<op::Send>(any)) {
-        add(*send, {threads > 0 ? threaded : point_to_point,
+        add(*send, {index_on(send->path, threads > 0 ? threaded : point_to_point),
                     send->peer == no_peer ? 0 : weight_of(send->bytes)});
       } else if (const auto* collective = std::get_if<op::Collective>(any)) {
         const CollectiveCall& call = *collective->call;
+        // NCCL runs the same kernel whether or not the rank waits for it.
+        const bool is_plain = collective->form == Form::blocking || call.path == DataPath::nccl;
         add(*collective,
-            {collective->form == Form::blocking ? static_cast<std::size_t>(call.kind) : nonblocking,
+            {index_on(call.path, is_plain ? static_cast<std::size_t>(call.kind) : nonblocking),
              weight_of(call, (*context_.communicators)[collective->comm].size())});
       } else if (const auto* access = std::get_if<op::Access>(any)) {
-        weights[one_sided] += weight_of(access->bytes);
+        weights[index_on(path_of(operation), one_sided)] += weight_of(access->bytes);
       } else if (const auto* run = std::get_if<op::RunStage>(any)) {
         weights[point_to_point] += weight_of_sends(*run->stage);
       } else if (const auto* start = std::get_if<op::Start>(any)) {
@@ -125,19 +133,35 @@ class WeighingProgram final : public Program {
 
 }  // namespace
 
-std::vector<std::string_view> CallMix::main_kinds() const {
+std::string on_path(std::string_view name, DataPath path) {
+  return std::string(name).append(path_suffixes[static_cast<std::size_t>(path)]);
+}
+
+std::pair<std::string_view, DataPath> without_path(std::string_view name) {
+  for (const DataPath path : {DataPath::gpu, DataPath::nccl}) {
+    const std::string_view suffix = path_suffixes[static_cast<std::size_t>(path)];
+    const std::string_view rest = name.substr(0, name.size() - std::min(name.size(), suffix.size()));
+    // A script that is named so is "./gpu".
+    if (name.ends_with(suffix) && rest != ".") return {rest, path};
+  }
+  return {name, DataPath::host};
+}
+
+std::vector<std::string> CallMix::main_kinds() const {
   const double all = std::reduce(weights.begin(), weights.end());
-  std::multimap<double, std::string_view, std::greater<>> heavy;
+  std::multimap<double, std::string, std::greater<>> heavy;
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0 || 20 * weights[i] < all) continue;
-    heavy.emplace(weights[i], i < collective_names.size()
-                                  ? collective_names[i]
-                                  : call_kind::others[i - collective_names.size()]);
+    const std::size_t kind = i % kinds;
+    heavy.emplace(weights[i], on_path(kind < collective_names.size()
+                                          ? collective_names[kind]
+                                          : call_kind::others[kind - collective_names.size()],
+                                      static_cast<DataPath>(i / kinds)));
   }
-  std::vector<std::string_view> kinds;
-  kinds.reserve(heavy.size());
-  for (const auto& [weight, kind] : heavy) kinds.push_back(kind);
-  return kinds;
+  std::vector<std::string> names;
+  names.reserve(heavy.size());
+  for (const auto& [weight, name] : heavy) names.push_back(name);
+  return names;
 }
 
 Workload CallScales::weighing(Workload workload) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "machine/gpus.hpp"
+#include "machine/gpu_layout.hpp"
 
 namespace tryst {
 namespace {

@@ -9,6 +9,7 @@
 #include "sim/files/files.hpp"
 #include "sim/text.hpp"
 #include "study/traffic_workload.hpp"
+#include "traces/chakra/chakra.hpp"
 #include "traces/formats.hpp"
 #include "traces/goal/reader.hpp"
 
@@ -51,6 +52,7 @@ Workload load_workload(const std::string& name, const PatternParameters& paramet
   }
   if (extension_of(name) == ".lua") return load_pattern({name, read_text(name)}, parameters);
 
+  if (chakra::is_chakra(name)) return chakra::load(name, parameters, limits);
   if (trace::is_trace(name)) return trace::load_replay(name, parameters, limits);
 
   Workload schedule = load_schedule(name, limits);

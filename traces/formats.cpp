@@ -3,6 +3,7 @@
 #include "sim/error.hpp"
 #include "sim/files/output_target.hpp"
 #include "sim/text.hpp"
+#include "traces/chakra/chakra.hpp"
 #include "traces/files/output.hpp"
 #include "traces/goal/writer.hpp"
 #include "traces/model/folder.hpp"
@@ -54,6 +55,7 @@ bool is_streamed(Format format, const fs::path& path) {
 }  // namespace
 
 bool is_trace(const fs::path& path) {
+  if (chakra::is_chakra(path)) return false;
   std::error_code ignored;
   return fs::is_directory(path, ignored) || has_extension(path, ".tryst") ||
          has_extension(path, ".otf2") ||

@@ -3,6 +3,7 @@
 #include "machine/trust_record.hpp"
 #include "mapping/launch_line.hpp"
 #include "study/trust/trust.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst {
 
@@ -12,7 +13,12 @@ HeldOutCase job_of_case(const Case& item, const Placement& placement) {
       find_builtin_pattern(std::filesystem::path(item.source.file).stem().string());
   const bool is_builtin = builtin && builtin->text == item.source.text;
   const LaunchShape shape = shape_of(placement);
-  return {is_builtin ? std::string(builtin->name) : work_name("./" + item.source.file), shape.nodes,
+  if (!is_builtin) return {work_name("./" + item.source.file), shape.nodes, shape.ranks_per_node};
+  const DataPath path = path_options_in(item.parameters).applied_to(DataPath::host);
+  // NCCL runs the same kernel whether or not others are queued behind it.
+  const auto collective = item.parameters.find("collective");
+  const bool is_queued = path == DataPath::nccl && collective != item.parameters.end();
+  return {on_path(is_queued ? collective->second : builtin->name, path), shape.nodes,
           shape.ranks_per_node};
 }
 

@@ -144,7 +144,7 @@ void KernelPlanner::note(const CollectiveCall& call, Rank ranks, std::string met
               .size = call.size,
               .algorithm = std::move(method),
               .reason = reason,
-              .radix = channels};
+              .radix = channels, .is_nccl = true};
   }
   choice.size = std::min(choice.size, call.size);
   choice.largest_size = std::max(choice.largest_size, call.size);

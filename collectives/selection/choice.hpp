@@ -27,6 +27,8 @@ struct AlgorithmChoice {
   /// The call gave one, and the algorithm takes none.
   bool ignores_radix = false;
   bool ignores_segment = false;
+  /// The algorithm is then a method, such as "ring_ll", and the radix the number of channels.
+  bool is_nccl = false;
 };
 
 /// "chain k=2 segment=8KiB", as in a selection table. Zeros are left out.

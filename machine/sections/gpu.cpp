@@ -63,7 +63,7 @@ void declare_gpu_mpi(ParameterTable& table, GpuMpiConfig& mpi, CollectiveConfig&
   table.add("staging_bandwidth", mpi.staging_bandwidth, "Of such a copy, to pageable memory.");
   table
       .add("selection", collectives.gpu_selection,
-           "In place of `collectives.selection`, for the collectives that run on GPU buffers.")
+           "In place of `collectives.selection`, for the collectives of GPU buffers.")
       .as_path({"mpich", "openmpi", "openmpi5"});
 }
 

@@ -9,10 +9,10 @@
 namespace tryst {
 
 ScheduleRunner::Plan CollectiveCalls::plan(const Thread& thread, const CollectiveCall& call,
-                                           Context context, Form form, DataPath path) try {
+                                           Context context, Form form) try {
   const Communicator& comm = factory_.communicators()[context.comm];
   const Rank rank = comm.from_world(thread.rank);
-  ScheduleRunner::Plan planned{.schedule = planner_.plan(call, comm, rank, form, path),
+  ScheduleRunner::Plan planned{.schedule = planner_.plan(call, comm, rank, form),
                                .context = context,
                                .is_strided = call.stride > 1};
   if (schedules_.needs_working_sets()) {
@@ -21,7 +21,7 @@ ScheduleRunner::Plan CollectiveCalls::plan(const Thread& thread, const Collectiv
   }
   return planned;
 } catch (const InputError& error) {
-  throw InputError({file_, thread.line}, error.what());
+  throw InputError(source_.where(thread.line), error.what());
 }
 
 ScheduleRunner::Plan CollectiveCalls::plan_on_gpu(Thread& thread, const CollectiveCall& call,
@@ -31,7 +31,7 @@ ScheduleRunner::Plan CollectiveCalls::plan_on_gpu(Thread& thread, const Collecti
   BufferSizes buffers = user_buffer_sizes(call, factory_.communicators()[context.comm], rank);
   const bool is_staged = gpu_.stages(call, buffers.input);
   ScheduleRunner::Plan planned =
-      plan(thread, call, context, form, is_staged ? DataPath::host : DataPath::gpu);
+      plan(thread, call, context, form);
   planned.is_on_gpu = !is_staged;
   if (!is_staged) return planned;
   if (call.kind == CollectiveKind::bcast && rank == call.root)

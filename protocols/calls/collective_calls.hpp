@@ -14,10 +14,10 @@ namespace tryst {
 /// Collectives, the calls that are built on one, and stages that are given outright.
 class CollectiveCalls {
  public:
-  CollectiveCalls(const std::string& file, CommunicatorFactory& factory, Planner& planner,
+  CollectiveCalls(const SourceMap& source, CommunicatorFactory& factory, Planner& planner,
                   CollectiveLog& log, ProgressThreads& progress_threads, ScheduleRunner& schedules,
                   Waits& waits, GpuMemory& gpu, Streams& streams)
-      : file_(file),
+      : source_(source),
         factory_(factory),
         planner_(planner),
         log_(log),
@@ -42,7 +42,7 @@ class CollectiveCalls {
 
  private:
   ScheduleRunner::Plan plan(const Thread& thread, const CollectiveCall& call, Context context,
-                            Form form = Form::blocking, DataPath path = DataPath::host);
+                            Form form = Form::blocking);
   /// Also copies to the host what the collective needs there.
   [[gnu::noinline]] ScheduleRunner::Plan plan_on_gpu(Thread& thread, const CollectiveCall& call,
                                                      Context context, Form form);
@@ -50,7 +50,7 @@ class CollectiveCalls {
     return factory_.communicators()[comm].from_world(thread.rank);
   }
 
-  const std::string& file_;
+  const SourceMap& source_;
   CommunicatorFactory& factory_;
   Planner& planner_;
   CollectiveLog& log_;

@@ -20,15 +20,15 @@ GpuLinks::Booking in_series(GpuLinks::Booking a, GpuLinks::Booking b) {
 
 }  // namespace
 
-GpuLinks::GpuLinks(const std::string& file, const GpuConfig& config, const Directory& directory)
-    : file_(file),
+GpuLinks::GpuLinks(const SourceMap& source, const GpuConfig& config, const Directory& directory)
+    : source_(source),
       config_(config),
       directory_(directory),
       nodes_(config.node.count > 0 ? directory.node_extent() : 0) {}
 
 void GpuLinks::require_gpus(const Processor& processor) const {
   if (config_.node.count > 0) return;
-  throw InputError({file_, processor.line},
+  throw InputError(source_.where(processor.line),
                    "the call's buffer is on a GPU, but the machine has none: set gpu.per_node and "
                    "gpu.link_bandwidth, take a machine such as lumi-g, or give -p buffer=host");
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "protocols/gpu_config.hpp"
 #include "protocols/state/directory.hpp"
 #include "protocols/state/processor.hpp"
 #include "sim/resource.hpp"
+#include "workload/site.hpp"
 
 namespace tryst {
 
@@ -20,7 +20,7 @@ class GpuLinks {
     Time end;
   };
 
-  GpuLinks(const std::string& file, const GpuConfig& config, const Directory& directory);
+  GpuLinks(const SourceMap& source, const GpuConfig& config, const Directory& directory);
 
   /// Throws an InputError at the processor's line if the machine has none.
   [[gnu::noinline]] void require_gpus(const Processor& processor) const;
@@ -50,7 +50,7 @@ class GpuLinks {
   /// The GPUs after `from` on a shortest way to `to`; none if there is no way.
   const std::vector<GpuId>& route(GpuId from, GpuId to);
 
-  const std::string& file_;
+  const SourceMap& source_;
   const GpuConfig& config_;
   const Directory& directory_;
   PagedArray<NodeLinks, 16> nodes_;

@@ -46,7 +46,7 @@ class Shard final : public EventHandler {
 
   const JobSetting job_;
   const ProtocolConfig& config_ = job_.config;
-  const std::string& file_ = job_.workload.file;
+  const SourceMap source_ = job_.workload.source();
   const Communicators& communicators_ = job_.factory.communicators();
   Observers& observers_ = job_.observers;
   Scheduler& scheduler_;
@@ -58,7 +58,7 @@ class Shard final : public EventHandler {
   Cpus cpus{config_.mpi, job_.noise, job_.directory, observers_};
   HostMemory memory{
       config_, job_.tree, cpus, scheduler_, tally, nodes.size(), job_.directory.node_extent()};
-  GpuLinks gpu_links{file_, config_.gpu, job_.directory};
+  GpuLinks gpu_links{source_, config_.gpu, job_.directory};
   GpuMemory gpu_memory{config_, job_.directory, job_.tree, gpu_links, cpus, scheduler_};
   LibraryLock lock{config_.mpi, cpus};
   ProgressThreads progress_threads{config_.mpi, nodes, scheduler_};
@@ -80,7 +80,7 @@ class Shard final : public EventHandler {
                                 tally, observers_}};
   ScheduleRunner schedules{communicators_, nodes,    cpus,           memory,    requests,
                            protocols,      *matcher, switch_uplinks, observers_, config_.mpi.collective_setup};
-  Streams streams{{file_, config_, job_.directory, communicators_, nodes, scheduler_, cpus,
+  Streams streams{{source_, config_, job_.directory, communicators_, nodes, scheduler_, cpus,
                    gpu_links, nics, transport, tally, observers_},
                   requests};
 
@@ -98,11 +98,11 @@ class Shard final : public EventHandler {
       communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits,
       streams};
   CompletionCalls completions{config_.mpi, nodes, cpus, waits, slots, messages};
-  CollectiveCalls collectives{file_,     job_.factory, planner,    collective_log, progress_threads,
+  CollectiveCalls collectives{source_,     job_.factory, planner,    collective_log, progress_threads,
                               schedules, waits,        gpu_memory, streams};
-  RmaCalls rma{file_, job_.factory, requests, protocols, waits, collectives};
+  RmaCalls rma{source_, job_.factory, requests, protocols, waits, collectives};
   Calls calls{{computing, messages, completions, collectives, rma}, requests, slots};
-  Interpreter interpreter{file_,        config_.nic.matching == NicMatching::software,
+  Interpreter interpreter{source_,      config_.nic.matching == NicMatching::software,
                           job_.program, nodes,
                           wake_ups,     progress_threads,
                           lock,         waits,
@@ -111,10 +111,10 @@ class Shard final : public EventHandler {
   Messenger messenger{job_.directory, transport};
   FailedGroups failed_groups{communicators_};
   Revocations revocations{communicators_, job_.detector, messenger};
-  Agreements agreements{file_, job_.factory, failed_groups, messenger, requests};
+  Agreements agreements{source_, job_.factory, failed_groups, messenger, requests};
   FailureRules failure_rules{communicators_, job_.detector, failed_groups,
                              revocations,    nodes,         slots};
-  FailedCalls failed_calls{file_,    job_.detector, failure_rules, nodes,     slots,
+  FailedCalls failed_calls{source_,  job_.detector, failure_rules, nodes,     slots,
                            requests, *matcher,      schedules,     observers_};
   FaultTolerance faults{{failed_groups, revocations, agreements, failed_calls},
                         job_.directory,

@@ -135,10 +135,10 @@ Time LaneRunner::read_slice(GpuLane& lane, const Step& step) {
   slices.erase(slices.begin());
   if (message.bytes != step.bytes) {
     throw InputError(
-        {means_.file, lane.gpu.line},
+        means_.source.where(lane.gpu.line),
         fmt::format("rank {} receives another size than rank {} sent at {}. NCCL has no tags: it "
                     "pairs the calls in their order, and their sizes must be equal",
-                    key.destination, key.source, to_string(Location{means_.file, message.line})));
+                    key.destination, key.source, to_string(means_.source.where(message.line))));
   }
   means_.observers.notify<&Observer::picked_up>(lane.gpu, message);
   means_.observers.retire(message.trace_id);

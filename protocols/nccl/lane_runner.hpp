@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "collectives/nccl/kernel.hpp"
 #include "protocols/gpu/gpu_links.hpp"
@@ -33,7 +32,7 @@ struct GpuLane {
 class LaneRunner {
  public:
   struct Means {
-    const std::string& file;
+    const SourceMap& source;
     const ProtocolConfig& config;
     const Directory& directory;
     const Communicators& communicators;

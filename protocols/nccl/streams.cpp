@@ -24,7 +24,7 @@ Streams::Streams(const LaneRunner::Means& means, Requests& requests)
 Request& Streams::launch(Thread& thread, const CollectiveCall& call, Context context) {
   const Communicator& comm = means_.communicators[context.comm];
   means_.links.require_gpus(thread);
-  nccl::Kernel kernel = located({means_.file, thread.line}, [&] {
+  nccl::Kernel kernel = located(means_.source.where(thread.line), [&] {
     return planner_.plan(call, comm, comm.from_world(thread.rank));
   });
   return enqueue(thread, Request::Kind::kernel, {std::move(kernel), context});
@@ -33,7 +33,7 @@ Request& Streams::launch(Thread& thread, const CollectiveCall& call, Context con
 Request& Streams::launch(Thread& thread, const op::PointToPoint& call, Step::Kind direction) {
   const Communicator& comm = means_.communicators[call.comm];
   means_.links.require_gpus(thread);
-  nccl::Kernel kernel = located({means_.file, thread.line}, [&] {
+  nccl::Kernel kernel = located(means_.source.where(thread.line), [&] {
     return planner_.plan(direction, call.peer, call.bytes, comm, comm.from_world(thread.rank));
   });
   Request& request = enqueue(

@@ -47,8 +47,9 @@ Baseline baseline_of(const Scenario& scenario, const Budget& budget,
   };
   Scenario watched = scenario;
   watched.workload = rewritten(scenario.workload, [&](const Operation& operation) {
+    baseline.paths.insert(path_of(operation));
     const auto* collective = std::get_if<op::Collective>(&operation.call);
-    if (!collective) return;
+    if (!collective || collective->call->path == DataPath::nccl) return;
     const CollectiveCall& call = *collective->call;
     if (call.algorithm.empty() || call.algorithm == library_algorithm) return;
     baseline.named_collectives.insert(call.kind);
@@ -84,7 +85,7 @@ Remedies remedies_for(const Baseline& baseline, const std::vector<Topic>& skippe
   Remedies remedies;
   const auto is_skipped = [&](Topic topic) { return std::ranges::count(skipped, topic) > 0; };
   for (const auto offer : {offer_offload, offer_progress_thread, offer_eager_limits,
-                           offer_long_protocol, offer_algorithms, offer_outlook}) {
+                           offer_long_protocol, offer_algorithms, offer_gpu_transfers, offer_nccl_methods, offer_outlook}) {
     offer(baseline, remedies);
   }
   // Only these take time to find.
@@ -236,7 +237,7 @@ void combine_suggestions(const RemedyTrials& trials, Advice& advice) {
   }
 }
 
-Sensitivity sensitivity_of(const Advice& advice, const RemedyTrials& trials) {
+Sensitivity sensitivity_of(const Advice& advice, const RemedyTrials& trials, const std::set<DataPath>& paths) {
   // Some 10 s of one core.
   constexpr std::int64_t most_messages = 2'000'000;
   Contest contest{.entrants = {trials.entrant_of(nullptr, advice.before)},
@@ -245,8 +246,10 @@ Sensitivity sensitivity_of(const Advice& advice, const RemedyTrials& trials) {
   for (const TriedRemedy* tried : advice.contenders())
     contest.entrants.push_back(trials.entrant_of(&tried->remedy, *tried->effect));
   const Scenario& scenario = advice.scenario;
-  return vary_assumptions(scenario.machine, ways_open_to(scenario.placement), {&contest, 1},
-                          most_messages);
+  MessageWays ways = ways_open_to(scenario.placement);
+  ways.by_nccl = paths.contains(DataPath::nccl);
+  ways.on_gpus = ways.by_nccl || paths.contains(DataPath::gpu);
+  return vary_assumptions(scenario.machine, ways, {&contest, 1}, most_messages);
 }
 
 }  // namespace
@@ -290,7 +293,7 @@ Advice advise(const AdviceRequest& request, const ProgressText& on_progress) {
   on_progress("combining the suggestions");
   combine_suggestions(trials, advice);
   on_progress("varying the assumed values");
-  advice.sensitivity = sensitivity_of(advice, trials);
+  advice.sensitivity = sensitivity_of(advice, trials, baseline.paths);
   return advice;
 }
 

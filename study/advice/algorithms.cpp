@@ -23,7 +23,7 @@ struct CollectiveUse {
 std::map<CollectiveKind, CollectiveUse> collective_uses(const Baseline& baseline) {
   std::map<CollectiveKind, CollectiveUse> uses;
   for (const AlgorithmChoice& choice : baseline.result.algorithms) {
-    if (choice.is_inner) continue;
+    if (choice.is_inner || choice.is_nccl) continue;
     CollectiveUse& use = uses[choice.kind];
     use.algorithms.insert(algorithm_label(choice.algorithm, choice.radix, choice.segment));
     use.is_named = baseline.named_collectives.contains(choice.kind);
@@ -49,7 +49,7 @@ std::vector<coll::Variant> variants_offered(coll::Library library, CollectiveKin
 Workload leaving_to_library(const Workload& workload, CollectiveKind kind) {
   return rewritten(workload, [kind](Operation& operation) {
     auto* collective = std::get_if<op::Collective>(&operation.call);
-    if (!collective || collective->call->kind != kind) return;
+    if (!collective || collective->call->kind != kind || path_of(operation) == DataPath::nccl) return;
     CollectiveCall call = *collective->call;
     call.algorithm.clear();
     call.radix = 0;
@@ -146,7 +146,7 @@ void offer_algorithms(const Baseline& baseline, Remedies& remedies) {
     if (library) offer_forcing(baseline, *library, kind, use, remedies);
   }
   if (uses.empty()) {
-    remedies.lacking.push_back({Topic::algorithm, "the workload calls no collective"});
+    remedies.lacking.push_back({Topic::algorithm, baseline.result.algorithms.empty() ? "the workload calls no collective" : "its collectives are all NCCL's"});
   } else if (!library) {
     remedies.lacking.push_back(
         {Topic::algorithm,

@@ -218,6 +218,8 @@ void offer_nic_policies(const Baseline& baseline, Remedies& remedies) {
   offer(NicPolicy::block, "BLOCK", "Give each NIC a block of ranks");
   offer(NicPolicy::round_robin, "ROUND-ROBIN", "Deal the ranks to the NICs in turn");
   offer(NicPolicy::nearest, "NUMA", "Give each rank its nearest NIC");
+  if (baseline.paths.contains(DataPath::gpu))
+    offer(NicPolicy::gpu, "GPU", "Give each rank the NIC beside its GPU");
 }
 
 void offer_long_protocol(const Baseline& baseline, Remedies& remedies) {

@@ -26,10 +26,10 @@ struct Trust {
 
 /// What a run did, as far as the choice of checks goes.
 struct Work {
-  /// As `work_name` gives it.
+  /// As `work_name` gives it, on the path of its heaviest kind of call.
   std::string name;
   /// As `CallMix::main_kinds` gives them.
-  std::vector<std::string_view> kinds;
+  std::vector<std::string> kinds;
   std::int64_t nodes = 1;
   std::int64_t ranks_per_node = 1;
   MessageWays ways;
@@ -38,10 +38,12 @@ struct Work {
 /// What `Check::work` calls a workload: a built-in pattern by its name, and a file as "./NAME".
 std::string work_name(const std::string& workload);
 
-Work work_of(const Scenario& scenario, std::vector<std::string_view> kinds, MessageWays ways);
+Work work_of(const Scenario& scenario, std::vector<std::string> kinds, MessageWays ways);
 
 Trust trust_in(const Machine& machine, const Work& work);
 Trust trust_in(const Scenario& scenario, const RunResult& result);
+/// In one collective, on the scenario's ranks.
+Trust trust_in_collective(const Scenario& scenario, CollectiveKind kind, DataPath path);
 
 /// For an answer that is made of several, each of which is a `noun` such as "run".
 Trust least_trust(std::span<const Trust> parts, std::string_view noun);

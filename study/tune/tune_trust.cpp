@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "workload/path_parameters.hpp"
+
 namespace tryst {
 namespace {
 
@@ -51,9 +53,9 @@ TuneTrust trust_in(const Tuning& tuning, TrialRunner& runner) {
   for (const TuneCase& tuned : tuning.cases) {
     const Scenario& scenario = tuning.scenario_with(tuned.ranks);
     const MessageWays ways = ways_open_to(scenario.placement);
-    Work work = work_of(scenario, {name_of(tuned.kind)}, ways);
-    work.name = name_of(tuned.kind);
-    parts.push_back(trust_in(scenario.machine, work));
+    const DataPath path = path_options_in(scenario.request.parameters).applied_to(DataPath::host);
+    parts.push_back(trust_in_collective(scenario, tuned.kind, path));
+    all_ways.on_gpus |= path != DataPath::host;
     all_ways.within_nodes |= ways.within_nodes;
     all_ways.between_nodes |= ways.between_nodes;
   }

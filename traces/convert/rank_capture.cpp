@@ -47,6 +47,7 @@ void RankCapture::read(const Batch& batch) {
   for (const Operation& operation : batch.operations) {
     if (path_of(operation) != DataPath::host) changes_.insert("the GPUs' buffers are on the host");
     if (path_of(operation) == DataPath::nccl) changes_.insert("MPI makes the calls of NCCL");
+    if (capture_.keeps_sites) site_ = operation.line;
     std::visit(
         [&](const auto& call) {
           if constexpr (requires { call.form; }) {
@@ -249,6 +250,10 @@ void RankCapture::take(const op::Fork& call) {
 }
 
 void RankCapture::take(const op::EndThread& /*call*/) { --threads_left_; }
+
+void RankCapture::take(const op::Region& call) {
+  add({.kind = Event::Kind::region, .region = *call.name, .opens = call.opens});
+}
 
 void RankCapture::take(const op::Recovery& call) {
   throw InputError(

@@ -8,6 +8,7 @@
 #include "validate/fitting/calibrate_from.hpp"
 #include "validate/fitting/prediction.hpp"
 #include "validate/rigs/simulated_rig.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst {
 namespace {
@@ -26,14 +27,17 @@ void refuse_launch_options(const ValidationRequest& request) {
   refuse(request.injects_noise, "--inject-noise");
 }
 
-/// In a table, the alternatives are the algorithms for one call on the same ranks.
+/// In a table, the alternatives are the algorithms for one call on the same ranks, and on a GPU
+/// also the libraries.
 Ranking ranking_of_algorithms(const std::vector<MeasuredCase>& cases,
                               const std::vector<Comparison>& comparisons) {
   std::deque<Case> named;
   std::map<std::string, std::vector<Contender>> by_call;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     MeasuredCase call = cases[i];
-    if (call.item.parameters.erase("algorithm") == 0) continue;
+    const bool is_on_gpu = call.path() != DataPath::host;
+    if (call.item.parameters.erase("algorithm") == 0 && !is_on_gpu) continue;
+    if (is_on_gpu) set_path(call.item.parameters, DataPath::gpu);
     call.item.name = case_name(call.item.source.file, call.item.parameters);
     named.emplace_back(cases[i].item).name = comparisons[i].name;
     by_call[call.name()].push_back(
@@ -55,6 +59,9 @@ Validation validate_from(const std::vector<std::string>& files, const Validation
   refuse_launch_options(request);
   const Machine machine = load_machine(request.machine);
   Measurements measurements = read_measurements(files, {request.ranks, request.ranks_per_node});
+  if (measurements.cases.empty())
+    throw InputError({files.front()}, "a peer-to-peer test has no case: only calibrate reads it");
+  if (machine.protocols.gpu.node.count == 0) measurements.leave_out_gpus();
   place_cases(measurements.cases, machine);
   const std::vector<MeasuredCase>& cases = measurements.cases;
   const std::vector<CasePrediction> predictions =

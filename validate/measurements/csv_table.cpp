@@ -11,6 +11,7 @@
 #include "sim/text.hpp"
 #include "validate/cases/suite.hpp"
 #include "validate/measurements/readers.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst {
 namespace {
@@ -89,6 +90,7 @@ class CsvRow {
     for (const DeclaredParameter& parameter : declared_parameters(case_of(pattern, {}).source)) {
       if (cells_.contains(parameter.name)) parameters[parameter.name] = value_in(parameter.name);
     }
+    if (find_builtin_pattern(pattern)) set_path(parameters, path());
     if (cells_.contains("algorithm")) parameters["algorithm"] = to_lower(text("algorithm"));
     if (parameters.contains("algorithm") && parameters["algorithm"] == "default")
       parameters.erase("algorithm");
@@ -108,6 +110,20 @@ class CsvRow {
   }
 
  private:
+  /// The column `library` may also name the MPI.
+  DataPath path() const {
+    const auto is_one_of = [&](const char* column, std::initializer_list<std::string_view> names) {
+      return cells_.contains(column) && std::ranges::count(names, to_lower(text(column))) > 0;
+    };
+    PathOptions options{.is_nccl = is_one_of("library", {"nccl", "rccl"})};
+    if (cells_.contains("buffer")) {
+      options.is_on_gpu = is_one_of("buffer", {"gpu", "device", "cuda", "rocm"});
+      if (!*options.is_on_gpu && !is_one_of("buffer", {"host", "cpu"}))
+        throw InputError(fmt::format("buffer is \"{}\", and not host or gpu", text("buffer")));
+    }
+    return options.applied_to(DataPath::host);
+  }
+
   /// Relative to the table, so that the two can be moved together.
   std::string file_in(const std::string& column, const std::filesystem::path& table,
                       std::string_view otherwise) const {
@@ -152,16 +168,6 @@ void check_csv_header(const std::vector<std::string>& names, const JobShape& sha
   }
 }
 
-/// Such rows are not to be taken for samples of MPI between hosts.
-bool is_on_gpu(const std::vector<std::string>& names, const Cells& cells) {
-  for (std::size_t i = 0; i < std::min(names.size(), cells.size()); ++i) {
-    const std::string cell = to_lower(cells[i]);
-    if (names[i] == "buffer" && (cell == "gpu" || cell == "device")) return true;
-    if (names[i] == "library" && (cell == "nccl" || cell == "rccl")) return true;
-  }
-  return false;
-}
-
 /// As opposed to a note, or to a job script's chatter.
 bool is_csv_data(const Cells& cells, std::size_t columns) {
   const auto numbers =
@@ -182,9 +188,6 @@ bool read_csv_table(const MeasurementFile& file, const JobShape& shape, Measurem
     if (is_csv_header(csv_names(cells))) {
       header = csv_names(cells);
       located(where, [&] { check_csv_header(header, shape); });
-    } else if (is_on_gpu(header, cells)) {
-      into.warn(file.name + ": GPUs are not modelled, so their rows are left out.");
-      has_rows = true;
     } else if (!header.empty() && is_csv_data(cells, header.size())) {
       located(where, [&] {
         const CsvRow row(header, cells);

@@ -9,6 +9,7 @@
 #include "sim/text.hpp"
 #include "validate/measurements/readers.hpp"
 #include "validate/rigs/samples.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst {
 namespace {
@@ -33,9 +34,12 @@ void read_measurement_file(const std::string& name, const JobShape& shape, Measu
   Measurements own;
   const bool has_jobs = read_job_output(file, own);
   const bool has_benchmarks = read_benchmark_output(file, shape, own);
-  if (!read_csv_table(file, shape, own) && !has_jobs && !has_benchmarks) {
+  const bool has_nccl_tests = read_nccl_tests(file, shape, own);
+  const bool has_peer_test = read_peer_test(file, into);
+  if (!read_csv_table(file, shape, own) && !has_jobs && !has_benchmarks && !has_nccl_tests &&
+      !has_peer_test) {
     throw InputError({name},
-                     "it has no table of OSU or IMB, no results of Tryst's runner, and no CSV "
+                     "it has no table of OSU, IMB or nccl-tests, no results of Tryst's runner, and no CSV "
                      "header pattern,algorithm,ranks,ppn,size,time_s");
   }
   const std::string checksum = checksum_of(file);
@@ -57,6 +61,12 @@ std::string MeasuredCase::name() const {
                          ? ""
                          : " --bind " + std::filesystem::path(trim(bind)).filename().string(),
                      options.empty() ? "" : " (" + options + ")");
+}
+
+DataPath MeasuredCase::path() const {
+  if (!find_builtin_pattern(std::filesystem::path(item.source.file).stem().string()))
+    return DataPath::host;
+  return path_options_in(item.parameters).applied_to(DataPath::host);
 }
 
 Timing MeasuredCase::timing() const {
@@ -89,6 +99,15 @@ void Measurements::add(MeasuredCase measured) {
   }
 }
 
+void Measurements::leave_out_gpus() {
+  constexpr std::string_view remedy = "the machine has none: set gpu.per_node and gpu.link_bandwidth";
+  const auto is_on_gpu = [](const MeasuredCase& of) { return of.path() != DataPath::host; };
+  if (std::erase_if(cases, is_on_gpu) == 0) return;
+  if (cases.empty())
+    throw InputError({source}, fmt::format("every row has its buffers on a GPU, but {}", remedy));
+  warn(fmt::format("The rows with their buffers on a GPU are left out, since {}.", remedy));
+}
+
 void Measurements::warn(std::string sentence) {
   if (std::ranges::count(warnings, sentence) == 0) warnings.push_back(std::move(sentence));
 }
@@ -112,7 +131,7 @@ Measurements read_measurements(const std::vector<std::string>& files, const JobS
   if (files.size() > 1)
     measurements.source += " and " + counted(std::ssize(files) - 1, "more file");
   for (const std::string& file : files) read_measurement_file(file, shape, measurements);
-  if (measurements.cases.empty()) {
+  if (measurements.cases.empty() && measurements.peer_tests.empty()) {
     throw InputError({files.front()}, fmt::format("there is no row to simulate.\n{}",
                                                   fmt::join(measurements.warnings, "\n")));
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "sim/text.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst {
 namespace {
@@ -52,7 +53,8 @@ class OsuHeading {
     has_accelerator_ = interface != words[2];
     const std::string test = fmt::format("{}", fmt::join(words.begin() + 3, end, " "));
     table_.name = words[2] == "MPI" ? test : fmt::format("{} {}", words[2], test);
-    if (interface == "MPI") table_.benchmark = find_osu_benchmark(test);
+    is_nccl_ = interface == "NCCL" || interface == "RCCL";
+    if (interface == "MPI" || is_nccl_) table_.benchmark = find_osu_benchmark(test);
     if (interface.starts_with("MPI_")) table_.benchmark = osu_one_sided(interface, test);
   }
 
@@ -76,12 +78,20 @@ class OsuHeading {
 
   /// Some titles name no accelerator, and others name one though both buffers are on the host.
   void read_buffers() {
-    bool is_on_gpu = has_accelerator_;
+    bool is_on_gpu = has_accelerator_ || is_nccl_;
+    bool is_mixed = false;
+    bool is_managed = false;
     for (const Words comment : comments_) {
       const auto count = [&](std::string_view word) { return std::ranges::count(comment, word); };
-      if (count("Buffer") == 2 || count("Memory") == 2) is_on_gpu = count("HOST") < 2;
+      if (count("Buffer") != 2 && count("Memory") != 2) continue;
+      is_on_gpu = count("HOST") < 2;
+      is_mixed = count("HOST") == 1;
+      is_managed = count("MANAGED") > 0;
     }
-    if (is_on_gpu) table_.leave_out("has a buffer on a GPU, which is not modelled");
+    if (is_mixed) table_.leave_out("has one buffer on a GPU and one on the host, as no pattern does");
+    if (is_managed) table_.leave_out("has its buffers in managed memory, which is not modelled");
+    if (is_on_gpu && table_.benchmark)
+      set_path(table_.benchmark->parameters, is_nccl_ ? DataPath::nccl : DataPath::gpu);
   }
 
   void read_pairs() {
@@ -119,6 +129,7 @@ class OsuHeading {
 
   const std::vector<std::vector<std::string_view>>& comments_;
   bool has_accelerator_ = false;
+  bool is_nccl_ = false;
   BenchmarkTable table_;
 };
 

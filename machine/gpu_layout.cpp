@@ -1,4 +1,4 @@
-#include "machine/gpus.hpp"
+#include "machine/gpu_layout.hpp"
 
 #include <algorithm>
 
