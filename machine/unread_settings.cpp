@@ -293,7 +293,7 @@ IdleRules idle_in_gpus(const ProtocolConfig& config) {
   const GpuNode& node = config.gpu.node;
   return {
       {node.count == 0,
-       {"gpu.links", "gpu.link_bandwidth", "gpu.host_bandwidth", "gpu.nic_bandwidth"},
+       {"gpu.links", "gpu.link_bandwidth", "gpu.host_bandwidth"},
        "gpu.per_node",
        "while gpu.per_node is 0"},
       {node.wiring != GpuWiring::pairwise,

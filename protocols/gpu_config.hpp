@@ -16,7 +16,6 @@ struct GpuConfig {
   Rate memory_bandwidth;
   Rate host_bandwidth;
   std::int32_t per_host_link = 1;
-  Rate nic_bandwidth;
   Time launch_cost;
 };
 
@@ -31,9 +30,11 @@ struct GpuMpiConfig {
 
   bool has_ipc = true;
   Bytes ipc_threshold = 1_KiB;
+  Rate copy_engine_bandwidth;
   Time completion_latency;
   bool has_rdma = true;
   Time rdma_latency;
+  Rate rdma_bandwidth;
   Bytes fragment_size = 512_KiB;
 
   Bytes kernel_threshold;
@@ -52,7 +53,9 @@ struct NcclConfig {
 
   nccl::Settings settings;
   bool has_rdma = true;
+  Rate rdma_bandwidth;
   Time kernel_overhead;
+  Time group_overhead;
   std::array<PassCosts, nccl::all_protocols.size()> passes;
   Time proxy_cost;
   Time proxy_latency;

@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET GLOBAL libdw)
+find_path(protozero_headers protozero/pbf_reader.hpp REQUIRED)
 option(TRYST_OTF2 "Read and write OTF2, if its library is installed" ON)
 if(TRYST_OTF2)
   pkg_check_modules(otf2 QUIET IMPORTED_TARGET otf2)
@@ -14,6 +15,7 @@ else()
   tryst_layer(traces USES collectives EXCLUDE "/traces/(recorder|sites/capture|otf2/library)/")
 endif()
 target_link_libraries(tryst_traces PRIVATE PkgConfig::zstd PkgConfig::libdw)
+target_include_directories(tryst_traces SYSTEM PRIVATE ${protozero_headers})
 
 # For the libraries that are loaded into other people's programs, where no sanitizer's runtime is.
 file(GLOB capture_sources CONFIGURE_DEPENDS sites/capture/*.cpp)

@@ -26,7 +26,6 @@ void declare_gpu(ParameterTable& table, GpuConfig& gpu) {
   table.add("host_bandwidth", gpu.host_bandwidth, "Of a link to the host, in each direction.");
   table.add("per_host_link", gpu.per_host_link, "GPUs that share one, as behind a PCIe switch.")
       .between(1, most_gpus);
-  table.add("nic_bandwidth", gpu.nic_bandwidth, "At which one NIC reads the memory of its GPUs.");
   table.add("launch_cost", gpu.launch_cost, "CPU time to start a kernel or a copy engine.");
 }
 
@@ -47,9 +46,12 @@ void declare_gpu_mpi(ParameterTable& table, GpuMpiConfig& mpi, CollectiveConfig&
   table.add("write_bandwidth", mpi.write_bandwidth, "At which the CPU writes one to the GPU.");
   table.add("ipc", mpi.has_ipc,
             "Whether a longer one within a node is copied from GPU to GPU. If not, it is staged.");
+  table.add("copy_engine_bandwidth", mpi.copy_engine_bandwidth,
+            "The most that one such copy reaches, however fast its links are.");
   table.add("rdma", mpi.has_rdma,
             "Whether the NIC reads and writes a GPU's memory. If not, a longer payload is staged.");
   table.add("rdma_latency", mpi.rdma_latency, "More latency for such a transfer.");
+  table.add("rdma_bandwidth", mpi.rdma_bandwidth, "At which one NIC reads the memory of its GPUs.");
   table
       .add("fragment_size", mpi.fragment_size,
            "Of a staged payload's pieces, of which `mpi.pipeline_depth` are under way.")
@@ -82,6 +84,7 @@ void declare_nccl(ParameterTable& table, NcclConfig& nccl) {
   table.add("buffer_size", settings.buffer_size, "Of one connection, for Simple.");
   table.add("rdma", nccl.has_rdma,
             "Whether the NIC reads and writes a GPU's memory. If not, the buffers are the host's.");
+  table.add("rdma_bandwidth", nccl.rdma_bandwidth, "At which one NIC reads it for NCCL.");
   table.add("architecture", settings.architecture, {"auto", "volta", "ampere", "hopper"},
             "Whose constants the cost rule takes. `auto` goes by the bandwidth of a GPU's links.");
   table
@@ -91,6 +94,7 @@ void declare_nccl(ParameterTable& table, NcclConfig& nccl) {
       .between(1, 2);
 
   table.add("kernel_overhead", nccl.kernel_overhead, "The time of a kernel that moves nothing.");
+  table.add("group_overhead", nccl.group_overhead, "More for one that runs sends and receives.");
   table.add("ll_latency", nccl.passes[0].latency, "For a channel to pass one slice on, with LL.");
   table.add("ll_bandwidth", nccl.passes[0].bandwidth, "At which it does so, in bytes of payload.");
   table.add("ll128_latency", nccl.passes[1].latency, "The same with LL128.");

@@ -94,11 +94,11 @@ GpuLinks::Booking GpuLinks::from_host(Rank rank, Bytes bytes, Time ready) {
   return book(links_of(rank).from_host[host_link_of(rank)], config_.host_bandwidth, bytes, ready);
 }
 
-Time GpuLinks::to_nic(Rank rank, Bytes bytes, Time ready) {
+Time GpuLinks::to_nic(Rank rank, Bytes bytes, Rate rate, Time ready) {
   const GpuNode& node = config_.node;
-  if (config_.nic_bandwidth >= node.nic_rate) return ready;
+  if (rate >= node.nic_rate) return ready;
   const auto first = std::ranges::find(node.nic, node.nic_of(gpu_of(rank))) - node.nic.begin();
-  const Booking read = book(links_of(rank).to_nic[first], config_.nic_bandwidth, bytes, ready);
+  const Booking read = book(links_of(rank).to_nic[first], rate, bytes, ready);
   return read.end - bytes / node.nic_rate;
 }
 

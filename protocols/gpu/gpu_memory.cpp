@@ -48,7 +48,8 @@ Time GpuMemory::start_copy(Processor& processor, Bytes bytes, Direction directio
 
 Time GpuMemory::start_peer_copy(Processor& processor, Rank from, Rank to, Bytes bytes) {
   cpus_.spend(processor, gpu_.launch_cost, Reason::overhead);
-  return links_.between(from, to, bytes, processor.clock).end - processor.clock +
+  const auto [start, end] = links_.between(from, to, bytes, processor.clock);
+  return std::max(end, start + bytes / mpi_.copy_engine_bandwidth) - processor.clock +
          mpi_.completion_latency + distance(processor);
 }
 

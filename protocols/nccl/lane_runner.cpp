@@ -198,7 +198,7 @@ void LaneRunner::hand_to_proxy(GpuLane& lane, const Step& step) {
   const Time turn = proxies_[nic.process].reserve(means_.scheduler.now(), config.proxy_cost);
   nic.clock = std::max(nic.clock, turn) + config.proxy_cost;
   if (!passes_host(lane.carriage.protocol_of(step.bytes))) {
-    nic.clock = means_.links.to_nic(nic.rank, Bytes(message.part), nic.clock);
+    nic.clock = means_.links.to_nic(nic.rank, Bytes(message.part), config.rdma_bandwidth, nic.clock);
     nic.clock += config.flush_latency;
   }
   Time& latest = sending_[ConnectionKey::of(message)].latest;

@@ -82,8 +82,9 @@ void Streams::admit(Stream& stream) {
     if (stream.running > 0 && (!turn || stream.turns.empty())) return;
     ++stream.running;
     if (turn) stream.turns[*turn].push_back(id);
+    const NcclConfig& config = means_.config.nccl;
     if (!turn || stream.turns[*turn].size() == 1)
-      start(stream, id, means_.config.nccl.kernel_overhead);
+      start(stream, id, config.kernel_overhead + (turn ? config.group_overhead : Time()));
   }
 }
 
