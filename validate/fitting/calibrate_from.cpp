@@ -1,6 +1,7 @@
 #include "validate/fitting/calibrate_from.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -12,6 +13,7 @@
 #include "sim/text.hpp"
 #include "validate/calibration/probed_jobs.hpp"
 #include "validate/fitting/fit_record.hpp"
+#include "validate/fitting/gpu_fit.hpp"
 #include "validate/fitting/job_fit.hpp"
 #include "validate/fitting/prediction.hpp"
 #include "validate/fitting/way_fit.hpp"
@@ -71,23 +73,33 @@ void accept(Calibration& calibration, CalibratedWay& way, const FittedValues& va
   way.intervals.insert(way.intervals.end(), values.intervals.begin(), values.intervals.end());
 }
 
-/// The origin of the latency tells which files were fitted, now or for the `earlier` source.
-void note_checksums(Machine& machine, std::span<const Row> rows, bool is_within_node,
-                    std::string_view earlier) {
+/// The key whose origin tells which files were fitted for such a case.
+std::string_view marked_key(const MeasuredCase& measured) {
+  if (measured.path() == DataPath::host) return latency_key(measured.is_within_node());
+  return measured.path() == DataPath::nccl ? "nccl.kernel_overhead" : "gpu_mpi.access_cost";
+}
+
+/// Those of the rows' files, and of the files that `base` was fitted to.
+void note_checksums(Machine& machine, std::span<const Row> rows, const Machine& base) {
   constexpr std::string_view mark = ", checksum ";
-  const auto latency = machine.provenance.find(latency_key(is_within_node));
-  if (latency == machine.provenance.end() || latency->second.origin != Origin::measured ||
-      latency->second.source.find(mark) != std::string::npos)
-    return;
-  std::set<std::string> checksums;
+  std::map<std::string_view, std::set<std::string>> by_key;
   for (const Row& row : rows) {
-    if (row.measured->is_within_node() == is_within_node)
-      checksums.insert(row.measured->checksums.begin(), row.measured->checksums.end());
+    const std::set<std::string>& own = row.measured->checksums;
+    by_key[marked_key(*row.measured)].insert(own.begin(), own.end());
   }
-  if (const std::size_t at = earlier.rfind(mark); at != std::string_view::npos) {
-    for (const auto word : split_words(earlier.substr(at + mark.size()))) checksums.emplace(word);
+  for (auto& [key, checksums] : by_key) {
+    const auto marked = machine.provenance.find(key);
+    if (marked == machine.provenance.end()) continue;
+    auto& [origin, source, where] = marked->second;
+    const bool is_from_fit = origin == Origin::measured || origin == Origin::assumed;
+    if (!is_from_fit || source.find(mark) != std::string::npos) continue;
+    const std::string earlier = base.provenance_of(key).source;
+    if (const std::size_t at = earlier.rfind(mark); at != std::string::npos) {
+      for (const auto word : split_words(std::string_view(earlier).substr(at + mark.size())))
+        checksums.emplace(word);
+    }
+    source += fmt::format("{}{}", mark, fmt::join(checksums, " "));
   }
-  latency->second.source += fmt::format("{}{}", mark, fmt::join(checksums, " "));
 }
 
 void fit_each_way(Calibration& calibration, std::span<Row> rows) {
@@ -109,9 +121,11 @@ void fit_each_way(Calibration& calibration, std::span<Row> rows) {
   }
 }
 
-void take_as_half_trips(std::vector<MeasuredCase>& cases, std::vector<std::string>& warnings) {
+/// The paths before `first` have been fitted, with their rows as they are.
+void take_as_half_trips(std::vector<MeasuredCase>& cases, DataPath first,
+                        std::vector<std::string>& warnings) {
   for (MeasuredCase& measured : cases) {
-    if (may_be_half_trip(measured)) measured.messages = 2;
+    if (may_be_half_trip(measured) && measured.path() >= first) measured.messages = 2;
   }
   warnings.emplace_back(
       "The pingpong rows agree with the others only as half a round trip, as OSU and IMB print it, "
@@ -120,10 +134,65 @@ void take_as_half_trips(std::vector<MeasuredCase>& cases, std::vector<std::strin
 }
 
 /// Cases between nodes may have messages within them too, so that way comes first.
-void list_ways(Calibration& calibration, const std::vector<MeasuredCase>& cases) {
+void list_ways(Calibration& calibration, const Measurements& measurements) {
   for (const bool is_within_node : {true, false}) {
-    if (std::ranges::count(cases, is_within_node, &MeasuredCase::is_within_node) > 0)
+    if (std::ranges::count(measurements.cases, is_within_node, &MeasuredCase::is_within_node) > 0 ||
+        (is_within_node && !measurements.peer_tests.empty()))
       calibration.ways.push_back({is_within_node});
+  }
+}
+
+/// A guess of an earlier fit gives way to the value of a later one.
+void accept(Calibration& calibration, const JobFit& fit) {
+  for (const FittedValues* values : {&fit.within_node, &fit.between_nodes}) {
+    for (CalibratedWay& way : calibration.ways) {
+      std::erase_if(way.values, [&](const Assignment& old) {
+        return std::ranges::count(values->assignments, old.key, &Assignment::key) > 0;
+      });
+    }
+  }
+  accept(calibration, calibration.ways.front(), fit.within_node);
+  accept(calibration, calibration.ways.back(), fit.between_nodes);
+}
+
+/// The host's own guesses stand too, since its rows were fitted with them.
+std::vector<std::string_view> keys_settled_in(const Calibration& calibration, const Machine& base,
+                                              std::span<const Row> host_rows) {
+  std::vector<std::string_view> keys;
+  for (const CalibratedWay& way : calibration.ways) {
+    for (const Assignment& value : way.values) {
+      if (!value.is_assumed) keys.push_back(value.key);
+    }
+  }
+  if (host_rows.empty()) return keys;
+  for (const JobCost& cost : job_costs(base, host_rows)) keys.push_back(cost.unknown.key);
+  for (const JobChoice& choice : job_choices(base, host_rows)) {
+    if (choice.key != "nic.per_node") keys.push_back(choice.key);
+  }
+  return keys;
+}
+
+/// A message from a GPU pays the host's costs too, so those come first.
+void fit_each_path(Calibration& calibration, std::span<Row> rows, std::vector<MeasuredCase>& cases) {
+  const auto path_of = [](const Row& row) { return row.measured->path(); };
+  std::ranges::stable_sort(rows, {}, path_of);
+  const auto rows_on = [&](DataPath path) {
+    return std::span<Row>(std::ranges::equal_range(rows, path, {}, path_of));
+  };
+  const Machine& machine = calibration.machine;
+  for (const DataPath path : {DataPath::host, DataPath::gpu, DataPath::nccl}) {
+    const std::span<Row> own = rows_on(path);
+    if (own.empty()) continue;
+    if (path == DataPath::host && !needs_job_fit(own, machine)) {
+      fit_each_way(calibration, own);
+      continue;
+    }
+    const JobFit fit =
+        path == DataPath::host
+            ? fit_jobs(machine, own)
+            : fit_gpu_jobs(machine, own, keys_settled_in(calibration, machine, rows_on(DataPath::host)));
+    accept(calibration, fit);
+    if (fit.has_half_trips) take_as_half_trips(cases, path, calibration.warnings);
   }
 }
 
@@ -142,6 +211,9 @@ void move_binding_to(std::vector<MeasuredCase>& cases, Machine& machine) {
 Calibration calibrate_from(Measurements measurements, const Machine& base) {
   check_machine(base);
   std::vector<MeasuredCase>& cases = measurements.cases;
+  if (base.protocols.gpu.node.count == 0 && measurements.peer_tests.empty())
+    measurements.leave_out_gpus();
+  leave_out_root_rates(cases, measurements.warnings);
   place_cases(cases, base);
   Calibration calibration{.machine = base,
                           .base = base.name,
@@ -149,7 +221,11 @@ Calibration calibrate_from(Measurements measurements, const Machine& base) {
                           .warnings = measurements.warnings};
   Machine& machine = calibration.machine;
   move_binding_to(cases, machine);
-  list_ways(calibration, cases);
+  machine.description = "Calibrated on " + measurements.source;
+  list_ways(calibration, measurements);
+  if (!measurements.peer_tests.empty())
+    accept(calibration, calibration.ways.front(), {values_in(measurements.peer_tests, machine)});
+  if (cases.empty()) return calibration;
   const std::int32_t most_on_a_node =
       std::ranges::max_element(cases, {}, &MeasuredCase::ranks_per_node)->ranks_per_node;
   if (machine.node.cores < most_on_a_node)
@@ -161,29 +237,18 @@ Calibration calibrate_from(Measurements measurements, const Machine& base) {
   // The fits leave alone what the user has set.
   for (const std::string& key : measurements.settled_keys)
     machine.provenance[key].origin = Origin::set;
-  if (needs_job_fit(telling, machine)) {
-    const JobFit fit = fit_jobs(machine, telling);
-    accept(calibration, calibration.ways.front(), fit.within_node);
-    accept(calibration, calibration.ways.back(), fit.between_nodes);
-    if (fit.has_half_trips) take_as_half_trips(cases, calibration.warnings);
-  } else {
-    fit_each_way(calibration, telling);
-  }
+  fit_each_path(calibration, telling, cases);
   for (const std::string& key : measurements.settled_keys)
     machine.provenance[key] = base.provenance_of(key);
-  for (const CalibratedWay& way : calibration.ways) {
-    note_checksums(machine, telling, way.is_within_node,
-                   base.provenance_of(latency_key(way.is_within_node)).source);
-  }
+  note_checksums(machine, telling, base);
   record_errors(calibration, rows);
-  machine.description = "Calibrated on " + measurements.source;
   return calibration;
 }
 
 bool was_calibrated_on(const Machine& machine, const MeasuredCase& measured) {
-  const Provenance latency = machine.provenance_of(latency_key(measured.is_within_node()));
+  const Provenance marked = machine.provenance_of(marked_key(measured));
   return std::ranges::any_of(measured.checksums, [&](const std::string& checksum) {
-    return latency.source.find(checksum) != std::string::npos;
+    return marked.source.find(checksum) != std::string::npos;
   });
 }
 

@@ -78,7 +78,10 @@ std::vector<std::string> unexplained_rows(const std::vector<Scored>& scored) {
   for (const auto& [series, items] : by_series) {
     const double worst =
         std::ranges::max(items, {}, [](const Scored& of) { return std::abs(of.error); }).error;
-    const std::string pattern = items.front().row->pattern();
+    const Row& first = *items.front().row;
+    const std::string pattern = first.measured->path() == DataPath::host
+                                    ? first.pattern()
+                                    : job_of_measured(*first.measured).work;
     const std::string least = to_string(items.front().row->size);
     const std::string sizes = items.size() == 1
                                   ? least

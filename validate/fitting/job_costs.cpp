@@ -47,18 +47,18 @@ struct Reach {
   std::int64_t cores_per_numa = 1;
 };
 
+}  // namespace
+
 std::string present_value(Machine machine, std::string_view key) {
   return parameters_of(machine).at(key).get().text();
 }
 
-/// The default preset's values are a textbook's, and say nothing of the measured machine.
 bool is_given(const Machine& machine, std::string_view key) {
   const Origin origin = machine.provenance_of(key).origin;
   return origin != Origin::by_default &&
          (origin != Origin::published || machine.name != default_preset);
 }
 
-/// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
 Prior prior_of(const Machine& machine, const Unknown& unknown) {
   // Libraries that hash their queues pass over entries a hundred times as fast as others.
   const Prior loose{unknown.guess, unknown.key == "mpi.match_cost" ? 4 : 1.5, 8};
@@ -77,8 +77,6 @@ std::vector<std::string> doublings(Bytes least, Bytes most) {
   for (Bytes size = least; size <= most; size = size * 2) sizes.push_back(to_exact_string(size));
   return sizes;
 }
-
-}  // namespace
 
 bool is_forced(const Machine& machine, std::string_view key) {
   const Origin origin = machine.provenance_of(key).origin;

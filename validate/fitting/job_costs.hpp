@@ -39,10 +39,18 @@ struct JobChoice {
   std::ptrdiff_t reach = 2;
   /// Other costs can make up for a wrong value, so each value needs a fit of its own.
   bool is_masked = false;
+  /// The values are not amounts, and each is tried.
+  bool is_unordered = false;
 };
 
 /// By `--set` or `--env`. No fit changes such a value.
 bool is_forced(const Machine& machine, std::string_view key);
+/// The default preset's values are a textbook's, and say nothing of the measured machine.
+bool is_given(const Machine& machine, std::string_view key);
+std::string present_value(Machine machine, std::string_view key);
+/// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
+Prior prior_of(const Machine& machine, const Unknown& unknown);
+std::vector<std::string> doublings(Bytes least, Bytes most);
 
 /// Those that `machine` has, and that some of `rows` depends on.
 std::vector<JobCost> job_costs(const Machine& machine, std::span<const Row> rows);

@@ -14,6 +14,7 @@
 #include "validate/calibration/uncertainty.hpp"
 #include "validate/fitting/candidates.hpp"
 #include "validate/fitting/cost_problem.hpp"
+#include "validate/fitting/gpu_costs.hpp"
 #include "validate/fitting/selection_fit.hpp"
 
 namespace tryst {
@@ -89,6 +90,10 @@ void favour_certain_algorithms(std::vector<Representative>& sample) {
   }
 }
 
+bool is_on_host(const std::vector<Row>& rows) {
+  return rows.front().measured->path() == DataPath::host;
+}
+
 class JobFitter {
  public:
   /// Fits the pairs and the first round. `table` is the library's, where `base` leaves its version
@@ -97,8 +102,8 @@ class JobFitter {
       : base_(base),
         machine_(base),
         rows_(std::move(rows)),
-        costs_(job_costs(base, rows_)),
-        choices_(job_choices(base, rows_)),
+        costs_((is_on_host(rows_) ? job_costs : gpu_costs)(base, rows_)),
+        choices_((is_on_host(rows_) ? job_choices : gpu_choices)(base, rows_)),
         common_(sample_within(fit_rounds[2].sample_effort), all_costs(), trials_) {
     machine_.collectives.selection = table;
     update_efforts(rows_, machine_);
@@ -214,6 +219,7 @@ class JobFitter {
   }
 
   static std::vector<std::string> neighbours_of(const JobChoice& choice) {
+    if (choice.is_unordered) return choice.values;
     const auto amount = [](const std::string& text) { return parse_bytes(text); };
     const auto place = std::ranges::lower_bound(choice.values, amount(choice.value), {}, amount) -
                        choice.values.begin();
@@ -232,7 +238,8 @@ class JobFitter {
     double to_beat = 0.98 * posterior.loss(start, scatter) - 1;
     const std::string present = choice.value;
     for (const std::string& value : values) {
-      if (parse_bytes(value) == parse_bytes(present)) continue;
+      if (choice.is_unordered ? value == present : parse_bytes(value) == parse_bytes(present))
+        continue;
       Machine machine = machine_;
       set(machine, {choice.key, value});
       Point rival = problem.point_on(machine, start.values);

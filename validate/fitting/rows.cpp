@@ -28,13 +28,16 @@ std::optional<CollectiveCall> call_of(const Row& row) {
   const MeasuredCase& measured = *row.measured;
   const auto* name = std::ranges::find(collective_names, row.pattern());
   if (name == collective_names.end() || name->ends_with('v')) return std::nullopt;
+  // NCCL's own rule chooses its algorithm.
+  if (measured.path() == DataPath::nccl) return std::nullopt;
   return CollectiveCall{
       .kind = static_cast<CollectiveKind>(name - collective_names.begin()),
       .size = row.size,
       .element_size = parse_bytes(parameter_of(measured, "element_size", "4")),
       .algorithm = parameter_of(measured, "algorithm", ""),
       .radix = static_cast<int>(to_integer(parameter_of(measured, "k", "0")).value_or(0)),
-      .segment = parse_bytes(parameter_of(measured, "segment", "0"))};
+      .segment = parse_bytes(parameter_of(measured, "segment", "0")),
+      .path = measured.path()};
 }
 
 std::string series_name(MeasuredCase measured) {

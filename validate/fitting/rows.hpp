@@ -23,7 +23,7 @@ struct Row {
   /// Shared by the series that differ only in their number of nodes.
   std::string family;
   Bytes size;
-  /// Set if the case is a collective and nothing else.
+  /// Set if the case is a collective of MPI and nothing else.
   std::optional<CollectiveCall> call;
   /// What it costs to simulate, in short messages.
   std::int64_t effort = 0;
