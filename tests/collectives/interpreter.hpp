@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
+#include "collectives/nccl/kernel_planner.hpp"
 #include "tests/collectives/world.hpp"
 
 namespace tryst {
@@ -22,6 +24,8 @@ struct RankState {
   Symbols input;
   Symbols output;
   Symbols scratch;
+  /// A kernel's scratch, by where each slice starts.
+  std::map<std::int64_t, Symbols> slots;
   /// The ranks whose entry into the call is known to have come before this one's exit.
   std::uint64_t heard_from = 0;
 };
@@ -32,5 +36,9 @@ struct RankState {
 /// sum.
 void interpret(TestWorld& world, const Calls& calls, std::vector<RankState>& states,
                std::uint64_t seed);
+
+/// The same for NCCL, whose lanes run side by side, and whose sends are buffered.
+void interpret_kernels(const TestWorld& world, nccl::KernelPlanner& planner, const Calls& calls,
+                       std::vector<RankState>& states, std::uint64_t seed);
 
 }  // namespace tryst

@@ -132,7 +132,8 @@ Calls drawn_calls(const coll::Algorithm& algorithm, Rank ranks, int round, Rando
   return calls;
 }
 
-void prove(TestWorld& world, const Calls& calls, std::uint64_t seed) {
+void prove(TestWorld& world, const Calls& calls, std::uint64_t seed,
+           nccl::KernelPlanner* kernels = nullptr) {
   const CollectiveCall& call = calls.front();
   const Rank ranks = world.comm.size();
   std::vector<RankState> states(ranks);
@@ -145,7 +146,8 @@ void prove(TestWorld& world, const Calls& calls, std::uint64_t seed) {
   SCOPED_TRACE(fmt::format("{} on {} ranks: root {}, size {}, element {}, k {}, segment {}",
                            call.algorithm, ranks, call.root, call.size.count(),
                            call.element_size.count(), call.radix, call.segment.count()));
-  ASSERT_NO_THROW(interpret(world, calls, states, seed));
+  ASSERT_NO_THROW(kernels ? interpret_kernels(world, *kernels, calls, states, seed)
+                          : interpret(world, calls, states, seed));
   for (Rank rank = 0; rank < ranks; ++rank) {
     ASSERT_TRUE(states[rank].output == defined_output(calls, rank)) << "rank " << rank;
     ASSERT_TRUE(call.kind != barrier || states[rank].heard_from == first_ranks(ranks));
@@ -176,6 +178,57 @@ INSTANTIATE_TEST_SUITE_P(, Proof,
                                          scatter, scatterv, allgather, allgatherv, alltoall,
                                          alltoallv, reduce_scatter, scan, exscan),
                          [](const auto& test) { return std::string(name_of(test.param)); });
+
+GpuNode drawn_gpus(Random& random) {
+  GpuNode node{.count = 4,
+               .wiring = static_cast<GpuWiring>(random.below(3)),
+               .link_bandwidth = Rate(one_of(random, {25e9, 50e9})),
+               .nic = one_of<std::vector<std::int32_t>>(random, {{0, 0, 0, 0}, {0, 0, 1, 1}, {0, 1, 2, 3}}),
+               .nic_rate = Rate(one_of(random, {12.5e9, 50e9}))};
+  if (node.wiring == GpuWiring::pairwise && random.below(2) == 0)
+    node.link_counts = {{0, 2, 0, 1}, {2, 0, 1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0}};
+  return node;
+}
+
+/// With a small buffer, a few kilobytes already take several rounds.
+TEST(NcclProof, EveryMethodGivesWhatMpiDefines) {
+  for (Rank ranks = 1; ranks <= 18; ++ranks) {
+    Random random(ranks);
+    const Rank per_node = 1 + random.below(4);
+    std::vector<Locality> localities;
+    for (Rank rank = 0; rank < ranks; ++rank) localities.push_back({rank / per_node, rank % per_node});
+    if (ranks % 3 == 0) random.shuffle(std::span(localities));
+    TestWorld world(localities);
+    const GpuNode node = drawn_gpus(random);
+    const nccl::Settings settings{.buffer_size = 4_KiB};
+    nccl::KernelPlanner kernels(node, settings, world.localities);
+    for (const CollectiveKind kind : {allreduce, allgather, reduce_scatter, bcast, reduce}) {
+      const bool has_blocks = kind == allgather || kind == reduce_scatter;
+      for (const nccl::Method method : nccl::methods_of(kind)) {
+        const CollectiveCall call{.kind = kind,
+                                  .root = has_root(kind) ? random.below(ranks) : 0,
+                                  .size = 4_B * (1 + random.below(has_blocks ? 3000 / ranks : 3000)),
+                                  .algorithm = method.name(),
+                                  .radix = one_of(random, {0, 1, 2, 5})};
+        prove(world, Calls(ranks, call), random.bits(), &kernels);
+      }
+    }
+    for (const CollectiveKind kind : {gather, gatherv, scatter, scatterv, allgatherv, alltoall, alltoallv}) {
+      Calls calls = drawn_calls(coll::algorithms_of(kind).front(), ranks, 0, random);
+      for (CollectiveCall& call : calls) call.algorithm.clear();
+      prove(world, calls, random.bits(), &kernels);
+    }
+    if (HasFailure()) return;
+  }
+}
+
+TEST(NcclProof, LongBlocksGoInSlicesOnSeveralChannels) {
+  TestWorld world({{0, 0}, {0, 1}, {1, 0}});
+  const GpuNode node{.count = 2, .link_bandwidth = Rate(50e9), .nic_rate = Rate(25e9)};
+  const nccl::Settings settings;
+  nccl::KernelPlanner kernels(node, settings, world.localities);
+  prove(world, Calls(3, {.kind = alltoall, .size = 270'001_B}), 1, &kernels);
+}
 
 TEST(Interpreter, NoticesRanksThatDisagree) {
   TestWorld world(in_blocks(2));
