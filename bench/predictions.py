@@ -88,6 +88,6 @@ def archer2_rows(table: str, bind: str) -> list[Row]:
     return [row | {"bind": bind} for row in read_rows(data_set("archer2-imb-scaling") / table)]
 
 
-def abci_rows() -> list[Row]:
+def abci_rows(*buffers: str) -> list[Row]:
     return [row for row in read_rows(data_set("abci-v-mpi-nccl") / "table.csv")
-            if row["buffer"] == "host"]
+            if row["buffer"] in (buffers or ("host",))]

@@ -13,7 +13,7 @@ from accuracy_page import median_and_worst, publish, verdict
 from frame import ROOT, Bench, Word, case
 from pico import pico_table
 from predictions import (Json, Row, abci_rows, archer2_rows, data_set, fit, nodes_of, predict,
-                         read_rows, short_file, write_rows)
+                         read_rows, write_rows)
 
 NODE_COSTS = (r"node\.\w+_(latency|bandwidth)|mpi\.(copy|reduce)_\w+|"
               r"shared_memory\.(?!memory_bandwidth|eager_limit)\w+")
@@ -45,10 +45,11 @@ class Preset:
                         for origin, keys in self.tables.pop("origin").items()}
         self.tables["trust"] = {}
 
-    def take(self, machine: Path, keys: str, origin: str, source: str) -> None:
-        """The values that were measured for a machine file."""
+    def take(self, machine: Path, keys: str, origin: str, source: str,
+             known_as: str = "measured") -> None:
+        """The values that were measured for a machine file, or that have another origin there."""
         fitted = tomllib.loads(machine.read_text())
-        for key in flattened(fitted["origin"]["measured"]):
+        for key in flattened(fitted["origin"][known_as]):
             if re.fullmatch(keys, key):
                 section, name = key.split(".")
                 self.tables.setdefault(section, {})[name] = fitted[section][name]
@@ -75,7 +76,8 @@ class Preset:
         by_pattern = defaultdict(list)
         for item in predict(self.bench, f"check {self.name}", self.write(self.bench.folder),
                             *arguments):
-            by_pattern[item["name"].split()[0]].append(item)
+            path = re.findall(r"=(gpu|nccl)\b", item["name"])
+            by_pattern["/".join([item["name"].split()[0], *path])].append(item)
         rows = []
         for pattern, cases in by_pattern.items():
             errors = [abs(item["error"]) for item in cases]
@@ -173,17 +175,25 @@ def fit_csd3(bench: Bench) -> Path:
                "--from", *(folder / f"Osu_{name}.out" for name in ("latency", "bw", "bibw")))
 
 
-def fit_abci(bench: Bench) -> Path:
-    rows = (row | {"bind": "sockets"} for row in abci_rows() if nodes_of(row) <= 4)
-    return fit(bench, "abci", "--from", write_rows(bench, "abci-known", rows),
-               "-m", short_file(bench, "abci", 40, 2, 1, 2, "12.5GB/s", "openmpi"))
+def fit_abci(preset: Preset, scores: list[list[str]]) -> Path:
+    # NCCL's bcast has the root's rate in the table, and no call's time.
+    rows = [row for row in abci_rows("host", "gpu")
+            if (row["library"], row["pattern"]) != ("nccl", "bcast")]
+    known = write_rows(preset.bench, "abci-known", (row for row in rows if nodes_of(row) <= 4))
+    machine = preset.fit("OSU, nccl-tests and CUDA's peer test on 1 to 4 nodes, by AIST", (), "--from",
+                         known, *sorted((data_set("abci-v-mpi-nccl") / "gpu-copies").iterdir()))
+    preset.take(machine, r"(gpu|gpu_mpi|nccl)\..*", "assumed", "a usual value", "assumed")
+    larger = write_rows(preset.bench, "abci-larger", (row for row in rows if nodes_of(row) > 4))
+    scores += preset.check(0.2, "--from", larger)
+    return machine
 
 
 @case("presets", "fit the presets that have public data, and write them and their relatives",
       slow=True)
 def presets(bench: Bench) -> None:
     preset = {name: Preset(bench, name)
-              for name in ("archer2", "lumi", "frontier", "mahti", "puhti", "fugaku")}
+              for name in ("abci", "archer2", "lumi", "lumi-g", "frontier", "mahti", "puhti",
+                           "fugaku")}
     scores: list[list[str]] = []
     archer2 = fit_archer2(preset["archer2"], scores)
     lumi = fit_lumi(preset["lumi"], archer2, scores)
@@ -191,7 +201,8 @@ def presets(bench: Bench) -> None:
     preset["frontier"].borrow(lumi, r"(?!network\.injection_bandwidth).*", "LUMI-G")
     preset["mahti"].borrow(archer2, NODE_COSTS, "ARCHER2")
     preset["mahti"].borrow(fit_csd3(bench), NETWORK_COSTS, "CSD3")
-    preset["puhti"].borrow(fit_abci(bench), r"mpi\.(copy|reduce)_bandwidth", "ABCI V")
+    preset["puhti"].borrow(fit_abci(preset["abci"], scores), r"mpi\.(copy|reduce)_bandwidth",
+                           "ABCI V")
     for each in preset.values():
         each.write(ROOT / "machines")
     publish(bench, "presets", ["Predicted", "Cases", "Error", "Target"], scores)

@@ -85,23 +85,23 @@ TEST_F(BenchmarkTables, ImbsOneSidedTestsHaveTwoModes) {
   EXPECT_THAT(refusal(text("2021.7, MPI-2", "AGGREGATE")), HasSubstr("no pattern"));
 }
 
-TEST_F(BenchmarkTables, GpuBuffersAreLeftOut) {
+TEST_F(BenchmarkTables, TellWhereTheirBuffersAre) {
   const auto buffers = [](const char* first, const char* second) {
     return fmt::format("# Send Buffer on {} and Receive Buffer on {}\n", first, second);
   };
-  for (const std::string& text :
-       {osu_text("MPI-CUDA Latency", buffers("HOST (H)", "DEVICE (D)")),
-        osu_text("MPI Multi Latency", buffers("MANAGED (MH)", "MANAGED (MH)")),
-        osu_text("MPI-ROCM Allreduce Latency"), imb_text("2021.7, MPI-1 (GPU)", "", "Allreduce")}) {
-    EXPECT_THAT(refusal(text), HasSubstr("on a GPU")) << text;
-  }
+  EXPECT_THAT(refusal(osu_text("MPI-CUDA Latency", buffers("HOST (H)", "DEVICE (D)"))), HasSubstr("one buffer on a GPU"));
+  EXPECT_THAT(refusal(osu_text("MPI Latency", buffers("MANAGED (MH)", "MANAGED (MH)"))), HasSubstr("managed"));
+  EXPECT_EQ(name_of(osu_text("MPI-CUDA Latency", buffers("DEVICE (D)", "DEVICE (D)"))), "pingpong buffer=gpu size=1000");
+  EXPECT_THAT(name_of(osu_text("MPI-ROCM Allreduce Latency")), HasSubstr("buffer=gpu"));
+  EXPECT_THAT(name_of(osu_text("NCCL Allreduce Latency")), HasSubstr("library=nccl"));
+  EXPECT_THAT(name_of(imb_text("2021.7, MPI-1 (GPU)", "", "Allreduce")), HasSubstr("buffer=gpu"));
   EXPECT_EQ(name_of(osu_text("MPI-CUDA Latency", buffers("HOST (H)", "HOST (H)"))),
             "pingpong size=1000");
 }
 
 TEST_F(BenchmarkTables, WhatNoPatternDoesIsNamed) {
   const std::vector<std::pair<std::string, std::string>> causes{
-      {osu_text("NCCL Allreduce Latency"), "NCCL"},
+      {osu_text("OpenSHMEM Allreduce Latency"), "OpenSHMEM"},
       {osu_text("MPI Multi-threaded Latency"), "Multi-threaded"},
       {osu_text("MPI Latency Persistent"), "Persistent"},
       {osu_text("MPI Neighborhood Alltoall Latency"), "Neighborhood"},

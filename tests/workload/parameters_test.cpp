@@ -74,7 +74,8 @@ TEST(Parameters, AreListedWithDefaultsAndHelp) {
     local b = param('n', math.max(1, 2), "count") --[[ param("no") ]]
     print("param('no')", [=[ param("no") ]] ]=], param("size"), param("k", nil))
     -- not help)lua"});
-  ASSERT_EQ(found.size(), 3);
+  ASSERT_EQ(found.size(), 5);
+  EXPECT_EQ(std::tie(found[3].name, found[4].name), std::tuple("buffer", "library"));
   EXPECT_EQ(std::tie(found[0].name, found[0].default_value, found[0].help),
             std::tuple("size", "1MiB", "of a face"));
   EXPECT_EQ(found[1].default_value, "math.max(1, 2)");
