@@ -140,7 +140,8 @@ std::string on_path(std::string_view name, DataPath path) {
 std::pair<std::string_view, DataPath> without_path(std::string_view name) {
   for (const DataPath path : {DataPath::gpu, DataPath::nccl}) {
     const std::string_view suffix = path_suffixes[static_cast<std::size_t>(path)];
-    const std::string_view rest = name.substr(0, name.size() - std::min(name.size(), suffix.size()));
+    const std::string_view rest =
+        name.substr(0, name.size() - std::min(name.size(), suffix.size()));
     // A script that is named so is "./gpu".
     if (name.ends_with(suffix) && rest != ".") return {rest, path};
   }

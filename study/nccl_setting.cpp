@@ -31,7 +31,8 @@ Environment NcclSetting::variables() const {
   Environment all;
   if (algorithm) all["NCCL_ALGO"] = spelling_of(*algorithm);
   if (protocol) all["NCCL_PROTO"] = spelling_of(*protocol);
-  if (channels > 0) all["NCCL_MIN_NCHANNELS"] = all["NCCL_MAX_NCHANNELS"] = std::to_string(channels);
+  if (channels > 0)
+    all["NCCL_MIN_NCHANNELS"] = all["NCCL_MAX_NCHANNELS"] = std::to_string(channels);
   return all;
 }
 

@@ -30,8 +30,7 @@ ScheduleRunner::Plan CollectiveCalls::plan_on_gpu(Thread& thread, const Collecti
   const Rank rank = member(thread, context.comm);
   BufferSizes buffers = user_buffer_sizes(call, factory_.communicators()[context.comm], rank);
   const bool is_staged = gpu_.stages(call, buffers.input);
-  ScheduleRunner::Plan planned =
-      plan(thread, call, context, form);
+  ScheduleRunner::Plan planned = plan(thread, call, context, form);
   planned.is_on_gpu = !is_staged;
   if (!is_staged) return planned;
   if (call.kind == CollectiveKind::bcast && rank == call.root)

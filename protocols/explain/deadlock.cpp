@@ -27,7 +27,8 @@ std::string describe_receive(const SourceMap& source, const Request& receive) {
 
 std::string describe_send(const SourceMap& source, const Request& send) {
   if (send.kind == Request::Kind::kernel) {
-    return fmt::format("its NCCL kernel ({}) waits for rank {}'s", source.mention(send.line), send.peer());
+    return fmt::format("its NCCL kernel ({}) waits for rank {}'s", source.mention(send.line),
+                       send.peer());
   }
   if (send.kind != Request::Kind::send) {
     return fmt::format("its {} on rank {} ({}) waits: {}", send.protocol().name, send.peer(),

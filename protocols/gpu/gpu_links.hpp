@@ -30,8 +30,8 @@ class GpuLinks {
   Booking between(Rank from, Rank to, Bytes bytes, Time ready);
   Booking to_host(Rank rank, Bytes bytes, Time ready);
   Booking from_host(Rank rank, Bytes bytes, Time ready);
-  /// The NIC reads the GPU's memory at `rate`. Returns when it may start to send at its own, and not
-  /// run out of data.
+  /// The NIC reads the GPU's memory at `rate`. Returns when it may start to send at its own, and
+  /// not run out of data.
   Time to_nic(Rank rank, Bytes bytes, Rate rate, Time ready);
 
  private:

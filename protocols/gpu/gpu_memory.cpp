@@ -7,7 +7,7 @@ namespace tryst {
 Time GpuMemory::distance(const Processor& processor) const {
   if (gpu_.node.numa.empty()) return {};
   return tree_.latency_to_nic(directory_.locality(processor.rank),
-                               gpu_.node.numa[links_.gpu_of(processor.rank)]);
+                              gpu_.node.numa[links_.gpu_of(processor.rank)]);
 }
 
 void GpuMemory::read(Processor& processor, const Packet& packet) const {

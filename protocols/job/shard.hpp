@@ -78,8 +78,9 @@ class Shard final : public EventHandler {
   SwitchUplinks switch_uplinks{{config_, job_.collectives.switches, job_.network.idle(),
                                 job_.directory, job_.affinity, communicators_, cpus, requests,
                                 tally, observers_}};
-  ScheduleRunner schedules{communicators_, nodes,    cpus,           memory,    requests,
-                           protocols,      *matcher, switch_uplinks, observers_, config_.mpi.collective_setup};
+  ScheduleRunner schedules{
+      communicators_, nodes,    cpus,           memory,     requests,
+      protocols,      *matcher, switch_uplinks, observers_, config_.mpi.collective_setup};
   Streams streams{{source_, config_, job_.directory, communicators_, nodes, scheduler_, cpus,
                    gpu_links, nics, transport, tally, observers_},
                   requests};
@@ -98,7 +99,7 @@ class Shard final : public EventHandler {
       communicators_, config_.mpi.copy_bandwidth, memory, requests, protocols, *matcher, waits,
       streams};
   CompletionCalls completions{config_.mpi, nodes, cpus, waits, slots, messages};
-  CollectiveCalls collectives{source_,     job_.factory, planner,    collective_log, progress_threads,
+  CollectiveCalls collectives{source_,   job_.factory, planner,    collective_log, progress_threads,
                               schedules, waits,        gpu_memory, streams};
   RmaCalls rma{source_, job_.factory, requests, protocols, waits, collectives};
   Calls calls{{computing, messages, completions, collectives, rma}, requests, slots};

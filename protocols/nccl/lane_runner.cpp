@@ -147,7 +147,8 @@ Time LaneRunner::read_slice(GpuLane& lane, const Step& step) {
 
   const nccl::Protocol protocol = lane.carriage.protocol_of(step.bytes);
   if (message.is_within_node || !passes_host(protocol)) return last_byte;
-  return means_.links.from_host(key.destination, wire_size(protocol, step.bytes), lane.gpu.clock).end;
+  return means_.links.from_host(key.destination, wire_size(protocol, step.bytes), lane.gpu.clock)
+      .end;
 }
 
 Message LaneRunner::slice_of(const GpuLane& lane, const Step& step) {
@@ -198,7 +199,8 @@ void LaneRunner::hand_to_proxy(GpuLane& lane, const Step& step) {
   const Time turn = proxies_[nic.process].reserve(means_.scheduler.now(), config.proxy_cost);
   nic.clock = std::max(nic.clock, turn) + config.proxy_cost;
   if (!passes_host(lane.carriage.protocol_of(step.bytes))) {
-    nic.clock = means_.links.to_nic(nic.rank, Bytes(message.part), config.rdma_bandwidth, nic.clock);
+    nic.clock =
+        means_.links.to_nic(nic.rank, Bytes(message.part), config.rdma_bandwidth, nic.clock);
     nic.clock += config.flush_latency;
   }
   Time& latest = sending_[ConnectionKey::of(message)].latest;

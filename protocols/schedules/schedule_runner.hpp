@@ -34,7 +34,8 @@ class ScheduleRunner {
 
   ScheduleRunner(const Communicators& communicators, Nodes& nodes, const Cpus& cpus,
                  HostMemory& memory, Requests& requests, ProtocolEngine& protocols,
-                 Matcher& matcher, SwitchUplinks& switches, const Observers& observers, Time collective_setup)
+                 Matcher& matcher, SwitchUplinks& switches, const Observers& observers,
+                 Time collective_setup)
       : communicators_(communicators),
         nodes_(nodes),
         cpus_(cpus),

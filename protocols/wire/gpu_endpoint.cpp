@@ -7,7 +7,8 @@ void Endpoint::send_from_gpu(const PacketType& type) {
   if (!processor_.is_nic())
     means_.cpus.spend(processor_, config().mpi.send_overhead, Reason::overhead);
   Processor nic = means_.nics.serving(processor_);
-  nic.clock = gpu().links().to_nic(nic.rank, message_.bytes, config().gpu_mpi.rdma_bandwidth, nic.clock);
+  nic.clock =
+      gpu().links().to_nic(nic.rank, message_.bytes, config().gpu_mpi.rdma_bandwidth, nic.clock);
   nic.clock += config().gpu_mpi.rdma_latency;
   means_.transport.send(nic, message_, type);
 }

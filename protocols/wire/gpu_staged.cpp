@@ -1,6 +1,6 @@
 // Rendezvous from a GPU's memory through buffers on the host. A copy engine fills each, the NIC
-// sends it, and the receiver's copy engine empties it. The CPUs start every step, so both sides must
-// make progress throughout.
+// sends it, and the receiver's copy engine empties it. The CPUs start every step, so both sides
+// must make progress throughout.
 //
 //     sender ---- RTS ------> receiver
 //            <--- CTS -------

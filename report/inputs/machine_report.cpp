@@ -76,7 +76,8 @@ std::string import_text(const ImportedMachine& imported) {
     return fmt::format("a node of {} in {} and {}, with {}{}\n", counted(shape.cores, "core"),
                        counted(shape.sockets, "socket"),
                        counted(std::int64_t{shape.sockets} * shape.numa_per_socket, "NUMA domain"),
-                       counted(std::ssize(node->nics), "NIC"), node->gpus > 0 ? " and " + counted(node->gpus, "GPU") : "");
+                       counted(std::ssize(node->nics), "NIC"),
+                       node->gpus > 0 ? " and " + counted(node->gpus, "GPU") : "");
   }
   return fmt::format("{} switch{} with {} between them, and {} in {}\n",
                      with_commas(imported.switches), imported.switches == 1 ? "" : "es",
@@ -94,7 +95,7 @@ std::string import_json(const ImportedMachine& imported) {
                           {"cores_per_cache", shape.cores_per_cache},
                           {"shared_cache_bytes", shape.cache_size.count()},
                           {"nics", node->nics},
-{"gpus", node->gpus},
+                          {"gpus", node->gpus},
                           {"warnings", imported.warnings}});
   }
   return json_document({{"switches", imported.switches},

@@ -39,14 +39,16 @@ std::string nccl_tune_text(const NcclTuning& tuning, const TuneDetails& details)
   for (const NcclCase& tuned : tuning.cases) {
     TextRow start{std::string(name_of(tuned.kind)), with_commas(tuned.ranks), to_string(tuned.size),
                   method_label(tuned.standard), to_string(tuned.standard.time)};
-    for (const NcclTrial& trial : std::span(tuned.trials).first(details.all ? tuned.trials.size() : 1)) {
+    for (const NcclTrial& trial :
+         std::span(tuned.trials).first(details.all ? tuned.trials.size() : 1)) {
       TextRow& row = rows.emplace_back(std::exchange(start, TextRow(start.size())));
       row.insert(row.end(), {method_label(trial), to_string(trial.time),
                              fmt::format("{:.2f}", tuned.speedup_of(trial))});
     }
   }
   const std::string untried =
-      tuning.untried == 0 ? "" : fmt::format("The budget left {}.\n", counted(tuning.untried, "case"));
+      tuning.untried == 0 ? ""
+                          : fmt::format("The budget left {}.\n", counted(tuning.untried, "case"));
   return fmt::format("NCCL on {}; k is the number of channels\n\n{}\n{}{}{}", tuning.machine,
                      in_columns(rows, "lrrlrlrr"), untried, nccl_advice_text(tuning, details),
                      trust_line(tuning.trust));

@@ -84,8 +84,9 @@ std::int64_t seeds_needed(const Baseline& baseline, double least_gain) {
 Remedies remedies_for(const Baseline& baseline, const std::vector<Topic>& skipped) {
   Remedies remedies;
   const auto is_skipped = [&](Topic topic) { return std::ranges::count(skipped, topic) > 0; };
-  for (const auto offer : {offer_offload, offer_progress_thread, offer_eager_limits,
-                           offer_long_protocol, offer_algorithms, offer_gpu_transfers, offer_nccl_methods, offer_outlook}) {
+  for (const auto offer :
+       {offer_offload, offer_progress_thread, offer_eager_limits, offer_long_protocol,
+        offer_algorithms, offer_gpu_transfers, offer_nccl_methods, offer_outlook}) {
     offer(baseline, remedies);
   }
   // Only these take time to find.
@@ -237,7 +238,8 @@ void combine_suggestions(const RemedyTrials& trials, Advice& advice) {
   }
 }
 
-Sensitivity sensitivity_of(const Advice& advice, const RemedyTrials& trials, const std::set<DataPath>& paths) {
+Sensitivity sensitivity_of(const Advice& advice, const RemedyTrials& trials,
+                           const std::set<DataPath>& paths) {
   // Some 10 s of one core.
   constexpr std::int64_t most_messages = 2'000'000;
   Contest contest{.entrants = {trials.entrant_of(nullptr, advice.before)},

@@ -49,7 +49,8 @@ std::vector<coll::Variant> variants_offered(coll::Library library, CollectiveKin
 Workload leaving_to_library(const Workload& workload, CollectiveKind kind) {
   return rewritten(workload, [kind](Operation& operation) {
     auto* collective = std::get_if<op::Collective>(&operation.call);
-    if (!collective || collective->call->kind != kind || path_of(operation) == DataPath::nccl) return;
+    if (!collective || collective->call->kind != kind || path_of(operation) == DataPath::nccl)
+      return;
     CollectiveCall call = *collective->call;
     call.algorithm.clear();
     call.radix = 0;
@@ -146,7 +147,9 @@ void offer_algorithms(const Baseline& baseline, Remedies& remedies) {
     if (library) offer_forcing(baseline, *library, kind, use, remedies);
   }
   if (uses.empty()) {
-    remedies.lacking.push_back({Topic::algorithm, baseline.result.algorithms.empty() ? "the workload calls no collective" : "its collectives are all NCCL's"});
+    remedies.lacking.push_back({Topic::algorithm, baseline.result.algorithms.empty()
+                                                      ? "the workload calls no collective"
+                                                      : "its collectives are all NCCL's"});
   } else if (!library) {
     remedies.lacking.push_back(
         {Topic::algorithm,

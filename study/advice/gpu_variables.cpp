@@ -22,12 +22,12 @@ void offer_for_cray(const Baseline& baseline, Remedies& remedies) {
   }
   for (const Bytes threshold : {1_B, 1_KiB, 8_KiB, 128_KiB}) {
     if (threshold == library.ipc_threshold || baseline.sizes_within_nodes.empty()) continue;
-    remedies.offered.push_back(exporting(
-        {.topic = Topic::gpu,
-         .subject = "IPC",
-         .title = fmt::format("Copy between GPUs from {} on", to_string(threshold)),
-         .mechanism = "A smaller message within a node goes through the host's memory."},
-        {{"MPICH_GPU_IPC_THRESHOLD", std::to_string(threshold.count())}}));
+    remedies.offered.push_back(
+        exporting({.topic = Topic::gpu,
+                   .subject = "IPC",
+                   .title = fmt::format("Copy between GPUs from {} on", to_string(threshold)),
+                   .mechanism = "A smaller message within a node goes through the host's memory."},
+                  {{"MPICH_GPU_IPC_THRESHOLD", std::to_string(threshold.count())}}));
   }
   const auto reduces = [](const AlgorithmChoice& choice) {
     return is_reduction(choice.kind) && !choice.is_nccl;
@@ -57,12 +57,12 @@ void offer_for_ucx(const Baseline& baseline, Remedies& remedies) {
       {{"UCX_IB_GPU_DIRECT_RDMA", is_direct ? "no" : "yes"}}));
   for (const Bytes fragment : {64_KiB, 256_KiB, 2_MiB}) {
     if (is_direct || fragment == library.fragment_size) continue;
-    remedies.offered.push_back(
-        exporting({.topic = Topic::gpu,
-                   .subject = "fragments",
-                   .title = fmt::format("Stage in pieces of {}", to_string(fragment)),
-                   .mechanism = "Smaller pieces overlap sooner, and larger ones need fewer copies."},
-                  {{"UCX_RNDV_FRAG_SIZE", fmt::format("host:{}k", fragment / 1_KiB)}}));
+    remedies.offered.push_back(exporting(
+        {.topic = Topic::gpu,
+         .subject = "fragments",
+         .title = fmt::format("Stage in pieces of {}", to_string(fragment)),
+         .mechanism = "Smaller pieces overlap sooner, and larger ones need fewer copies."},
+        {{"UCX_RNDV_FRAG_SIZE", fmt::format("host:{}k", fragment / 1_KiB)}}));
   }
 }
 

@@ -30,9 +30,9 @@ enum class Topic : std::uint8_t {
   latency,
 };
 
-inline constexpr auto topic_names =
-    std::to_array<std::string_view>({"offload", "progress_thread", "eager_limit", "long_protocol",
-                                     "algorithm", "mapping", "gpu", "nccl", "polling", "bandwidth", "latency"});
+inline constexpr auto topic_names = std::to_array<std::string_view>(
+    {"offload", "progress_thread", "eager_limit", "long_protocol", "algorithm", "mapping", "gpu",
+     "nccl", "polling", "bandwidth", "latency"});
 
 constexpr std::string_view name_of(Topic topic) {
   return topic_names[static_cast<std::size_t>(topic)];

@@ -21,7 +21,8 @@ using Lanes = std::vector<std::vector<Schedule>>;
 class Interpreter {
  public:
   /// `lanes` has the schedules that each rank runs side by side.
-  Interpreter(const TestWorld& world, Lanes lanes, std::vector<RankState>& states, bool buffers_sends)
+  Interpreter(const TestWorld& world, Lanes lanes, std::vector<RankState>& states,
+              bool buffers_sends)
       : states_(states), buffers_sends_(buffers_sends) {
     for (Rank rank = 0; rank < world.comm.size(); ++rank) {
       for (Schedule& schedule : lanes[rank]) {
@@ -169,8 +170,10 @@ class Interpreter {
     const std::span<Symbol> to =
         writable(destination, runs_[receive.lane].stage->steps[receive.step]);
     require(to.size() == send.data.size(), "a receive of another size than its send");
-    require(buffers_sends_ || std::ranges::equal(send.data, read(source, runs_[send.lane].stage->steps[send.step])),
-            "a buffer changed during its send");
+    require(
+        buffers_sends_ ||
+            std::ranges::equal(send.data, read(source, runs_[send.lane].stage->steps[send.step])),
+        "a buffer changed during its send");
     require(std::ranges::none_of(to, &Symbol::ranks), "a buffer written during its receive");
     std::ranges::copy(send.data, to.begin());
     states_[destination].heard_from |= send.heard_from;

@@ -160,10 +160,11 @@ TEST_P(Proof, EveryAlgorithmGivesWhatMpiDefines) {
   for (Rank ranks = 1; ranks <= 33; ++ranks) {
     Random random(ranks);
     for (int round = 0; round < 4; ++round) {
-      const CollectiveConfig config{.selection = one_of(random, {"mpich", "openmpi", "openmpi3", "openmpi5"}),
-                                    .switches = {.limit = one_of(random, {0_B, 20_B, 1_KiB}),
-                                                 .payload = one_of(random, {1_B, 8_B, 1_KiB}),
-                                                 .outstanding = one_of(random, {1, 3})}};
+      const CollectiveConfig config{
+          .selection = one_of(random, {"mpich", "openmpi", "openmpi3", "openmpi5"}),
+          .switches = {.limit = one_of(random, {0_B, 20_B, 1_KiB}),
+                       .payload = one_of(random, {1_B, 8_B, 1_KiB}),
+                       .outstanding = one_of(random, {1, 3})}};
       TestWorld world(drawn_placement(ranks, random), config);
       for (const coll::Algorithm& algorithm : coll::algorithms_of(GetParam())) {
         prove(world, drawn_calls(algorithm, ranks, round, random), random.bits());
@@ -180,11 +181,12 @@ INSTANTIATE_TEST_SUITE_P(, Proof,
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
 GpuNode drawn_gpus(Random& random) {
-  GpuNode node{.count = 4,
-               .wiring = static_cast<GpuWiring>(random.below(3)),
-               .link_bandwidth = Rate(one_of(random, {25e9, 50e9})),
-               .nic = one_of<std::vector<std::int32_t>>(random, {{0, 0, 0, 0}, {0, 0, 1, 1}, {0, 1, 2, 3}}),
-               .nic_rate = Rate(one_of(random, {12.5e9, 50e9}))};
+  GpuNode node{
+      .count = 4,
+      .wiring = static_cast<GpuWiring>(random.below(3)),
+      .link_bandwidth = Rate(one_of(random, {25e9, 50e9})),
+      .nic = one_of<std::vector<std::int32_t>>(random, {{0, 0, 0, 0}, {0, 0, 1, 1}, {0, 1, 2, 3}}),
+      .nic_rate = Rate(one_of(random, {12.5e9, 50e9}))};
   if (node.wiring == GpuWiring::pairwise && random.below(2) == 0)
     node.link_counts = {{0, 2, 0, 1}, {2, 0, 1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0}};
   return node;
@@ -196,7 +198,8 @@ TEST(NcclProof, EveryMethodGivesWhatMpiDefines) {
     Random random(ranks);
     const Rank per_node = 1 + random.below(4);
     std::vector<Locality> localities;
-    for (Rank rank = 0; rank < ranks; ++rank) localities.push_back({rank / per_node, rank % per_node});
+    for (Rank rank = 0; rank < ranks; ++rank)
+      localities.push_back({rank / per_node, rank % per_node});
     if (ranks % 3 == 0) random.shuffle(std::span(localities));
     TestWorld world(localities);
     const GpuNode node = drawn_gpus(random);
@@ -205,15 +208,17 @@ TEST(NcclProof, EveryMethodGivesWhatMpiDefines) {
     for (const CollectiveKind kind : {allreduce, allgather, reduce_scatter, bcast, reduce}) {
       const bool has_blocks = kind == allgather || kind == reduce_scatter;
       for (const nccl::Method method : nccl::methods_of(kind)) {
-        const CollectiveCall call{.kind = kind,
-                                  .root = has_root(kind) ? random.below(ranks) : 0,
-                                  .size = 4_B * (1 + random.below(has_blocks ? 3000 / ranks : 3000)),
-                                  .algorithm = method.name(),
-                                  .radix = one_of(random, {0, 1, 2, 5})};
+        const CollectiveCall call{
+            .kind = kind,
+            .root = has_root(kind) ? random.below(ranks) : 0,
+            .size = 4_B * (1 + random.below(has_blocks ? 3000 / ranks : 3000)),
+            .algorithm = method.name(),
+            .radix = one_of(random, {0, 1, 2, 5})};
         prove(world, Calls(ranks, call), random.bits(), &kernels);
       }
     }
-    for (const CollectiveKind kind : {gather, gatherv, scatter, scatterv, allgatherv, alltoall, alltoallv}) {
+    for (const CollectiveKind kind :
+         {gather, gatherv, scatter, scatterv, allgatherv, alltoall, alltoallv}) {
       Calls calls = drawn_calls(coll::algorithms_of(kind).front(), ranks, 0, random);
       for (CollectiveCall& call : calls) call.algorithm.clear();
       prove(world, calls, random.bits(), &kernels);

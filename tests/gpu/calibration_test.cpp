@@ -17,7 +17,8 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr std::string_view nccl_output = R"(# nThread 1 nGpus 1 minBytes 8 maxBytes 4096 step: 2(factor) warmup iters: 5 iters: 20 agg iters: 1 validation: 1 graph: 0
+constexpr std::string_view nccl_output =
+    R"(# nThread 1 nGpus 1 minBytes 8 maxBytes 4096 step: 2(factor) warmup iters: 5 iters: 20 agg iters: 1 validation: 1 graph: 0
 #
 # Using devices
 #  Rank  0 Group  0 Pid 11 on a device  0 [0x07] NVIDIA A100
@@ -53,7 +54,9 @@ P2P=Enabled Latency (P2P Writes) Matrix (us)
 
 class GpuCalibration : public OnGpuMachine {
  protected:
-  Measurements read(std::string_view text) const { return read_measurements({folder.write("t.out", text)}); }
+  Measurements read(std::string_view text) const {
+    return read_measurements({folder.write("t.out", text)});
+  }
   Machine machine(std::vector<std::string> settings = {}) const {
     return load_machine({folder.path() / "m.toml", std::move(settings)});
   }
@@ -62,7 +65,8 @@ class GpuCalibration : public OnGpuMachine {
 TEST_F(GpuCalibration, NcclTestsTellTheirCollectiveAndTheirRanks) {
   const Measurements table = read(nccl_output);
   ASSERT_EQ(table.cases.size(), 1);
-  EXPECT_EQ(table.cases[0].name(), "queued collective=allgather library=nccl size=1024 -n 4 --ppn 2");
+  EXPECT_EQ(table.cases[0].name(),
+            "queued collective=allgather library=nccl size=1024 -n 4 --ppn 2");
   EXPECT_THAT(table.cases[0].times, ElementsAre(21500_ns));
   const std::string cut(nccl_output.substr(0, nccl_output.find("20.00")));
   EXPECT_THAT(error_of([&] { read(cut); }), AllOf(HasSubstr("t.out:13"), HasSubstr("cut off")));
@@ -72,11 +76,13 @@ TEST_F(GpuCalibration, ThePeerTestDescribesTheNode) {
   const GpuConfig gpu = calibrate_from(read(peer_output), load_machine({})).machine.protocols.gpu;
   EXPECT_EQ(gpu.node.count, 3);
   EXPECT_EQ(gpu.node.link_bandwidth, Rate(24e9));
-  EXPECT_THAT(gpu.node.link_counts, ElementsAre(ElementsAre(0, 2, 1), ElementsAre(2, 0, 0), ElementsAre(1, 0, 0)));
+  EXPECT_THAT(gpu.node.link_counts,
+              ElementsAre(ElementsAre(0, 2, 1), ElementsAre(2, 0, 0), ElementsAre(1, 0, 0)));
   EXPECT_EQ(gpu.memory_bandwidth, Rate(700e9));
   EXPECT_EQ(gpu.host_bandwidth, Rate(10e9));
   EXPECT_EQ(gpu.launch_cost, 2500_ns);
-  EXPECT_THAT(error_of([&] { calibrate_from(read(peer_output), machine()); }), HasSubstr("has seen 3"));
+  EXPECT_THAT(error_of([&] { calibrate_from(read(peer_output), machine()); }),
+              HasSubstr("has seen 3"));
 }
 
 TEST_F(GpuCalibration, DamagedOutputIsReadOrRefused) {
@@ -91,31 +97,37 @@ TEST_F(GpuCalibration, DamagedOutputIsReadOrRefused) {
 }
 
 TEST_F(GpuCalibration, AMachineWithNoGpusLeavesTheirRowsOut) {
-  const Measurements table = read("pattern,algorithm,ranks,ppn,size,time_s,buffer,library\n"
-                                  "pingpong,,2,1,8,2e-6,host,mpi\npingpong,,2,1,8,9e-6,GPU,mpi\n");
-  EXPECT_THAT(calibrate_from(table, load_machine({})).warnings, Contains(HasSubstr("gpu.per_node")));
+  const Measurements table = read(
+      "pattern,algorithm,ranks,ppn,size,time_s,buffer,library\n"
+      "pingpong,,2,1,8,2e-6,host,mpi\npingpong,,2,1,8,9e-6,GPU,mpi\n");
+  EXPECT_THAT(calibrate_from(table, load_machine({})).warnings,
+              Contains(HasSubstr("gpu.per_node")));
 }
 
 TEST_F(GpuCalibration, RootsRatesAreNotTakenForWholeCalls) {
-  const Measurements table = read("pattern,algorithm,ranks,ppn,size,time_s,library\nallreduce,,4,4,8,9e-6,nccl\n"
-                                  "bcast,,4,4,8,5e-6,nccl\nbcast,,16,4,8,5e-6,nccl\n");
+  const Measurements table = read(
+      "pattern,algorithm,ranks,ppn,size,time_s,library\nallreduce,,4,4,8,9e-6,nccl\n"
+      "bcast,,4,4,8,5e-6,nccl\nbcast,,16,4,8,5e-6,nccl\n");
   EXPECT_THAT(calibrate_from(table, machine()).warnings, Contains(HasSubstr("root's rate")));
 }
 
 /// Measures a machine whose costs are far from the usual ones, by simulation.
 TEST_F(GpuCalibration, AFitOnTwoNodesPredictsEight) {
-  const Machine truth = machine(
-      {"gpu.launch_cost=3us", "gpu.memory_bandwidth=1500GB/s", "gpu_mpi.access_cost=1.5us",
-       "gpu_mpi.completion_latency=12us", "gpu_mpi.rdma_latency=1us", "gpu_mpi.rdma_bandwidth=6GB/s",
-       "gpu_mpi.eager_limit=4KiB", "nccl.kernel_overhead=15us", "nccl.ll_latency=1us", "nccl.ll_bandwidth=2GB/s",
-       "nccl.ll128_latency=2us", "nccl.ll128_bandwidth=6GB/s", "nccl.simple_latency=5us",
-       "nccl.simple_bandwidth=8GB/s", "nccl.proxy_latency=7us"});
+  const Machine truth =
+      machine({"gpu.launch_cost=3us", "gpu.memory_bandwidth=1500GB/s", "gpu_mpi.access_cost=1.5us",
+               "gpu_mpi.completion_latency=12us", "gpu_mpi.rdma_latency=1us",
+               "gpu_mpi.rdma_bandwidth=6GB/s", "gpu_mpi.eager_limit=4KiB",
+               "nccl.kernel_overhead=15us", "nccl.ll_latency=1us", "nccl.ll_bandwidth=2GB/s",
+               "nccl.ll128_latency=2us", "nccl.ll128_bandwidth=6GB/s", "nccl.simple_latency=5us",
+               "nccl.simple_bandwidth=8GB/s", "nccl.proxy_latency=7us"});
   const auto measure = [&](std::initializer_list<int> jobs) {
     std::string text = "pattern,algorithm,ranks,ppn,size,time_s,buffer,library\n";
     for (int size = 16; size <= 4 << 20; size *= 4) {
       if (jobs.size() > 1) text += fmt::format("pingpong,,2,1,{},1,gpu,mpi\n", size);
       for (const int ranks : jobs)
-        text += fmt::format("allreduce,,{0},4,{1},1,gpu,nccl\nallreduce,recursive_doubling,{0},4,{1},1,gpu,mpi\n", ranks, size);
+        text += fmt::format(
+            "allreduce,,{0},4,{1},1,gpu,nccl\nallreduce,recursive_doubling,{0},4,{1},1,gpu,mpi\n",
+            ranks, size);
     }
     Measurements table = read(text);
     const std::vector<CasePrediction> runs = predict(table.cases, truth);
@@ -126,7 +138,8 @@ TEST_F(GpuCalibration, AFitOnTwoNodesPredictsEight) {
   const Measurements larger = measure({32});
   const std::vector<CasePrediction> runs = predict(larger.cases, fitted);
   std::vector<double> errors;
-  for (std::size_t i = 0; i < runs.size(); ++i) errors.push_back(std::abs(relative_error(runs[i], larger.cases[i])));
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    errors.push_back(std::abs(relative_error(runs[i], larger.cases[i])));
   EXPECT_LT(quantile(errors, 0.5), 0.1);
   EXPECT_LT(quantile(errors, 1), 0.35);
 }
@@ -144,7 +157,10 @@ TEST_F(GpuCalibration, ReadsAbcisFilesAsItsTableHasThem) {
   EXPECT_EQ(first_of("allreduce/nodes01_ppn4.mpi-gpu.txt", {4, 4}).path(), DataPath::gpu);
   EXPECT_EQ(first_of("pt2pt/pairs1.gpu.latency.txt", {2, 1}).path(), DataPath::gpu);
   EXPECT_EQ(first_of("pt2pt/pairs1.host.latency.txt", {2, 1}).path(), DataPath::host);
-  EXPECT_EQ(read_measurements({abci / "gpu-copies/run01.txt"}).peer_tests.at(0).direct_gigabytes_per_second[0][1], 48.48);
+  EXPECT_EQ(read_measurements({abci / "gpu-copies/run01.txt"})
+                .peer_tests.at(0)
+                .direct_gigabytes_per_second[0][1],
+            48.48);
 }
 
 }  // namespace

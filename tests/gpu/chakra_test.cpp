@@ -53,7 +53,8 @@ std::string et_file(const std::vector<EtNode>& nodes) {
 
 EtNode et_allreduce(std::uint64_t id, std::vector<std::uint64_t> after, std::int64_t size,
                     const std::string& group = "") {
-  return {id, EtNode::collective, std::move(after), 0, {{"comm_type", 0}, {"comm_size", size}}, group};
+  return {id,   EtNode::collective, std::move(after), 0, {{"comm_type", 0}, {"comm_size", size}},
+          group};
 }
 
 class Chakra : public OnGpuMachine {
@@ -94,11 +95,13 @@ TEST_F(Chakra, AGroupHasTheRanksThatNameIt) {
 TEST_F(Chakra, MessagesGoByEitherLibrary) {
   write_ranks(2, [](int rank) {
     const auto type = rank == 0 ? EtNode::send : EtNode::recv;
-    return std::vector<EtNode>{{0, type, {}, 0, {{"comm_size", 1'000'000}, {"comm_src", 0}, {"comm_dst", 1}}}};
+    return std::vector<EtNode>{
+        {0, type, {}, 0, {{"comm_size", 1'000'000}, {"comm_src", 0}, {"comm_dst", 1}}}};
   });
   EXPECT_NEAR(microseconds(), 101, 1);
   EXPECT_THAT(tryst({"run", "t"}).out, HasSubstr("nccl_simple"));
-  EXPECT_THAT(tryst({"run", "t", "-p", "library=mpi", "-p", "buffer=gpu"}).out, HasSubstr("gpu_peer_copy"));
+  EXPECT_THAT(tryst({"run", "t", "-p", "library=mpi", "-p", "buffer=gpu"}).out,
+              HasSubstr("gpu_peer_copy"));
 }
 
 TEST_F(Chakra, BadFilesAreNamed) {
@@ -106,8 +109,10 @@ TEST_F(Chakra, BadFilesAreNamed) {
     return tryst({"run", folder.write("bad.et", bytes), "-n", "2"}).err;
   };
   const std::string good = et_file({et_allreduce(1, {}, 8)});
-  EXPECT_THAT(error_for(good.substr(0, good.size() - 1)), AllOf(HasSubstr("bad.et"), HasSubstr("cut off")));
-  EXPECT_THAT(error_for(et_file({et_allreduce(1, {2}, 8), et_allreduce(2, {1}, 8)})), HasSubstr("cycle"));
+  EXPECT_THAT(error_for(good.substr(0, good.size() - 1)),
+              AllOf(HasSubstr("bad.et"), HasSubstr("cut off")));
+  EXPECT_THAT(error_for(et_file({et_allreduce(1, {2}, 8), et_allreduce(2, {1}, 8)})),
+              HasSubstr("cycle"));
   EXPECT_THAT(error_for(et_file({et_allreduce(1, {}, -8)})), HasSubstr("negative"));
   EXPECT_THAT(error_for(et_file({{1, EtNode::collective}})), HasSubstr("comm_type"));
   write_ranks(3, [](int /*rank*/) { return std::vector{et_allreduce(1, {}, 8)}; });
@@ -116,14 +121,16 @@ TEST_F(Chakra, BadFilesAreNamed) {
 }
 
 TEST(ChakraFuzz, AnyBytesGiveAnOrderedGraphOrAnError) {
-  const std::string seed = et_file({{1, EtNode::compute, {}, 300},
-                                    et_allreduce(2, {1}, 4096, "dp"),
-                                    {3, EtNode::send, {1, 2}, 0, {{"comm_size", 8}, {"comm_dst", 1}}}});
+  const std::string seed =
+      et_file({{1, EtNode::compute, {}, 300},
+               et_allreduce(2, {1}, 4096, "dp"),
+               {3, EtNode::send, {1, 2}, 0, {{"comm_size", 8}, {"comm_dst", 1}}}});
   Random random(19);
   int accepted = 0;
   for (int turn = 0; turn < 20000; ++turn) try {
       std::string bytes = mutated(seed, random);
-      if (turn % 2 == 0) (bytes = seed)[random.below(seed.size())] = static_cast<char>(random.below(256));
+      if (turn % 2 == 0)
+        (bytes = seed)[random.below(seed.size())] = static_cast<char>(random.below(256));
       const chakra::Graph graph = chakra::read_graph(bytes);
       ++accepted;
       for (std::size_t i = 0; i < graph.nodes.size(); ++i) {

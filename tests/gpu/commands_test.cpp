@@ -29,12 +29,14 @@ TEST_F(GpuCommands, EveryPatternTakesABufferAndALibrary) {
       EXPECT_EQ(outcome.status, 0) << name << " " << parameter << " " << outcome;
     }
   }
-  EXPECT_THAT(tryst({"run", "halo", "-p", "library=nccl", "-p", "buffer=host"}).err, HasSubstr("GPU"));
+  EXPECT_THAT(tryst({"run", "halo", "-p", "library=nccl", "-p", "buffer=host"}).err,
+              HasSubstr("GPU"));
 }
 
 TEST_F(GpuCommands, VariablesChooseTheWayOfAMessage) {
   const auto way = [&](const std::string& ppn, const std::string& variable) {
-    return protocols_with({"pingpong", "-n", "2", "--ppn", ppn, "-p", "size=1MiB", "-p", "buffer=gpu", "--env", variable});
+    return protocols_with({"pingpong", "-n", "2", "--ppn", ppn, "-p", "size=1MiB", "-p",
+                           "buffer=gpu", "--env", variable});
   };
   EXPECT_THAT(way("1", "MPICH_GPU_SUPPORT_ENABLED=1"), HasSubstr("gpu_rdma"));
   EXPECT_THAT(way("1", "MPICH_GPU_SUPPORT_ENABLED=0"), Not(HasSubstr("gpu")));
@@ -46,30 +48,42 @@ TEST_F(GpuCommands, VariablesChooseTheWayOfAMessage) {
 
 TEST_F(GpuCommands, NcclsRuleGoesFromTreesWithFlagsToPlainRings) {
   const auto method = [&](const std::string& size, std::vector<std::string> more = {}) {
-    more.insert(more.begin(), {"run", "allreduce", "-n", "16", "-p", "size=" + size, "-p", "library=nccl"});
+    more.insert(more.begin(),
+                {"run", "allreduce", "-n", "16", "-p", "size=" + size, "-p", "library=nccl"});
     const auto choice = json_of(more)["algorithms"][0];
     return fmt::format("{} {}", choice["algorithm"].get<std::string>(), choice["k"].get<int>());
   };
   EXPECT_EQ(method("8"), "tree_ll 1");
   EXPECT_EQ(method("256MiB"), "ring_simple 2");
   EXPECT_EQ(method("8", {"--env", "NCCL_ALGO=Ring", "--env", "NCCL_PROTO=^LL"}), "ring_ll128 1");
-  EXPECT_EQ(method("64MiB", {"--env", "NCCL_ALGO=tree", "--env", "NCCL_PROTO=Simple", "--env", "NCCL_MIN_NCHANNELS=8"}),
+  EXPECT_EQ(method("64MiB", {"--env", "NCCL_ALGO=tree", "--env", "NCCL_PROTO=Simple", "--env",
+                             "NCCL_MIN_NCHANNELS=8"}),
             "tree_simple 8");
   EXPECT_THAT(tryst({"run", "allreduce", "--env", "NCCL_ALGO=rnig"}).err, HasSubstr("ring"));
 }
 
 TEST_F(GpuCommands, TrainingHidesItsBucketsBehindTheBackwardPass) {
   const auto step = [&](const std::string& backward) {
-    return json_of({"run", "training", "-n", "8", "-p", "library=nccl", "-p", "iterations=1", "-p", "forward=0",
-                    "-p", "fusion=4MiB", "-p", "backward=" + backward})["time_s"].get<double>();
+    return json_of({"run", "training", "-n", "8", "-p", "library=nccl", "-p", "iterations=1", "-p",
+                    "forward=0", "-p", "fusion=4MiB", "-p", "backward=" + backward})["time_s"]
+        .get<double>();
   };
   const double gradients = step("0");
   EXPECT_LT(step("100ms"), 0.1 + gradients / 2);
 }
 
 TEST_F(GpuCommands, TuneAndAdviseFindTheChannelsThatASlowLaneNeeds) {
-  const std::vector<std::string> job{"allreduce", "-n", "8", "-p", "library=nccl", "--set", "nccl.simple_bandwidth=1GB/s",
-                                     "--set", "nccl.ll128_bandwidth=1GB/s", "--set", "nccl.ll_bandwidth=1GB/s"};
+  const std::vector<std::string> job{"allreduce",
+                                     "-n",
+                                     "8",
+                                     "-p",
+                                     "library=nccl",
+                                     "--set",
+                                     "nccl.simple_bandwidth=1GB/s",
+                                     "--set",
+                                     "nccl.ll128_bandwidth=1GB/s",
+                                     "--set",
+                                     "nccl.ll_bandwidth=1GB/s"};
   const auto with = [&](const std::string& command, std::vector<std::string> more) {
     more.insert(more.begin(), job.begin(), job.end());
     more.insert(more.begin(), command);
@@ -84,7 +98,8 @@ TEST_F(GpuCommands, TuneAndAdviseFindTheChannelsThatASlowLaneNeeds) {
 
 TEST_F(GpuCommands, ChecksOfTheHostDoNotVouchForGpus) {
   const auto trust = [&](const std::string& machine, const std::string& parameter) {
-    const std::string out = tryst({"run", "allreduce", "-m", machine, "-n", "32", "--ppn", "4", "-p", parameter}).out;
+    const std::string out =
+        tryst({"run", "allreduce", "-m", machine, "-n", "32", "--ppn", "4", "-p", parameter}).out;
     return out.substr(out.find("Trust"));
   };
   EXPECT_THAT(trust("lumi-g", "library=nccl"), HasSubstr("nchecked"));
@@ -93,14 +108,16 @@ TEST_F(GpuCommands, ChecksOfTheHostDoNotVouchForGpus) {
 
 TEST_F(GpuCommands, AFrontierNodeSumsAQuarterGibibyteInMilliseconds) {
   for (const char* parameter : {"buffer=gpu", "library=nccl"}) {
-    const double seconds = json_of({"run", "allreduce", "-m", "frontier", "-n", "8", "--ppn", "8", "-p", "size=256MiB", "-p", parameter})["time_s"];
+    const double seconds = json_of({"run", "allreduce", "-m", "frontier", "-n", "8", "--ppn", "8",
+                                    "-p", "size=256MiB", "-p", parameter})["time_s"];
     EXPECT_GT(seconds, 1e-3) << parameter;
     EXPECT_LT(seconds, 15e-3) << parameter;
   }
 }
 
 TEST_F(GpuCommands, AConversionSaysWhatItLoses) {
-  const Outcome outcome = tryst({"trace", "convert", "halo", "-n", "8", "-p", "buffer=gpu", "--to", "tryst", "-o", "halo.trace"});
+  const Outcome outcome = tryst({"trace", "convert", "halo", "-n", "8", "-p", "buffer=gpu", "--to",
+                                 "tryst", "-o", "halo.trace"});
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(outcome.err, HasSubstr("GPU"));
 }

@@ -22,7 +22,8 @@ gpu = { per_node = 4, link_bandwidth = "50GB/s" }
   }
 
   Outcome tryst(std::vector<std::string> arguments) const {
-    if (std::ranges::count(arguments, "-m") == 0) arguments.insert(arguments.end(), {"-m", "m.toml"});
+    if (std::ranges::count(arguments, "-m") == 0)
+      arguments.insert(arguments.end(), {"-m", "m.toml"});
     return run_tryst(arguments, folder.path());
   }
 

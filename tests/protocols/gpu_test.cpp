@@ -67,8 +67,8 @@ TEST(GpuMpi, WithoutRdmaItGoesThroughTheHostsInAPipeline) {
 }
 
 TEST(GpuMpi, OnlyRdmaMovesWhileTheSenderComputes) {
-  const std::string script =
-      on_gpu({"local r = isend(1, 100000, 0, G) compute('500us') wait(r)", "recv(0, 100000, 0, G)"});
+  const std::string script = on_gpu(
+      {"local r = isend(1, 100000, 0, G) compute('500us') wait(r)", "recv(0, 100000, 0, G)"});
   Rig rig = with_copy_engines();
   EXPECT_THAT(rig.finishes(script), ElementsAre(500, 103));
   rig.gpu_mpi.has_rdma = false;
@@ -113,7 +113,8 @@ TEST(GpuMpi, ASmallReductionRunsOnTheHostBetweenThreeCopies) {
 }
 
 TEST(GpuMpi, ALargeOneRunsAKernelForEachSum) {
-  const std::string script = "allreduce(100000, { buffer = 'gpu', algorithm = 'recursive_doubling' })";
+  const std::string script =
+      "allreduce(100000, { buffer = 'gpu', algorithm = 'recursive_doubling' })";
   Rig rig = with_gpus(8);
   const Time with_free_kernels = rig.run(script).time;
   rig.gpu_mpi.completion_latency = 3_us;
@@ -123,10 +124,12 @@ TEST(GpuMpi, ALargeOneRunsAKernelForEachSum) {
 }
 
 TEST(GpuMpi, NeedsAGpu) {
-  EXPECT_THAT(Rig().error(one_gpu_message()), AllOf(HasSubstr("test.lua:1"), HasSubstr("gpu.per_node")));
+  EXPECT_THAT(Rig().error(one_gpu_message()),
+              AllOf(HasSubstr("test.lua:1"), HasSubstr("gpu.per_node")));
 }
 
-double nccl_microseconds(const Rig& rig, const std::string& call, int bytes, const std::string& method) {
+double nccl_microseconds(const Rig& rig, const std::string& call, int bytes,
+                         const std::string& method) {
   const std::string script =
       fmt::format("{}({}, {{ library = 'nccl', algorithm = '{}' }})", call, bytes, method);
   return rig.run(script).time.seconds() * 1e6;
@@ -163,7 +166,8 @@ TEST(Nccl, ItsRingsFillEveryLinkOfANode) {
   // Each GPU has three links of 48 GB/s.
   Rig rig = with_gpus(4, 4);
   rig.gpu.node.link_bandwidth = Rate(48e9);
-  EXPECT_NEAR(nccl_microseconds(rig, "allreduce", 96'000'000, "ring_simple"), 1.5 * 96'000 / 144, 30);
+  EXPECT_NEAR(nccl_microseconds(rig, "allreduce", 96'000'000, "ring_simple"), 1.5 * 96'000 / 144,
+              30);
 }
 
 TEST(Nccl, NeedsNoCpu) {
@@ -179,12 +183,14 @@ TEST(Nccl, AStreamTakesItsKernelsInTurn) {
   Rig rig = with_gpus(2, 2);
   rig.nccl.kernel_overhead = 100_us;
   const std::string script =
-      "local N = { library = 'nccl' } waitall({ iallreduce(4, N), ibcast(4, N), iallreduce(4, N) })";
+      "local N = { library = 'nccl' } waitall({ iallreduce(4, N), ibcast(4, N), iallreduce(4, N) "
+      "})";
   EXPECT_THAT(rig.finishes(script), Each(DoubleNear(300, 0.1)));
 }
 
 TEST(Nccl, AGroupsSendsAndReceivesRunTogether) {
-  const std::string exchange = "waitall({ isend(1 - rank, '20MB', 0, N), irecv(1 - rank, '20MB', 0, N) })";
+  const std::string exchange =
+      "waitall({ isend(1 - rank, '20MB', 0, N), irecv(1 - rank, '20MB', 0, N) })";
   EXPECT_THAT(with_gpus().finishes(on_gpu({exchange, exchange})), Each(DoubleNear(20001, 1)));
   const std::string in_turn = "send(1 - rank, '20MB', 0, N) recv(1 - rank, '20MB', 0, N)";
   EXPECT_THAT(with_gpus().deadlock(on_gpu({in_turn, in_turn})), HasSubstr("GPU"));
@@ -192,11 +198,14 @@ TEST(Nccl, AGroupsSendsAndReceivesRunTogether) {
 
 TEST(Nccl, SaysWhatItCannotDo) {
   const Rig rig = with_gpus();
-  EXPECT_THAT(rig.error(on_gpu({"send(1, 8, 0, N)", "recv(0, 16, 0, N)"})), HasSubstr("another size"));
+  EXPECT_THAT(rig.error(on_gpu({"send(1, 8, 0, N)", "recv(0, 16, 0, N)"})),
+              HasSubstr("another size"));
   EXPECT_THAT(rig.error(on_gpu({"recv(ANY_SOURCE, 8, 0, N)"})), HasSubstr("NCCL"));
   EXPECT_THAT(rig.error(on_gpu({"scan(8, N)"})), HasSubstr("NCCL"));
-  EXPECT_THAT(rig.error("bcast(8, { library = 'nccl', algorithm = 'tree' })"), HasSubstr("no algorithm"));
-  EXPECT_THAT(with_gpus(5, 5).error("barrier({ library = 'nccl' })"), HasSubstr("a GPU for each rank"));
+  EXPECT_THAT(rig.error("bcast(8, { library = 'nccl', algorithm = 'tree' })"),
+              HasSubstr("no algorithm"));
+  EXPECT_THAT(with_gpus(5, 5).error("barrier({ library = 'nccl' })"),
+              HasSubstr("a GPU for each rank"));
   EXPECT_THAT(rig.deadlock(on_gpu({"allreduce(8, N)"})), HasSubstr("allreduce"));
 }
 

@@ -173,9 +173,9 @@ TEST(Presets, EveryValueHasItsOriginAndSource) {
 
 TEST(Presets, HaveThePublishedNumberOfNodes) {
   const std::map<std::string, NodeId> nodes{
-      {"archer2", 5860}, {"frontier", 9856}, {"fugaku", 158'976}, {"lumi", 2048},
-      {"mahti", 1404},   {"mira", 49'152},   {"puhti", 682},      {"theta", 3456},
-      {"torus", 4096},   {"dragonfly", 8192}, {"lumi-g", 2976}, {"abci", 1088}};
+      {"archer2", 5860}, {"frontier", 9856},  {"fugaku", 158'976}, {"lumi", 2048},
+      {"mahti", 1404},   {"mira", 49'152},    {"puhti", 682},      {"theta", 3456},
+      {"torus", 4096},   {"dragonfly", 8192}, {"lumi-g", 2976},    {"abci", 1088}};
   for (const auto& [name, count] : nodes)
     EXPECT_EQ(topology_of(load_machine(name))->node_count(), count) << name;
 }

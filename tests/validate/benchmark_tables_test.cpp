@@ -89,9 +89,12 @@ TEST_F(BenchmarkTables, TellWhereTheirBuffersAre) {
   const auto buffers = [](const char* first, const char* second) {
     return fmt::format("# Send Buffer on {} and Receive Buffer on {}\n", first, second);
   };
-  EXPECT_THAT(refusal(osu_text("MPI-CUDA Latency", buffers("HOST (H)", "DEVICE (D)"))), HasSubstr("one buffer on a GPU"));
-  EXPECT_THAT(refusal(osu_text("MPI Latency", buffers("MANAGED (MH)", "MANAGED (MH)"))), HasSubstr("managed"));
-  EXPECT_EQ(name_of(osu_text("MPI-CUDA Latency", buffers("DEVICE (D)", "DEVICE (D)"))), "pingpong buffer=gpu size=1000");
+  EXPECT_THAT(refusal(osu_text("MPI-CUDA Latency", buffers("HOST (H)", "DEVICE (D)"))),
+              HasSubstr("one buffer on a GPU"));
+  EXPECT_THAT(refusal(osu_text("MPI Latency", buffers("MANAGED (MH)", "MANAGED (MH)"))),
+              HasSubstr("managed"));
+  EXPECT_EQ(name_of(osu_text("MPI-CUDA Latency", buffers("DEVICE (D)", "DEVICE (D)"))),
+            "pingpong buffer=gpu size=1000");
   EXPECT_THAT(name_of(osu_text("MPI-ROCM Allreduce Latency")), HasSubstr("buffer=gpu"));
   EXPECT_THAT(name_of(osu_text("NCCL Allreduce Latency")), HasSubstr("library=nccl"));
   EXPECT_THAT(name_of(imb_text("2021.7, MPI-1 (GPU)", "", "Allreduce")), HasSubstr("buffer=gpu"));

@@ -173,7 +173,8 @@ std::vector<std::string_view> keys_settled_in(const Calibration& calibration, co
 }
 
 /// A message from a GPU pays the host's costs too, so those come first.
-void fit_each_path(Calibration& calibration, std::span<Row> rows, std::vector<MeasuredCase>& cases) {
+void fit_each_path(Calibration& calibration, std::span<Row> rows,
+                   std::vector<MeasuredCase>& cases) {
   const auto path_of = [](const Row& row) { return row.measured->path(); };
   std::ranges::stable_sort(rows, {}, path_of);
   const auto rows_on = [&](DataPath path) {
@@ -190,7 +191,8 @@ void fit_each_path(Calibration& calibration, std::span<Row> rows, std::vector<Me
     const JobFit fit =
         path == DataPath::host
             ? fit_jobs(machine, own)
-            : fit_gpu_jobs(machine, own, keys_settled_in(calibration, machine, rows_on(DataPath::host)));
+            : fit_gpu_jobs(machine, own,
+                           keys_settled_in(calibration, machine, rows_on(DataPath::host)));
     accept(calibration, fit);
     if (fit.has_half_trips) take_as_half_trips(cases, path, calibration.warnings);
   }

@@ -18,8 +18,8 @@ struct GpuReach {
       within_node = within_node || row.measured->ranks_per_node > 1;
       between_nodes = between_nodes || !row.measured->is_within_node();
       reductions = reductions || call.find("reduce") != std::string::npos;
-      sends = sends || (call.find("reduce") == std::string::npos && call != "bcast" &&
-                        call != "allgather");
+      sends = sends ||
+              (call.find("reduce") == std::string::npos && call != "bcast" && call != "allgather");
       many_peers = many_peers || row.measured->ranks_per_node > 2;
     }
   }
@@ -106,7 +106,8 @@ void add_nccl_costs(GpuCostList& list, const GpuReach& has, const Machine& machi
   list.time(has.between_nodes, "nccl.flush_latency", 4_us);
 }
 
-/// Rows on GPUs tell little of the host, so they change only its guesses. NCCL has no use for MPI's.
+/// Rows on GPUs tell little of the host, so they change only its guesses. NCCL has no use for
+/// MPI's.
 bool is_left_to_gpus(const Machine& machine, std::string_view key, const GpuReach& has) {
   const bool is_guess =
       !is_given(machine, key) || machine.provenance_of(key).origin == Origin::assumed;
@@ -133,7 +134,8 @@ std::vector<JobCost> gpu_costs(const Machine& machine, std::span<const Row> rows
 std::vector<JobChoice> gpu_choices(const Machine& machine, std::span<const Row> rows) {
   const GpuReach has(rows);
   std::vector<JobChoice> choices = job_choices(machine, rows);
-  std::erase_if(choices, [&](const JobChoice& of) { return !is_left_to_gpus(machine, of.key, has); });
+  std::erase_if(choices,
+                [&](const JobChoice& of) { return !is_left_to_gpus(machine, of.key, has); });
   const auto add = [&](bool applies, JobChoice choice) {
     if (!applies || is_forced(machine, choice.key)) return;
     if (is_given(machine, choice.key)) choice.value = present_value(machine, choice.key);
@@ -153,8 +155,8 @@ std::vector<JobChoice> gpu_choices(const Machine& machine, std::span<const Row> 
     add(has.between_nodes, one_of("nccl.min_channels", {"1", "8", "16"}));
     return choices;
   }
-  add(has.within_node, {"gpu_mpi.ipc_threshold", doublings(256_B, 512_KiB), "1KiB", within_node,
-                        true, 12, true});
+  add(has.within_node,
+      {"gpu_mpi.ipc_threshold", doublings(256_B, 512_KiB), "1KiB", within_node, true, 12, true});
   add(has.between_nodes,
       {"gpu_mpi.eager_limit", doublings(128_B, 256_KiB), "8KiB", between_nodes, true, 4});
   add(has.reductions, one_of("gpu_mpi.kernel_threshold", {"128KiB", "unlimited", "0B", "4KiB"}));

@@ -34,9 +34,9 @@ GpuMatrix link_rates_in(std::span<const PeerTest> tests, double staged) {
   GpuMatrix rates(gpus, std::vector<double>(gpus));
   for (std::size_t from = 0; from < gpus; ++from) {
     for (std::size_t to = 0; to < gpus; ++to) {
-      const double direct =
-          median_cell(tests, &PeerTest::direct_gigabytes_per_second,
-                      [&](std::size_t row, std::size_t column) { return row == from && column == to; });
+      const double direct = median_cell(
+          tests, &PeerTest::direct_gigabytes_per_second,
+          [&](std::size_t row, std::size_t column) { return row == from && column == to; });
       if (from != to && direct > 1.5 * staged) rates[from][to] = direct * 1e9;
     }
   }
@@ -55,9 +55,9 @@ std::vector<Assignment> values_in(std::span<const PeerTest> tests, const Machine
   const std::size_t gpus = tests.front().direct_gigabytes_per_second.size();
   const std::int32_t described = machine.protocols.gpu.node.count;
   if (described > 0 && std::cmp_not_equal(described, gpus)) {
-    throw InputError(machine.provenance_of("gpu.per_node").where,
-                     fmt::format("gpu.per_node is {}, but the peer-to-peer test has seen {}",
-                                 described, gpus));
+    throw InputError(
+        machine.provenance_of("gpu.per_node").where,
+        fmt::format("gpu.per_node is {}, but the peer-to-peer test has seen {}", described, gpus));
   }
   const auto rate = [](double gigabytes) { return to_string(Rate(gigabytes * 1e9)); };
   // From a GPU to itself, the test counts each byte as it is read and as it is written.
@@ -65,7 +65,8 @@ std::vector<Assignment> values_in(std::span<const PeerTest> tests, const Machine
       {"gpu.per_node", std::to_string(gpus)},
       {"gpu.memory_bandwidth",
        rate(median_cell(tests, &PeerTest::direct_gigabytes_per_second, std::equal_to()))}};
-  if (const double launch = median_cell(tests, &PeerTest::launch_microseconds, std::not_equal_to()); launch > 0)
+  if (const double launch = median_cell(tests, &PeerTest::launch_microseconds, std::not_equal_to());
+      launch > 0)
     values.push_back({"gpu.launch_cost", fmt::format("{:.3g}us", launch)});
   if (gpus > 1) {
     const double staged =
@@ -92,11 +93,13 @@ void leave_out_root_rates(std::vector<MeasuredCase>& cases, std::vector<std::str
   // A whole call passes through every rank in turn.
   const auto& [most_ranks, slowest] = *quickest.rbegin();
   const auto half = quickest.upper_bound(most_ranks / 2);
-  if (half == quickest.begin() || slowest.seconds() > 1.25 * std::prev(half)->second.seconds()) return;
+  if (half == quickest.begin() || slowest.seconds() > 1.25 * std::prev(half)->second.seconds())
+    return;
   if (std::ranges::all_of(cases, is_rooted_nccl_call)) return;
   std::erase_if(cases, is_rooted_nccl_call);
   warnings.emplace_back(
-      "NCCL's rows of bcast and reduce take no longer on more ranks, so they are the root's rate, as "
+      "NCCL's rows of bcast and reduce take no longer on more ranks, so they are the root's rate, "
+      "as "
       "nccl-tests prints it, and are left out. Its own output can be fitted.");
 }
 

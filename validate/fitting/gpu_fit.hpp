@@ -12,7 +12,8 @@ namespace tryst {
 std::vector<Assignment> values_in(std::span<const PeerTest> tests, const Machine& machine);
 
 /// nccl-tests times a collective with a root by the rate at which the root can queue them. A table
-/// of such rows looks like one of whole calls, except that small sizes take no longer on more ranks.
+/// of such rows looks like one of whole calls, except that small sizes take no longer on more
+/// ranks.
 void leave_out_root_rates(std::vector<MeasuredCase>& cases, std::vector<std::string>& warnings);
 
 /// Fits rows that all take one path from GPUs. It leaves the keys in `settled` as they are.

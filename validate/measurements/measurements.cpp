@@ -38,9 +38,10 @@ void read_measurement_file(const std::string& name, const JobShape& shape, Measu
   const bool has_peer_test = read_peer_test(file, into);
   if (!read_csv_table(file, shape, own) && !has_jobs && !has_benchmarks && !has_nccl_tests &&
       !has_peer_test) {
-    throw InputError({name},
-                     "it has no table of OSU, IMB or nccl-tests, no results of Tryst's runner, and no CSV "
-                     "header pattern,algorithm,ranks,ppn,size,time_s");
+    throw InputError(
+        {name},
+        "it has no table of OSU, IMB or nccl-tests, no results of Tryst's runner, and no CSV "
+        "header pattern,algorithm,ranks,ppn,size,time_s");
   }
   const std::string checksum = checksum_of(file);
   for (MeasuredCase& measured : own.cases) {
@@ -100,7 +101,8 @@ void Measurements::add(MeasuredCase measured) {
 }
 
 void Measurements::leave_out_gpus() {
-  constexpr std::string_view remedy = "the machine has none: set gpu.per_node and gpu.link_bandwidth";
+  constexpr std::string_view remedy =
+      "the machine has none: set gpu.per_node and gpu.link_bandwidth";
   const auto is_on_gpu = [](const MeasuredCase& of) { return of.path() != DataPath::host; };
   if (std::erase_if(cases, is_on_gpu) == 0) return;
   if (cases.empty())

@@ -85,8 +85,8 @@ struct JobShape {
   std::optional<std::int32_t> ranks_per_node;
 };
 
-/// Reads the output of OSU, IMB, nccl-tests, CUDA's peer-to-peer test and batch jobs, and CSV tables.
-/// Throws InputError.
+/// Reads the output of OSU, IMB, nccl-tests, CUDA's peer-to-peer test and batch jobs, and CSV
+/// tables. Throws InputError.
 Measurements read_measurements(const std::vector<std::string>& files, const JobShape& shape = {});
 
 }  // namespace tryst

@@ -77,8 +77,9 @@ NcclRow nccl_row_in(Words words, const std::vector<std::string>& columns, const 
 std::string collective_named_in(std::string name) {
   name = to_lower(name);
   std::erase_if(name, [](char letter) { return letter == '_' || letter == '-'; });
-  for (const std::string_view known : {"allreduce", "allgather", "reducescatter", "alltoall", "sendrecv",
-                                       "hypercube", "broadcast", "gather", "scatter", "reduce"}) {
+  for (const std::string_view known :
+       {"allreduce", "allgather", "reducescatter", "alltoall", "sendrecv", "hypercube", "broadcast",
+        "gather", "scatter", "reduce"}) {
     if (name.find(known) == std::string::npos) continue;
     if (known == "reducescatter") return "reduce_scatter";
     return known == "broadcast" ? "bcast" : std::string(known);
@@ -125,7 +126,8 @@ MeasuredCase job_in(const NcclTable& table, const JobShape& shape) {
 /// A collective with a root is a pipeline, whose rate shows only in a long run. Each of the others
 /// waits for the one before it.
 std::int64_t calls_to_simulate(const NcclTable& table, const NcclRow& row) {
-  const std::int64_t enough = row.root ? 64_MiB / std::max(row.size, 512_KiB) : 2 + 6_KiB / (row.size + 1_KiB);
+  const std::int64_t enough =
+      row.root ? 64_MiB / std::max(row.size, 512_KiB) : 2 + 6_KiB / (row.size + 1_KiB);
   return std::clamp<std::int64_t>(enough, 2, std::max<std::int64_t>(table.iterations, 2));
 }
 
@@ -144,7 +146,8 @@ void add_nccl_table(const NcclTable& table, const JobShape& shape, Measurements&
       !is_ring && collective != "allreduce" && collective != "bcast" && collective != "reduce";
   measured.is_mean_of_ranks = true;
   for (const NcclRow& row : table.rows) {
-    if (row.is_wrong) into.warn(to_string(row.where) + ": this row failed its check, so it is left out.");
+    if (row.is_wrong)
+      into.warn(to_string(row.where) + ": this row failed its check, so it is left out.");
     const Bytes size = row.size / (has_blocks ? measured.ranks : 1);
     if (row.is_wrong || size == 0_B) continue;
     PatternParameters parameters{{"library", "nccl"}, {"size", std::to_string(size.count())}};
@@ -165,7 +168,8 @@ void read_nccl_comment(NcclTable& table, Words words) {
   if (words[1] == "nThread") {
     // The first count is of the warm-up.
     const Words rest(std::ranges::find(words, "iters:"), words.end());
-    if (!rest.empty()) table.iterations = to_integer(word_after(rest.subspan(1), "iters:")).value_or(20);
+    if (!rest.empty())
+      table.iterations = to_integer(word_after(rest.subspan(1), "iters:")).value_or(20);
   } else if (const auto rank = to_integer(word_after(words, "Rank")); rank && words[1] == "Rank") {
     table.hosts[*rank] = word_after(words, "on");
   } else if (words[1] == "size" && std::ranges::count(words, "algbw") > 0) {
@@ -183,7 +187,8 @@ bool read_nccl_tests(const MeasurementFile& file, const JobShape& shape, Measure
     ++where.line;
     const std::vector<std::string_view> words = unlabelled_words(line);
     if (words.size() > 1 && words[0] == "#") {
-      if (words[1] == "Collective" && !word_after(words, "starting:").empty()) program = words.back();
+      if (words[1] == "Collective" && !word_after(words, "starting:").empty())
+        program = words.back();
       const bool is_header = words[1] == "size" && std::ranges::count(words, "algbw") > 0;
       if (words[1] == "nThread" || (is_header && (tables.empty() || !tables.back().rows.empty())))
         tables.push_back({where, std::exchange(program, {})});
@@ -200,7 +205,8 @@ bool read_nccl_tests(const MeasurementFile& file, const JobShape& shape, Measure
           located(where, [&] { return nccl_row_in(words, tables.back().columns, where); }));
     }
   }
-  for (const NcclTable& table : tables) located(table.title, [&] { add_nccl_table(table, shape, into); });
+  for (const NcclTable& table : tables)
+    located(table.title, [&] { add_nccl_table(table, shape, into); });
   return !tables.empty();
 }
 

@@ -28,9 +28,10 @@ PeerMatrix peer_matrix_at(const MeasurementFile& file, std::size_t header) {
       if (value > 0 && value < 1e6) row.push_back(value);
     }
     if (row.size() == gpus && words.size() == gpus + 1) continue;
-    throw InputError({file.name, static_cast<std::int64_t>(line) + 1},
-                     fmt::format("this row of the matrix needs {} above zero: is the output cut off?",
-                                 counted(static_cast<std::int64_t>(gpus), "number")));
+    throw InputError(
+        {file.name, static_cast<std::int64_t>(line) + 1},
+        fmt::format("this row of the matrix needs {} above zero: is the output cut off?",
+                    counted(static_cast<std::int64_t>(gpus), "number")));
   }
   return matrix;
 }

@@ -130,8 +130,8 @@ TEST_F(HwlocImport, TakesOnlyTheFabricsActiveNics) {
   EXPECT_EQ(node.machine.provenance_of("network.injection_bandwidth").origin, Origin::assumed);
   EXPECT_THAT(node.warnings,
               testing::IsSupersetOf({HasSubstr("no RDMA: eno1"), HasSubstr("active port: mlx5_1"),
-                                     HasSubstr("fabric: mlx5_3"),
-                                     HasSubstr("as slow as mlx5_2"), HasSubstr("PCIe slot")}));
+                                     HasSubstr("fabric: mlx5_3"), HasSubstr("as slow as mlx5_2"),
+                                     HasSubstr("PCIe slot")}));
 }
 
 TEST_F(HwlocImport, PlacesGpusBesideTheirNicsAndReadsTheirLinks) {
@@ -139,22 +139,26 @@ TEST_F(HwlocImport, PlacesGpusBesideTheirNicsAndReadsTheirLinks) {
   xml = with_card(xml, 0, "01:00.0", {"0207", 16}, verbs("mlx5_0", 4, "0x1"));
   xml = with_card(xml, 3, "c1:00.0", {"0207", 16}, verbs("mlx5_1", 4, "0x2"));
   for (const int gpu : {0, 1, 2}) {
-    xml = with_card(xml, gpu + 1, fmt::format("{}2:00.0", 2 * gpu + 2), {"0302", 32},
-                    fmt::format(R"(<object type="OSDev" gp_index="90{0}" name="nvml{0}" osdev_type="1"/>)", gpu));
+    xml = with_card(
+        xml, gpu + 1, fmt::format("{}2:00.0", 2 * gpu + 2), {"0302", 32},
+        fmt::format(R"(<object type="OSDev" gp_index="90{0}" name="nvml{0}" osdev_type="1"/>)",
+                    gpu));
   }
   EXPECT_EQ(imported(xml).machine.protocols.gpu.node.wiring, GpuWiring::through_host);
 
-  xml.insert(xml.rfind("</object>") + 9,
-             R"(<distances2 type="OSDev" nbobjs="3" kind="9" name="NVLinkBandwidth" indexing="gp">)"
-             R"(<indexes length="12">900 901 902 </indexes>)"
-             R"(<u64values length="34">0 50000 25000 50000 0 0 25000 0 0 </u64values></distances2>)");
+  xml.insert(
+      xml.rfind("</object>") + 9,
+      R"(<distances2 type="OSDev" nbobjs="3" kind="9" name="NVLinkBandwidth" indexing="gp">)"
+      R"(<indexes length="12">900 901 902 </indexes>)"
+      R"(<u64values length="34">0 50000 25000 50000 0 0 25000 0 0 </u64values></distances2>)");
   const GpuConfig gpu = imported(xml).machine.protocols.gpu;
   EXPECT_EQ(gpu.node.count, 3);
   EXPECT_THAT(gpu.node.numa, ElementsAre(1, 2, 3));
   EXPECT_THAT(gpu.node.nic, ElementsAre(0, 1, 1));
   EXPECT_EQ(gpu.host_bandwidth, Rate(32e9));
   EXPECT_EQ(gpu.node.link_bandwidth, Rate(25e9));
-  EXPECT_THAT(gpu.node.link_counts, ElementsAre(ElementsAre(0, 2, 1), ElementsAre(2, 0, 0), ElementsAre(1, 0, 0)));
+  EXPECT_THAT(gpu.node.link_counts,
+              ElementsAre(ElementsAre(0, 2, 1), ElementsAre(2, 0, 0), ElementsAre(1, 0, 0)));
 }
 
 TEST_F(HwlocImport, KnowsTheRateOfACassini) {

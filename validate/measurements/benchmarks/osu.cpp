@@ -88,7 +88,8 @@ class OsuHeading {
       is_mixed = count("HOST") == 1;
       is_managed = count("MANAGED") > 0;
     }
-    if (is_mixed) table_.leave_out("has one buffer on a GPU and one on the host, as no pattern does");
+    if (is_mixed)
+      table_.leave_out("has one buffer on a GPU and one on the host, as no pattern does");
     if (is_managed) table_.leave_out("has its buffers in managed memory, which is not modelled");
     if (is_on_gpu && table_.benchmark)
       set_path(table_.benchmark->parameters, is_nccl_ ? DataPath::nccl : DataPath::gpu);
