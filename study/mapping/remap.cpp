@@ -54,8 +54,9 @@ void judge_trust(const Scenario& scenario, const CallMix& calls, RemapResult& re
   const MessageWays open = ways_open_to(scenario.placement);
   const MessageWays taken{open.within_nodes && given.bytes > given.between_nodes,
                           given.between_nodes > 0_B};
-  const auto kinds =
-      matrix_of(scenario.workload) ? std::vector{call_kind::point_to_point} : calls.main_kinds();
+  const auto kinds = matrix_of(scenario.workload)
+                         ? std::vector{std::string(call_kind::point_to_point)}
+                         : calls.main_kinds();
   // The search tries whatever the nodes allow.
   result.trust = trust_in(scenario.machine, work_of(scenario, kinds, open));
   result.warnings = scenario.workload.warnings;
