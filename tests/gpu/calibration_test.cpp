@@ -57,8 +57,8 @@ class GpuCalibration : public OnGpuMachine {
   Measurements read(std::string_view text) const {
     return read_measurements({folder.write("t.out", text)});
   }
-  Machine machine(std::vector<std::string> settings = {}) const {
-    return load_machine({folder.path() / "m.toml", std::move(settings)});
+  Machine machine(SettingTexts settings = {}) const {
+    return load_machine(MachineRequest{folder.path() / "m.toml", std::move(settings)});
   }
 };
 
@@ -73,7 +73,8 @@ TEST_F(GpuCalibration, NcclTestsTellTheirCollectiveAndTheirRanks) {
 }
 
 TEST_F(GpuCalibration, ThePeerTestDescribesTheNode) {
-  const GpuConfig gpu = calibrate_from(read(peer_output), load_machine({})).machine.protocols.gpu;
+  const GpuConfig gpu =
+      calibrate_from(read(peer_output), load_machine(MachineRequest())).machine.protocols.gpu;
   EXPECT_EQ(gpu.node.count, 3);
   EXPECT_EQ(gpu.node.link_bandwidth, Rate(24e9));
   EXPECT_THAT(gpu.node.link_counts,
@@ -100,7 +101,7 @@ TEST_F(GpuCalibration, AMachineWithNoGpusLeavesTheirRowsOut) {
   const Measurements table = read(
       "pattern,algorithm,ranks,ppn,size,time_s,buffer,library\n"
       "pingpong,,2,1,8,2e-6,host,mpi\npingpong,,2,1,8,9e-6,GPU,mpi\n");
-  EXPECT_THAT(calibrate_from(table, load_machine({})).warnings,
+  EXPECT_THAT(calibrate_from(table, load_machine(MachineRequest())).warnings,
               Contains(HasSubstr("gpu.per_node")));
 }
 
@@ -113,13 +114,21 @@ TEST_F(GpuCalibration, RootsRatesAreNotTakenForWholeCalls) {
 
 /// Measures a machine whose costs are far from the usual ones, by simulation.
 TEST_F(GpuCalibration, AFitOnTwoNodesPredictsEight) {
-  const Machine truth =
-      machine({"gpu.launch_cost=3us", "gpu.memory_bandwidth=1500GB/s", "gpu_mpi.access_cost=1.5us",
-               "gpu_mpi.completion_latency=12us", "gpu_mpi.rdma_latency=1us",
-               "gpu_mpi.rdma_bandwidth=6GB/s", "gpu_mpi.eager_limit=4KiB",
-               "nccl.kernel_overhead=15us", "nccl.ll_latency=1us", "nccl.ll_bandwidth=2GB/s",
-               "nccl.ll128_latency=2us", "nccl.ll128_bandwidth=6GB/s", "nccl.simple_latency=5us",
-               "nccl.simple_bandwidth=8GB/s", "nccl.proxy_latency=7us"});
+  const Machine truth = machine({{"gpu.launch_cost", "3us"},
+                                 {"gpu.memory_bandwidth", "1500GB/s"},
+                                 {"gpu_mpi.access_cost", "1.5us"},
+                                 {"gpu_mpi.completion_latency", "12us"},
+                                 {"gpu_mpi.rdma_latency", "1us"},
+                                 {"gpu_mpi.rdma_bandwidth", "6GB/s"},
+                                 {"gpu_mpi.eager_limit", "4KiB"},
+                                 {"nccl.kernel_overhead", "15us"},
+                                 {"nccl.ll_latency", "1us"},
+                                 {"nccl.ll_bandwidth", "2GB/s"},
+                                 {"nccl.ll128_latency", "2us"},
+                                 {"nccl.ll128_bandwidth", "6GB/s"},
+                                 {"nccl.simple_latency", "5us"},
+                                 {"nccl.simple_bandwidth", "8GB/s"},
+                                 {"nccl.proxy_latency", "7us"}});
   const auto measure = [&](std::initializer_list<int> jobs) {
     std::string text = "pattern,algorithm,ranks,ppn,size,time_s,buffer,library\n";
     for (int size = 16; size <= 4 << 20; size *= 4) {
