@@ -49,7 +49,7 @@ bool is_forced(const Machine& machine, std::string_view key);
 bool is_given(const Machine& machine, std::string_view key);
 std::string present_value(Machine machine, std::string_view key);
 /// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
-Prior prior_of(const Machine& machine, const Unknown& unknown);
+Prior prior_of(const Machine& machine, const Unknown& unknown, bool is_shared);
 std::vector<std::string> doublings(Bytes least, Bytes most);
 
 /// Those that `machine` has, and that some of `rows` depends on.
