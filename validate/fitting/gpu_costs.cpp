@@ -106,12 +106,14 @@ void add_nccl_costs(GpuCostList& list, const GpuReach& has, const Machine& machi
   list.time(has.between_nodes, "nccl.flush_latency", 4_us);
 }
 
-/// Rows on GPUs tell little of the host, so they change only its guesses. NCCL has no use for
-/// MPI's.
+bool is_guess(const Machine& machine, std::string_view key) {
+  return !is_given(machine, key) || machine.provenance_of(key).origin == Origin::assumed;
+}
+
+/// Rows on GPUs tell little of the host, so they change only its guesses. NCCL needs none of MPI's.
 bool is_left_to_gpus(const Machine& machine, std::string_view key, const GpuReach& has) {
-  const bool is_guess =
-      !is_given(machine, key) || machine.provenance_of(key).origin == Origin::assumed;
-  return is_guess && (!has.is_nccl || key.starts_with("network.") || key == "nic.per_node");
+  return is_guess(machine, key) &&
+         (!has.is_nccl || key.starts_with("network.") || key == "nic.per_node");
 }
 
 }  // namespace
@@ -123,7 +125,7 @@ std::vector<JobCost> gpu_costs(const Machine& machine, std::span<const Row> rows
                 [&](const JobCost& of) { return !is_left_to_gpus(machine, of.unknown.key, has); });
   GpuCostList list(machine, costs);
   // A stated rate stays, since NCCL chooses its channels by it.
-  list.limit(has.within_node && !is_given(machine, "gpu.link_bandwidth") &&
+  list.limit(has.within_node && is_guess(machine, "gpu.link_bandwidth") &&
                  machine.protocols.gpu.node.wiring != GpuWiring::through_host,
              "gpu.link_bandwidth", 50);
   list.limit(true, "gpu.host_bandwidth", 24);
@@ -146,7 +148,7 @@ std::vector<JobChoice> gpu_choices(const Machine& machine, std::span<const Row> 
     return JobChoice{key, std::move(values), usual, Way::within_node, false, 0, true, true};
   };
   using enum Way;
-  add(has.many_peers && !is_given(machine, "gpu.links") && !is_given(machine, "gpu.link_counts"),
+  add(has.many_peers && is_guess(machine, "gpu.links") && !is_given(machine, "gpu.link_counts"),
       one_of("gpu.links", {"pairwise", "switch"}));
   if (has.is_nccl) {
     // Versions and ports of the library differ in these.
