@@ -174,7 +174,7 @@ std::vector<JobChoice> job_choices(const Machine& machine, std::span<const Row> 
   };
   using enum Way;
   add(has.within_node,
-      {"shared_memory.eager_limit", doublings(256_B, 256_KiB), "8KiB", within_node, true});
+      {"shared_memory.eager_limit", doublings(1_KiB, 256_KiB), "8KiB", within_node, true});
   add(has.within_node,
       {"shared_memory.inline_limit", {"24B", "48B", "96B", "192B"}, "48B", within_node, true, 1});
   const std::int64_t sharers = std::min(machine.node.cores_per_cache, has.cores_per_numa);
