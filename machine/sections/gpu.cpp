@@ -66,7 +66,7 @@ void declare_gpu_mpi(ParameterTable& table, GpuMpiConfig& mpi, CollectiveConfig&
   table
       .add("selection", collectives.gpu_selection,
            "In place of `collectives.selection`, for the collectives of GPU buffers.")
-      .as_path({"mpich", "openmpi", "openmpi5"});
+      .as_path({"mpich", "openmpi", "openmpi3", "openmpi5"});
 }
 
 void declare_nccl(ParameterTable& table, NcclConfig& nccl) {
