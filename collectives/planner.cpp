@@ -71,7 +71,9 @@ struct Planner::State {
     if (selection.nonblocking) nonblocking_selector.emplace(std::move(*selection.nonblocking));
     if (config.gpu_selection) {
       gpu_selector.emplace(located({"gpu_mpi.selection"}, [&] {
-        return coll::load_selection({.selection = *config.gpu_selection, .variables = config.variables}).table;
+        return coll::load_selection(
+                   {.selection = *config.gpu_selection, .variables = config.variables})
+            .table;
       }));
     }
   }

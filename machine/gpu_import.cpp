@@ -67,7 +67,8 @@ void adopt_gpus(Machine& machine, const Devices& devices, const Provenance& impo
   for (const auto& [key, value] : links) set(key, value);
   if (!links.empty()) set("gpu.links", devices.gpu_links.has_switch ? "switch" : "pairwise");
   if (links.empty() && gpus.size() > 1 && node.link_bandwidth.is_unlimited()) {
-    set_parameter(machine, "gpu.links", {"host"}, {Origin::assumed, "no link is shown", imported.where});
+    set_parameter(machine, "gpu.links", {"host"},
+                  {Origin::assumed, "no link is shown", imported.where});
     notes.emplace_back(
         "The file shows no links between the GPUs, so they copy through the host. hwloc sees them "
         "if it was built with NVML or ROCm SMI; otherwise set gpu.links and gpu.link_bandwidth.");

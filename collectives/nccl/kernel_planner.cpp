@@ -47,9 +47,11 @@ std::vector<Method> methods_allowed(const CollectiveCall& call, const Settings& 
   for (const Method method : all) {
     const std::size_t algorithm = index_of(method.algorithm);
     if (names_method(call) && asked == method.name()) return {method};
-    const bool is_wanted = names_method(call) ? asked == algorithm_names[algorithm]
-                                              : settings.may_use_algorithm[algorithm] || !has_choice;
-    if (is_wanted && settings.may_use_protocol[index_of(method.protocol)]) allowed.push_back(method);
+    const bool is_wanted = names_method(call)
+                               ? asked == algorithm_names[algorithm]
+                               : settings.may_use_algorithm[algorithm] || !has_choice;
+    if (is_wanted && settings.may_use_protocol[index_of(method.protocol)])
+      allowed.push_back(method);
   }
   if (!allowed.empty()) return allowed;
   if (!names_method(call)) throw InputError("[nccl] turns off all algorithms, or all protocols");
@@ -90,14 +92,14 @@ Kernel KernelPlanner::plan(const CollectiveCall& call, const Communicator& comm,
   const LaneGenerator ring = ring_of(call.kind);
   if (ring == nullptr) {
     if (names_method(call))
-      throw InputError(fmt::format("NCCL's {} is a group of sends, and takes no algorithm",
-                                   name_of(call.kind)));
+      throw InputError(
+          fmt::format("NCCL's {} is a group of sends, and takes no algorithm", name_of(call.kind)));
     note(call, comm.size(), "grouped_sends", 0);
     return grouped_sends({&group.channels, &node_, rank}, call);
   }
   if (call.radix > most_channels)
-    throw InputError(fmt::format("k is {}, but NCCL has up to {} channels", call.radix,
-                                 most_channels));
+    throw InputError(
+        fmt::format("k is {}, but NCCL has up to {} channels", call.radix, most_channels));
 
   const bool is_barrier = call.kind == CollectiveKind::barrier;
   const CollectiveKind kind = is_barrier ? CollectiveKind::allreduce : call.kind;
@@ -108,14 +110,15 @@ Kernel KernelPlanner::plan(const CollectiveCall& call, const Communicator& comm,
       kernel.lanes.push_back(copy_locally(coll::input, coll::output, size));
     return kernel;
   }
-  const Bytes total = kind == CollectiveKind::allreduce || has_root(kind) ? size : size * comm.size();
+  const Bytes total =
+      kind == CollectiveKind::allreduce || has_root(kind) ? size : size * comm.size();
   const Method method = choose(call, kind, total, group.rule);
-  LaneTask task{.channels = &group.channels,
-                .cut = cut_for(kind, total, method, group.channels, call.radix,
-                               settings_.buffer_size),
-                .rank = rank,
-                .root = call.root,
-                .size = size};
+  LaneTask task{
+      .channels = &group.channels,
+      .cut = cut_for(kind, total, method, group.channels, call.radix, settings_.buffer_size),
+      .rank = rank,
+      .root = call.root,
+      .size = size};
   note(call, comm.size(), method.name(), task.cut.channels);
   kernel.carriage = {method.protocol, task.cut.slice_steps};
   for (; task.channel < task.cut.channels; ++task.channel) {
@@ -136,7 +139,7 @@ void KernelPlanner::note(const CollectiveCall& call, Rank ranks, std::string met
       choices_.try_emplace({call.kind, ranks, call.algorithm, method, channels});
   AlgorithmChoice& choice = entry->second;
   if (is_new) {
-    const std::string reason = channels == 0 ? "NCCL has no collective of its own for it"
+    const std::string reason = channels == 0        ? "NCCL has no collective of its own for it"
                                : names_method(call) ? "the call names NCCL's " + call.algorithm
                                                     : "NCCL's cost rule picks it";
     choice = {.kind = call.kind,
@@ -144,7 +147,8 @@ void KernelPlanner::note(const CollectiveCall& call, Rank ranks, std::string met
               .size = call.size,
               .algorithm = std::move(method),
               .reason = reason,
-              .radix = channels, .is_nccl = true};
+              .radix = channels,
+              .is_nccl = true};
   }
   choice.size = std::min(choice.size, call.size);
   choice.largest_size = std::max(choice.largest_size, call.size);

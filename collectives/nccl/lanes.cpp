@@ -24,7 +24,9 @@ struct Pass {
 };
 
 /// Each channel has room for two chunks: a partial sum, and the next part to add to it.
-Place partial_sum(const LaneTask& task) { return coll::scratch + task.cut.chunk * 2 * task.channel; }
+Place partial_sum(const LaneTask& task) {
+  return coll::scratch + task.cut.chunk * 2 * task.channel;
+}
 
 void write_slice(Stage& stage, const LaneTask& task, const Pass& pass, coll::Extent slice) {
   const Place result = pass.result + slice.start;

@@ -56,7 +56,8 @@ class GpuCostList {
  private:
   void add(bool applies, const Unknown& unknown, bool is_shared) {
     if (applies && !is_forced(machine_, unknown.key))
-      costs_.push_back({unknown, prior_of(machine_, unknown, is_shared), way, shows_in_pairs, is_shared});
+      costs_.push_back(
+          {unknown, prior_of(machine_, unknown, is_shared), way, shows_in_pairs, is_shared});
   }
 
   const Machine& machine_;
