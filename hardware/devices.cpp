@@ -189,7 +189,8 @@ Devices devices_of(const HwlocTree& tree, const CoreLayout& layout) {
   for (hwloc_obj_t gpu : gpus) {
     const Adapter alone{gpu};
     devices.gpus.push_back({domain_near(tree.get(), gpu, layout),
-                            nic_near(gpu, adapters, devices.gpus), share_of_slot(gpu, {&alone, 1})});
+                            nic_near(gpu, adapters, devices.gpus),
+                            share_of_slot(gpu, {&alone, 1})});
   }
   devices.gpu_links = link_rates_of(tree, gpus);
   return devices;

@@ -18,7 +18,8 @@ enum class Format : std::uint8_t { tryst, goal, otf2, simgrid };
 inline constexpr auto format_names =
     std::to_array<std::string_view>({"tryst", "goal", "otf2", "simgrid"});
 
-/// Whether it is for `read_trace`: any folder but Chakra's, an OTF2 anchor, or SimGrid's index or actions.
+/// Whether it is for `read_trace`: any folder but Chakra's, an OTF2 anchor, or SimGrid's index or
+/// actions.
 bool is_trace(const std::filesystem::path& path);
 
 Trace read_trace(const std::filesystem::path& path, const Limits& limits = {});

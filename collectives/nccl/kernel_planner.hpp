@@ -48,7 +48,8 @@ class KernelPlanner {
   const Settings& settings_;
   std::span<const Locality> localities_;
   std::map<CommId, Group> groups_;
-  std::map<std::tuple<CollectiveKind, Rank, std::string, std::string, int>, AlgorithmChoice> choices_;
+  std::map<std::tuple<CollectiveKind, Rank, std::string, std::string, int>, AlgorithmChoice>
+      choices_;
 };
 
 }  // namespace tryst::nccl

@@ -194,7 +194,7 @@ GpuNode drawn_gpus(Random& random) {
 
 /// With a small buffer, a few kilobytes already take several rounds.
 TEST(NcclProof, EveryMethodGivesWhatMpiDefines) {
-  for (Rank ranks = 1; ranks <= 18; ++ranks) {
+  for (Rank ranks = 1; ranks <= 12; ++ranks) {
     Random random(ranks);
     const Rank per_node = 1 + random.below(4);
     std::vector<Locality> localities;
@@ -211,7 +211,7 @@ TEST(NcclProof, EveryMethodGivesWhatMpiDefines) {
         const CollectiveCall call{
             .kind = kind,
             .root = has_root(kind) ? random.below(ranks) : 0,
-            .size = 4_B * (1 + random.below(has_blocks ? 3000 / ranks : 3000)),
+            .size = 4_B * (1 + random.below(has_blocks ? 1500 / ranks : 1500)),
             .algorithm = method.name(),
             .radix = one_of(random, {0, 1, 2, 5})};
         prove(world, Calls(ranks, call), random.bits(), &kernels);

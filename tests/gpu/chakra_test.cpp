@@ -100,7 +100,7 @@ TEST_F(Chakra, MessagesGoByEitherLibrary) {
   });
   EXPECT_NEAR(microseconds(), 101, 1);
   EXPECT_THAT(tryst({"run", "t"}).out, HasSubstr("nccl_simple"));
-  EXPECT_THAT(tryst({"run", "t", "-p", "library=mpi", "-p", "buffer=gpu"}).out,
+  EXPECT_THAT(tryst({"run", "t", "--ppn", "2", "-p", "library=mpi", "-p", "buffer=gpu"}).out,
               HasSubstr("gpu_peer_copy"));
 }
 

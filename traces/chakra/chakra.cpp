@@ -37,12 +37,14 @@ std::vector<fs::path> files_of_trace(const fs::path& path, const Limits& limits)
   std::optional<FileName> wanted = is_folder ? std::nullopt : parts_of(path);
   if (wanted && (!wanted->rank || !fs::exists(path))) return {path};
   std::multimap<std::int64_t, fs::path> found;
-  for (const auto& entry : fs::directory_iterator(is_folder ? path : absolute(path).parent_path())) {
+  for (const auto& entry :
+       fs::directory_iterator(is_folder ? path : absolute(path).parent_path())) {
     const std::optional<FileName> parts = parts_of(entry.path());
     if (!parts) continue;
     if (!wanted) wanted = parts;
     if (parts->name == wanted->name) {
-      found.emplace(parts->rank.value_or(0), (is_folder ? path : path.parent_path()) / entry.path().filename());
+      found.emplace(parts->rank.value_or(0),
+                    (is_folder ? path : path.parent_path()) / entry.path().filename());
     } else if (is_folder) {
       throw InputError({path}, "it holds several of Chakra's traces: name a file of one");
     }
@@ -74,7 +76,8 @@ void apply_parameters(Execution& execution, const PatternParameters& parameters)
       throw InputError({"-p " + name},
                        "a trace of Chakra has no such parameter; " + suggest(name, names));
     }
-    if (name == names[0]) execution.compute_scale = trace::replay_options({{name, value}}).compute_scale;
+    if (name == names[0])
+      execution.compute_scale = trace::replay_options({{name, value}}).compute_scale;
   }
   execution.path = path_options_in(parameters).applied_to(DataPath::nccl);
 }
@@ -134,8 +137,9 @@ Workload load(const fs::path& path, const PatternParameters& parameters, const L
         path.string()));
   }
   if (memory_nodes > 0) {
-    workload.warnings.push_back(fmt::format("{}: remote memory is not modelled, so {} take no time.",
-                                            path.string(), counted(memory_nodes, "node")));
+    workload.warnings.push_back(
+        fmt::format("{}: remote memory is not modelled, so {} take no time.", path.string(),
+                    counted(memory_nodes, "node")));
   }
   return workload;
 }

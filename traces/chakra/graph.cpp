@@ -28,7 +28,16 @@ constexpr std::uint32_t sized_field(std::uint32_t tag) {
 }
 
 /// The numbers of et_def.proto.
-enum class NodeType : std::uint8_t { invalid, metadata, load, store, compute, send, recv, collective };
+enum class NodeType : std::uint8_t {
+  invalid,
+  metadata,
+  load,
+  store,
+  compute,
+  send,
+  recv,
+  collective
+};
 constexpr auto collective_types = [] {
   using enum CollectiveKind;
   return std::array{allreduce, reduce,   allgather,      gather,         scatter,
@@ -117,7 +126,8 @@ std::vector<Record> read_records(std::string_view bytes) {
   try {
     for (bool is_first = true; next != end; is_first = false) {
       const std::uint64_t length = protozero::decode_varint(&next, end);
-      if (length > static_cast<std::uint64_t>(end - next)) throw protozero::end_of_buffer_exception();
+      if (length > static_cast<std::uint64_t>(end - next))
+        throw protozero::end_of_buffer_exception();
       if (!is_first) records.push_back(read_record({next, length}));
       next += length;
     }

@@ -8,8 +8,8 @@ namespace {
 /// The trace gives the size of a rank's input, where a call takes that of one block.
 Bytes call_size_of(const Node& node, Rank ranks) {
   using enum CollectiveKind;
-  const bool is_divided =
-      node.collective == alltoall || node.collective == reduce_scatter || node.collective == scatter;
+  const bool is_divided = node.collective == alltoall || node.collective == reduce_scatter ||
+                          node.collective == scatter;
   return is_divided ? (node.size + Bytes(ranks - 1)) / ranks : node.size;
 }
 

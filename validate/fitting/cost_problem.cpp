@@ -96,7 +96,9 @@ void CostProblem::adopt(const Point& point, Machine& machine) const {
 /// A dear row mostly depends on one kind of cost, so it first tries each kind as a whole.
 std::vector<CostProblem::Column> CostProblem::slopes_at(const Machine& machine,
                                                         const Point& point) const {
-  const auto is_cheap = [&](std::size_t row) { return sample_[row].row->effort <= most_cheap_effort; };
+  const auto is_cheap = [&](std::size_t row) {
+    return sample_[row].row->effort <= most_cheap_effort;
+  };
   std::vector<Column> kinds(cost_kinds, point.values);
   std::vector<Column> probes(costs_.size(), point.values);
   std::vector<std::size_t> example(cost_kinds);

@@ -34,7 +34,8 @@ CasePrediction predict_case(const MeasuredCase& measured, const Machine& machine
   return {timing_of(result), job.messages, job.warnings};
 }
 
-/// A library deals its NICs out to all the ranks of a launch, also to those that a case leaves idle.
+/// A library deals its NICs out to all the ranks of a launch, also to those that a case leaves
+/// idle.
 void keep_blocks_of_launch(Machine& machine, std::int32_t slots) {
   NicConfig& nic = machine.protocols.nic;
   if (nic.policy != NicPolicy::block || !nic.assignment.empty()) return;

@@ -22,7 +22,8 @@ constexpr double change_cost = 0.22;
 double misfit(const std::vector<Evidence>& evidence, const Evidence& call, std::size_t candidate) {
   const std::optional<double> error = call.errors[candidate];
   if (!error) return 4 * largest_error * call.weight;
-  double sum = call.weight * (std::min(std::abs(*error), largest_error) + (candidate > 0 ? handicap : 0));
+  double sum =
+      call.weight * (std::min(std::abs(*error), largest_error) + (candidate > 0 ? handicap : 0));
   if (!call.smaller) return sum;
   const Evidence& smaller = evidence[*call.smaller];
   if (const std::optional<double> before = smaller.errors[candidate])
