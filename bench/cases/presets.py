@@ -180,8 +180,9 @@ def fit_abci(preset: Preset, scores: list[list[str]]) -> Path:
     rows = [row for row in abci_rows("host", "gpu")
             if (row["library"], row["pattern"]) != ("nccl", "bcast")]
     known = write_rows(preset.bench, "abci-known", (row for row in rows if nodes_of(row) <= 4))
-    machine = preset.fit("OSU, nccl-tests and CUDA's peer test on 1 to 4 nodes, by AIST", (), "--from",
-                         known, *sorted((data_set("abci-v-mpi-nccl") / "gpu-copies").iterdir()))
+    peer_tests = sorted((data_set("abci-v-mpi-nccl") / "gpu-copies").iterdir())
+    machine = preset.fit("OSU, nccl-tests and CUDA's peer test on 1 to 4 nodes, by AIST", (),
+                         "--from", known, *peer_tests)
     preset.take(machine, r"(gpu|gpu_mpi|nccl)\..*", "assumed", "a usual value", "assumed")
     larger = write_rows(preset.bench, "abci-larger", (row for row in rows if nodes_of(row) > 4))
     scores += preset.check(0.2, "--from", larger)

@@ -60,8 +60,9 @@ def allreduce(lab: Lab) -> Lines:
                     if name != "1 node" for size, gain in zip(sizes, curve)))
     lab.finding("from 1 MiB on, it wins at least threefold on any number of nodes",
                 all(curve[sizes.index(1 << 20)] > 3 for curve in gains.values()))
-    return Lines(title="NCCL against MPI, in an allreduce on ABCI", x_label="Vector", y_label="Speed-up",
-                 x=sizes, log_x=True, log_y=True, series=gains, levels={"No gain": 1},
+    return Lines(title="NCCL against MPI, in an allreduce on ABCI", x_label="Vector",
+                 y_label="Speed-up", x=sizes, log_x=True, log_y=True, series=gains,
+                 levels={"No gain": 1},
                  ticks=[size_name(size) if i % 2 == 0 else "" for i, size in enumerate(sizes)])
 
 
