@@ -10,7 +10,7 @@ def halo(lab: Lab) -> Lines:
     sizes = [4 << 10 << 2 * step for step in range(6)]
 
     def job(machine: str) -> str:
-        ranks = (2 if lab.quick else 8) * GPUS[machine]
+        ranks = 8 * GPUS[machine]
         return f"halo -m {machine} -n {ranks} --ppn {GPUS[machine]} -p buffer=gpu -p iterations=1"
 
     direct = {machine: lab.times({"size": sizes}, job(machine)) for machine in GPUS}
