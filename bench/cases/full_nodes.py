@@ -1,41 +1,20 @@
 """Full nodes of real machines: fitted on small jobs, and scored on larger ones beside a line."""
 
-import math
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from accuracy_page import median_and_worst, publish, verdict
 from frame import ROOT, Bench, case
 from predictions import (Row, abci_rows, archer2_rows, data_set, fit, nodes_of, predict, read_rows,
                          short_file, write_rows)
+from straight_line import Scale, line_errors
 
 MANY_MESSAGES = str(ROOT / "bench/patterns/many_messages.lua")
 # The benchmarks loop, so that their pairs fall out of step.
 ROUND_TRIPS = 8
-Scale = Callable[[Row], int]
-
-
-def line_errors(known: Sequence[Row], wanted: Sequence[Row], scale: Scale) -> list[float]:
-    """Of a line through the two largest known jobs of each size, in the scale or in its logarithm,
-    whichever does better."""
-    def series(row: Row) -> tuple[str, ...]:
-        return tuple(row.get(key, "") for key in ("pattern", "size", "order", "series"))
-
-    points: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
-    for row in known:
-        points[series(row)][scale(row)] = float(row["time_s"])
-
-    def errors(axis: Callable[[float], float]) -> Iterator[float]:
-        for row in wanted:
-            if len(points[series(row)]) > 1:
-                (x0, y0), (x1, y1) = sorted(points[series(row)].items())[-2:]
-                slope = (y1 - y0) / (axis(x1) - axis(x0))
-                yield (y1 + slope * (axis(scale(row)) - axis(x1))) / float(row["time_s"]) - 1
-    return min(list(errors(float)), list(errors(math.log)),
-               key=lambda found: statistics.median([abs(error) for error in found]))
 
 
 def without_series(rows: Sequence[Row]) -> Iterator[Row]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from accuracy_page import median_and_worst, publish, verdict
-from cases.full_nodes import line_errors
 from frame import Bench, case
 from predictions import Json, Row, abci_rows, fit, nodes_of, predict, short_file, write_rows
+from straight_line import line_errors
 
 # NCCL's bcast is left out: nccl-tests gives the root's rate for it, and no call's time.
 SERIES = {"MPI allreduce": ("mpi", "allreduce"), "MPI bcast": ("mpi", "bcast"),
