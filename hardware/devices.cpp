@@ -146,9 +146,28 @@ std::vector<std::string> notes_on(std::span<const Adapter> adapters, Interface f
     if (!names.empty())
       notes.push_back(fmt::format("Left out, as NICs {}: {}.", cause, fmt::join(names, ", ")));
   }
-  if (const auto gpus = std::ranges::count_if(adapters, &Adapter::is_gpu); gpus > 0)
-    notes.push_back(fmt::format("Left out: {}.", counted(gpus, "GPU")));
   return notes;
+}
+
+/// How many objects of the tree lie above both.
+int shared_ancestors(hwloc_obj_t a, hwloc_obj_t b) {
+  int shared = 0;
+  for (hwloc_obj_t above_a = a; above_a != nullptr; above_a = above_a->parent) {
+    for (hwloc_obj_t above_b = b; above_b != nullptr; above_b = above_b->parent)
+      shared += above_a == above_b ? 1 : 0;
+  }
+  return shared;
+}
+
+/// GPUs take turns among the NICs that are equally near.
+std::optional<std::int32_t> nic_near(hwloc_obj_t gpu, std::span<const Adapter> nics,
+                                     std::span<const GpuDevice> earlier) {
+  if (nics.empty()) return std::nullopt;
+  const auto merit = [&](const Adapter& nic) {
+    return std::pair(shared_ancestors(gpu, nic.object),
+                     -std::ranges::count(earlier, &nic - nics.data(), &GpuDevice::nic));
+  };
+  return static_cast<std::int32_t>(std::ranges::max_element(nics, {}, merit) - nics.begin());
 }
 
 }  // namespace
@@ -158,11 +177,22 @@ Devices devices_of(const HwlocTree& tree, const CoreLayout& layout) {
   Interface fabric = Interface::roce;
   for (const Adapter& adapter : adapters) fabric = std::max(fabric, adapter.interface);
   Devices devices{.notes = notes_on(adapters, fabric)};
+  std::vector<hwloc_obj_t> gpus;
+  for (const Adapter& adapter : adapters) {
+    if (adapter.is_gpu) gpus.push_back(adapter.object);
+  }
   std::erase_if(adapters, [&](const Adapter& adapter) { return adapter.interface != fabric; });
   for (const Adapter& nic : adapters) {
     devices.nics.push_back({nic.name, domain_near(tree.get(), nic.object, layout),
                             rate_in_name(nic.object), share_of_slot(nic.object, adapters)});
   }
+  for (hwloc_obj_t gpu : gpus) {
+    const Adapter alone{gpu};
+    devices.gpus.push_back({domain_near(tree.get(), gpu, layout),
+                            nic_near(gpu, adapters, devices.gpus),
+                            share_of_slot(gpu, {&alone, 1})});
+  }
+  devices.gpu_links = link_rates_of(tree, gpus);
   return devices;
 }
 

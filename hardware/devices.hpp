@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hardware/core_layout.hpp"
+#include "hardware/gpu_link_rates.hpp"
 
 namespace tryst {
 
@@ -20,10 +21,21 @@ struct FabricNic {
   Rate bus_rate;
 };
 
+struct GpuDevice {
+  /// As a NIC's.
+  std::optional<std::int32_t> numa;
+  /// The position among the NICs of one that is nearest in the tree.
+  std::optional<std::int32_t> nic;
+  /// Of its PCIe slot.
+  Rate bus_rate;
+};
+
 struct Devices {
   /// In the order of the tree.
   std::vector<FabricNic> nics;
-  /// Full sentences on the other network interfaces, and the GPUs.
+  std::vector<GpuDevice> gpus;
+  GpuLinkRates gpu_links;
+  /// Full sentences on the other network interfaces.
   std::vector<std::string> notes;
 };
 

@@ -16,6 +16,7 @@ struct ImportedNode {
   NodeShape shape;
   /// The names of the fabric's NICs.
   std::vector<std::string> nics;
+  std::int32_t gpus = 0;
   /// Full sentences on what was assumed or left out.
   std::vector<std::string> notes;
 };

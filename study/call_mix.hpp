@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "workload/program.hpp"
@@ -17,14 +19,21 @@ inline constexpr std::string_view nonblocking_collective = "nonblocking collecti
 inline constexpr std::array others{point_to_point, threaded, one_sided, nonblocking_collective};
 }  // namespace call_kind
 
+/// A kind of call, or a pattern, on that path: "allreduce", "allreduce/gpu" or "allreduce/nccl".
+std::string on_path(std::string_view name, DataPath path);
+/// Takes such a name apart.
+std::pair<std::string_view, DataPath> without_path(std::string_view name);
+
 /// How much of a run's communication each kind of call makes up, by a rough estimate of its cost.
 struct CallMix {
-  /// Those of `collective_names`, then of `call_kind::others`. They are whole numbers, so that a
-  /// sum does not depend on its order.
-  std::array<double, collective_names.size() + call_kind::others.size()> weights{};
+  static constexpr std::size_t kinds = collective_names.size() + call_kind::others.size();
+
+  /// For each DataPath, those of `collective_names` and then of `call_kind::others`. They are whole
+  /// numbers, so that a sum does not depend on its order.
+  std::array<double, 3 * kinds> weights{};
 
   /// Those with a twentieth of the weight or more, heaviest first.
-  std::vector<std::string_view> main_kinds() const;
+  std::vector<std::string> main_kinds() const;
 };
 
 /// Weighs the calls of one run as they are drawn. Unlike an observer, it leaves a run its threads.

@@ -13,6 +13,9 @@ namespace tryst {
 struct MessageWays {
   bool within_nodes = false;
   bool between_nodes = false;
+  /// Some buffers are, and some calls are NCCL's.
+  bool on_gpus = false;
+  bool by_nccl = false;
 };
 
 MessageWays ways_open_to(const Placement& placement);

@@ -32,7 +32,7 @@ struct Calibrate {
                   "1 measures only between nodes, and 2 only within one (default: both)");
     add_bind_option(syntax, base);
     syntax.many("--from", "FILE...", files,
-                "Fit saved samples, OSU or IMB output, a CSV table or a batch job's output");
+                "Fit saved samples, a benchmark's output, a CSV table or a batch job's output");
     add_launch_options(syntax, launcher, options.sampling);
     syntax.flag("--cases", shows_cases, "Also show each case, and how well it was fitted");
     add_page_option(syntax, page, "Write a page of the cases and their fit");

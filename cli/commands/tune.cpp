@@ -5,6 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/terminal/output.hpp"
+#include "report/what_if/nccl_tune_report.hpp"
 #include "report/what_if/tune_report.hpp"
 #include "sim/files/files.hpp"
 #include "sim/text.hpp"
@@ -47,7 +48,7 @@ struct Tune {
     add_list_option(syntax, "--sizes", request.sizes,
                     "The sizes (default: 8B to 2MiB, by factors of 8)");
     add_list_option(syntax, "--radices", request.radices,
-                    "The values of k to try (default: 2,3,4,8,16)");
+                    "The values of k, or NCCL's channels, to try (default: 2,3,4,8,16)");
     add_list_option(syntax, "--segments", request.segments,
                     "The segment sizes to try (default: 16KiB,128KiB)");
     syntax.each(
@@ -67,7 +68,16 @@ struct Tune {
     add_json_flag(syntax, json);
   }
 
+  ExitStatus run_for_nccl() const {
+    const NcclTuning tuning = tune_nccl(request);
+    if (!details.file.empty()) write_atomically(details.file, export_lines(tuning.variables));
+    print(json ? nccl_tune_json(tuning, details) : nccl_tune_text(tuning, details));
+    print_warnings(std::vector(tuning.warnings.begin(), tuning.warnings.end()));
+    return ExitStatus::done;
+  }
+
   ExitStatus run() const {
+    if (path_to_tune(request) == DataPath::nccl) return run_for_nccl();
     if (request.library && !details.file.empty() && !vendor_library(request).empty()) {
       throw InputError({"--mpi"}, no_variables_for(vendor_library(request), *request.library));
     }

@@ -22,15 +22,17 @@ enum class Topic : std::uint8_t {
   long_protocol,
   algorithm,
   mapping,
+  gpu,
+  nccl,
   // These need more than a job script.
   polling,
   bandwidth,
   latency,
 };
 
-inline constexpr auto topic_names =
-    std::to_array<std::string_view>({"offload", "progress_thread", "eager_limit", "long_protocol",
-                                     "algorithm", "mapping", "polling", "bandwidth", "latency"});
+inline constexpr auto topic_names = std::to_array<std::string_view>(
+    {"offload", "progress_thread", "eager_limit", "long_protocol", "algorithm", "mapping", "gpu",
+     "nccl", "polling", "bandwidth", "latency"});
 
 constexpr std::string_view name_of(Topic topic) {
   return topic_names[static_cast<std::size_t>(topic)];
@@ -67,6 +69,8 @@ struct Baseline {
   std::map<Bytes, std::int64_t> sizes_within_nodes;
   /// Those in which some call names its algorithm, and so does not leave it to the library.
   std::set<CollectiveKind> named_collectives;
+  /// Those that its calls take.
+  std::set<DataPath> paths;
   /// What the user has said of the program.
   std::set<coll::Assumption> assumed;
   Budget budget;
@@ -96,6 +100,9 @@ void offer_algorithms(const Baseline& baseline, Remedies& remedies);
 void offer_mappings(const Baseline& baseline, Remedies& remedies);
 /// A part of the last: which NIC each rank takes.
 void offer_nic_policies(const Baseline& baseline, Remedies& remedies);
+/// These two add nothing for a workload with no buffer on a GPU.
+void offer_gpu_transfers(const Baseline& baseline, Remedies& remedies);
+void offer_nccl_methods(const Baseline& baseline, Remedies& remedies);
 /// Twice the bandwidth, half the latency, and a program that polls.
 void offer_outlook(const Baseline& baseline, Remedies& remedies);
 

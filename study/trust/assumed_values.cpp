@@ -34,6 +34,8 @@ std::string scaled_text(const MachineParameter& parameter, double factor) {
 }
 
 bool is_on_the_way(std::string_view key, MessageWays ways) {
+  if (key.starts_with("gpu")) return ways.on_gpus;
+  if (key.starts_with("nccl.")) return ways.by_nccl;
   if (key.starts_with("shared_memory.")) return ways.within_nodes;
   if (key.starts_with("topology.") || key.starts_with("network.") || key.starts_with("nic."))
     return ways.between_nodes;

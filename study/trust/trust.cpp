@@ -21,7 +21,7 @@ constexpr std::int64_t most_growth = 2;
 
 /// The one kind of call that a built-in pattern stands for. Empty if it stands only for itself, as
 /// `queues` does with its deep queues, or `training` with its mix.
-std::string_view kind_of_pattern(std::string_view name) {
+std::string_view kind_on_any_path(std::string_view name) {
   constexpr auto exchanges =
       std::to_array<std::string_view>({"bandwidth", "halo", "message_rate", "overlap", "pingpong",
                                        "preposted", "ring", "wavefront"});
@@ -31,6 +31,12 @@ std::string_view kind_of_pattern(std::string_view name) {
   if (name == "collective_overlap") return call_kind::nonblocking_collective;
   const auto* collective = std::ranges::find(collective_names, name);
   return collective == collective_names.end() ? "" : *collective;
+}
+
+std::string kind_of_pattern(std::string_view name) {
+  const auto [pattern, path] = without_path(name);
+  const std::string_view kind = kind_on_any_path(pattern);
+  return kind.empty() ? "" : on_path(kind, path);
 }
 
 void add_once(std::vector<std::string>& list, const std::string& item) {
@@ -80,13 +86,20 @@ Check pooled(std::span<const Check> checks) {
 }
 
 bool rests_on(const Check& check, std::string_view key) {
+  const auto [pattern, path] = without_path(check.work);
   if (key == "topology.nodes") return false;
+  if (key.starts_with("gpu.")) return path != DataPath::host;
+  if (key.starts_with("gpu_mpi.")) return path == DataPath::gpu;
+  if (key.starts_with("nccl.")) return path == DataPath::nccl;
+  if (path == DataPath::nccl && (key.starts_with("mpi.") || key.starts_with("shared_memory.") ||
+                                 key.starts_with("collectives.")))
+    return false;
   if (key.starts_with("topology.") || key.starts_with("network.") || key.starts_with("nic."))
     return check.nodes > 1;
   if (key.starts_with("shared_memory.") || key == "node.cores" || key == "node.bind")
     return check.ranks_per_node > 1;
   if (key.starts_with("collectives.") || key.starts_with("mpi.reduce_"))
-    return kind_of_pattern(check.work) != call_kind::point_to_point;
+    return kind_on_any_path(pattern) != call_kind::point_to_point;
   return true;
 }
 
@@ -190,9 +203,10 @@ std::string work_name(const std::string& workload) {
   return "./" + name;
 }
 
-Work work_of(const Scenario& scenario, std::vector<std::string_view> kinds, MessageWays ways) {
+Work work_of(const Scenario& scenario, std::vector<std::string> kinds, MessageWays ways) {
+  const DataPath path = kinds.empty() ? DataPath::host : without_path(kinds.front()).second;
   // Nodes that exchange nothing are so many jobs of one node.
-  return {work_name(scenario.request.workload), std::move(kinds),
+  return {on_path(work_name(scenario.request.workload), path), std::move(kinds),
           ways.between_nodes ? nodes_used(scenario.placement) : 1,
           std::ranges::max(scenario.placement, {}, &Seat::slot).slot + 1, ways};
 }
@@ -218,6 +232,12 @@ Trust trust_in(const Machine& machine, const Work& work) {
 Trust trust_in(const Scenario& scenario, const RunResult& result) {
   return trust_in(scenario.machine, work_of(scenario, result.calls.main_kinds(),
                                             ways_taken(scenario.placement, result.job)));
+}
+
+Trust trust_in_collective(const Scenario& scenario, CollectiveKind kind, DataPath path) {
+  Work work = work_of(scenario, {on_path(name_of(kind), path)}, ways_open_to(scenario.placement));
+  work.name = work.kinds.front();
+  return trust_in(scenario.machine, work);
 }
 
 Trust least_trust(std::span<const Trust> parts, std::string_view noun) {

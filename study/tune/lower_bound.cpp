@@ -66,9 +66,13 @@ class WorkCounter {
     }
     const auto* call = std::get_if<op::Collective>(&operation.call);
     if (!call || call->comm != CommId::world || call->form != Form::blocking) return false;
+    // The costs that are counted here are those of the host.
+    const bool is_on_host = call->call->path == DataPath::host;
+    const Time computed = core_;
     Schedule schedule = planner_.plan(*call->call, communicators_[CommId::world], rank);
     while (const Stage* stage = schedule.next()) {
       for (const Step& step : stage->steps) count_step(rank, step);
+      if (!is_on_host) std::tie(core_, memory_) = std::pair(computed, Time());
       steps_left_ -= std::ssize(stage->steps);
       if (steps_left_ <= 0) return false;
     }

@@ -10,6 +10,7 @@
 #include "machine/stack.hpp"
 #include "sim/files/file_guard.hpp"
 #include "sim/text.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst {
 namespace {
@@ -19,17 +20,6 @@ constexpr std::int64_t most_tuning_runs = 100'000;
 template <class Value>
 std::set<Value> distinct(const std::vector<Value>& values) {
   return {values.begin(), values.end()};
-}
-
-std::set<Bytes> sizes_to_tune(const TuneRequest& request, CollectiveKind kind) {
-  const auto given = request.scenario.parameters.find("size");
-  const bool has_parameter = given != request.scenario.parameters.end();
-  if (kind == CollectiveKind::barrier) return {0_B};
-  if (has_parameter && !request.sizes.empty())
-    throw InputError("give --sizes or -p size, not both");
-  if (has_parameter) return {located({"-p size"}, [&] { return parse_bytes(given->second); })};
-  if (!request.sizes.empty()) return distinct(request.sizes);
-  return {8_B, 64_B, 512_B, 4_KiB, 32_KiB, 256_KiB, 2_MiB};
 }
 
 std::vector<coll::Variant> variants_of(const coll::Algorithm& algorithm, const TuneRequest& request,
@@ -81,28 +71,6 @@ std::string_view defaults_of(coll::Library library, const MachineRequest& machin
   return has_han ? coll::open_mpi_5_table : name_of(library);
 }
 
-std::vector<Scenario> scenarios_to_tune(const TuneRequest& request, CollectiveKind kind) {
-  ScenarioRequest common = request.scenario;
-  common.workload = name_of(kind);
-  common.parameters.erase("size");
-  for (const char* name : {"algorithm", "k", "segment"}) {
-    if (!common.parameters.contains(name)) continue;
-    throw InputError({"-p"},
-                     fmt::format("tune varies {} itself; see --radices and --segments", name));
-  }
-  if (request.library) {
-    common.machine.settings.emplace_back("collectives.selection",
-                                         defaults_of(*request.library, common.machine));
-  }
-  if (request.rank_counts.empty()) return {prepare(common)};
-  std::vector<Scenario> scenarios;
-  for (const std::int64_t ranks : distinct(request.rank_counts)) {
-    common.ranks = ranks;
-    scenarios.push_back(prepare(common));
-  }
-  return scenarios;
-}
-
 Rank rank_count_of(const Scenario& scenario) {
   return static_cast<Rank>(scenario.placement.size());
 }
@@ -125,6 +93,50 @@ void add_cases(const TuneRequest& request, const std::set<CollectiveKind>& kinds
 }
 
 }  // namespace
+
+DataPath path_to_tune(const TuneRequest& request) {
+  return path_options_in(request.scenario.parameters).applied_to(DataPath::host);
+}
+
+std::set<Bytes> sizes_to_tune(const TuneRequest& request, CollectiveKind kind) {
+  const auto given = request.scenario.parameters.find("size");
+  const bool has_parameter = given != request.scenario.parameters.end();
+  if (kind == CollectiveKind::barrier) return {0_B};
+  if (has_parameter && !request.sizes.empty())
+    throw InputError("give --sizes or -p size, not both");
+  if (has_parameter) return {located({"-p size"}, [&] { return parse_bytes(given->second); })};
+  if (!request.sizes.empty()) return distinct(request.sizes);
+  return {8_B, 64_B, 512_B, 4_KiB, 32_KiB, 256_KiB, 2_MiB};
+}
+
+std::vector<Scenario> scenarios_to_tune(const TuneRequest& request, CollectiveKind kind) {
+  ScenarioRequest common = request.scenario;
+  common.workload = name_of(kind);
+  common.parameters.erase("size");
+  for (const char* name : {"algorithm", "k", "segment"}) {
+    if (!common.parameters.contains(name)) continue;
+    throw InputError({"-p"},
+                     fmt::format("tune varies {} itself; see --radices and --segments", name));
+  }
+  if (request.library) {
+    common.machine.settings.emplace_back("collectives.selection",
+                                         defaults_of(*request.library, common.machine));
+  }
+  std::vector<Scenario> scenarios;
+  if (request.rank_counts.empty()) scenarios.push_back(prepare(common));
+  for (const std::int64_t ranks : distinct(request.rank_counts)) {
+    common.ranks = ranks;
+    scenarios.push_back(prepare(common));
+  }
+  if (path_to_tune(request) != DataPath::gpu) return scenarios;
+  // The table that is tuned is then that of the GPUs' buffers.
+  for (Scenario& scenario : scenarios) {
+    CollectiveConfig& config = scenario.machine.collectives;
+    if (config.gpu_selection && !request.library) config.selection = *config.gpu_selection;
+    config.gpu_selection.reset();
+  }
+  return scenarios;
+}
 
 void TuneCase::rank_trials() {
   std::ranges::sort(trials, {}, [](const Trial& trial) {

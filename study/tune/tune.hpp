@@ -96,6 +96,12 @@ struct Tuning {
 /// chooses its algorithms. Otherwise empty.
 std::string vendor_library(const TuneRequest& request);
 
+/// What the request asks for. These throw InputError.
+DataPath path_to_tune(const TuneRequest& request);
+std::set<Bytes> sizes_to_tune(const TuneRequest& request, CollectiveKind kind);
+/// One for each rank count.
+std::vector<Scenario> scenarios_to_tune(const TuneRequest& request, CollectiveKind kind);
+
 /// The cases and their trials, all untried. Throws InputError.
 Tuning plan_tuning(const TuneRequest& request);
 

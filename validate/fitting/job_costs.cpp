@@ -47,11 +47,18 @@ struct Reach {
   std::int64_t cores_per_numa = 1;
 };
 
+}  // namespace
+
 std::string present_value(Machine machine, std::string_view key) {
   return parameters_of(machine).at(key).get().text();
 }
 
-/// The machine's own value stands in for the usual one, and counts for more unless it is a guess.
+bool is_given(const Machine& machine, std::string_view key) {
+  const Origin origin = machine.provenance_of(key).origin;
+  return origin != Origin::by_default &&
+         (origin != Origin::published || machine.name != default_preset);
+}
+
 Prior prior_of(const Machine& machine, const Unknown& unknown, bool is_shared) {
   // Libraries that hash their queues pass over entries a hundred times as fast as others. A shared
   // limit needs more evidence than other costs, since it decides the time of every fuller node.
@@ -71,14 +78,6 @@ std::vector<std::string> doublings(Bytes least, Bytes most) {
   std::vector<std::string> sizes;
   for (Bytes size = least; size <= most; size = size * 2) sizes.push_back(to_exact_string(size));
   return sizes;
-}
-
-}  // namespace
-
-bool is_given(const Machine& machine, std::string_view key) {
-  const Origin origin = machine.provenance_of(key).origin;
-  return origin != Origin::by_default &&
-         (origin != Origin::published || machine.name != default_preset);
 }
 
 bool is_forced(const Machine& machine, std::string_view key) {

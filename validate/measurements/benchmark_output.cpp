@@ -14,17 +14,6 @@
 namespace tryst {
 namespace {
 
-/// Without the label that `srun -l` or `mpirun --tag-output` puts first.
-std::vector<std::string_view> unlabelled_words(std::string_view line) {
-  constexpr std::string_view tag = "<stdout>:";
-  if (const std::size_t at = line.find(tag); at != std::string_view::npos)
-    line.remove_prefix(at + tag.size());
-  if (const std::size_t at = line.find(": ");
-      at < line.size() && to_integer(trim(line.substr(0, at))))
-    line.remove_prefix(at + 1);
-  return split_words(line);
-}
-
 /// As opposed to chatter such as "2 tasks started", or to IMB's "0 8 time-out.;".
 bool looks_like_row(Words words) {
   const auto starts_number = [](std::string_view word) {
@@ -269,6 +258,16 @@ class BenchmarkReader {
 };
 
 }  // namespace
+
+std::vector<std::string_view> unlabelled_words(std::string_view line) {
+  constexpr std::string_view tag = "<stdout>:";
+  if (const std::size_t at = line.find(tag); at != std::string_view::npos)
+    line.remove_prefix(at + tag.size());
+  if (const std::size_t at = line.find(": ");
+      at < line.size() && to_integer(trim(line.substr(0, at))))
+    line.remove_prefix(at + 1);
+  return split_words(line);
+}
 
 bool read_benchmark_output(const MeasurementFile& file, const JobShape& shape, Measurements& into) {
   return BenchmarkReader(file, shape, into).read();

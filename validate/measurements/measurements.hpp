@@ -40,6 +40,7 @@ struct MeasuredCase {
   /// Above zero if the case ran on some ranks of a launch with so many on a node.
   std::int32_t launched_per_node = 0;
 
+  DataPath path() const;
   bool is_within_node() const { return ranks <= ranks_per_node || has_only_local_pairs; }
   /// With its ranks, as in "allreduce size=8 -n 64 --ppn 32".
   std::string name() const;
@@ -48,6 +49,15 @@ struct MeasuredCase {
 
 /// Its own, or else that of ranks which fill one node after another.
 Placement placement_of(const MeasuredCase& measured);
+
+/// What CUDA's peer-to-peer test has found in one node.
+struct PeerTest {
+  /// By the two GPUs, and empty if it has no such table. From a GPU to itself, it is the memory's.
+  std::vector<std::vector<double>> direct_gigabytes_per_second;
+  std::vector<std::vector<double>> staged_gigabytes_per_second;
+  /// That the CPU takes to start a copy.
+  std::vector<std::vector<double>> launch_microseconds;
+};
 
 struct Measurements {
   /// In order of first appearance. Rows for the same case are its samples.
@@ -58,10 +68,13 @@ struct Measurements {
   std::vector<std::string> warnings;
   /// The batch jobs among the files that also ran a live calibration's probes.
   std::vector<ProbedJob> jobs;
+  std::vector<PeerTest> peer_tests;
   /// Keys of the base that those have found by behaviour. A fit must leave them as they are.
   std::set<std::string, std::less<>> settled_keys;
 
   void add(MeasuredCase measured);
+  /// For a machine that has none. Throws InputError if nothing is left.
+  void leave_out_gpus();
   /// Says it only once.
   void warn(std::string sentence);
 };
@@ -72,7 +85,8 @@ struct JobShape {
   std::optional<std::int32_t> ranks_per_node;
 };
 
-/// Reads OSU and IMB output, CSV tables and the output of batch jobs. Throws InputError.
+/// Reads the output of OSU, IMB, nccl-tests, CUDA's peer-to-peer test and batch jobs, and CSV
+/// tables. Throws InputError.
 Measurements read_measurements(const std::vector<std::string>& files, const JobShape& shape = {});
 
 }  // namespace tryst

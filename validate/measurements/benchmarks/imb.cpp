@@ -93,10 +93,13 @@ class ImbHeading {
                                     std::int64_t{1} << 31);
   }
 
-  void read_buffers(Benchmark& /*benchmark*/) {
+  void read_buffers(Benchmark& benchmark) {
     const std::string_view memory = run_.value_of("-mem_alloc_type");
-    if (memory.empty() ? run_.banner_has("(GPU)") : memory != "cpu" && memory != "host")
-      table_.leave_out("has its buffers on a GPU, which is not modelled");
+    if (memory.empty() ? run_.banner_has("(GPU)") : memory == "device") {
+      benchmark.parameters["buffer"] = "gpu";
+    } else if (!memory.empty() && memory != "cpu" && memory != "host") {
+      return table_.leave_out("has its buffers in managed memory, which is not modelled");
+    }
     if (const auto layout = run_.value_of("-contig_type"); !layout.empty() && layout != "base")
       table_.leave_out(fmt::format("sends a derived datatype, by -contig_type {}", layout));
   }
