@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cases.traces import (MELT, calibrated, json_of, lacks, note, output_of, real_melt_s, record)
 from frame import ROOT, Bench, Word, case
+from recording import MELT, calibrated, json_of, lacks, note, output_of, real_melt_s, record
 
 HALO = ROOT / "examples/programs/halo.c"
 SCALAPACK = Path("/usr/lib/x86_64-linux-gnu/scalapack")

@@ -33,7 +33,7 @@ RankProcesses::RankProcesses(const ProgramCommand& command, std::span<const Loca
   roster.measures_compute = command.measures_compute;
   roster.compute_scale = compute_scale;
   for (Rank rank = 0; rank < ranks_; ++rank) mailbox(rank).node = localities[rank].node;
-  supervisor_.emplace(command, file_.path());
+  supervisor_.emplace(command, file_);
   while (!roster.has_forked) await_briefly(roster.forked);
   if (roster.ranks_forked < ranks_) {
     refuse_ranks(

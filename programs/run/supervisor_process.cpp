@@ -18,8 +18,7 @@
 namespace tryst::live {
 namespace {
 
-std::vector<std::string> environment_for(const ProgramCommand& command,
-                                         const std::string& run_file) {
+std::vector<std::string> environment_for(const ProgramCommand& command, const RunFile& file) {
   // A rank stands for one core, and what it has printed must not be lost if it is killed.
   std::map<std::string, std::string> variables{{"OMP_NUM_THREADS", "1"},
                                                {"PYTHONUNBUFFERED", "1"},
@@ -42,7 +41,8 @@ std::vector<std::string> environment_for(const ProgramCommand& command,
   prepend("LD_AUDIT", installed_file("lib/libtryst-redirect.so"));
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
   variables[folder_variable] = starter.parent_path();
-  variables[file_variable] = run_file;
+  variables[file_variable] = file.path();
+  variables["TRYST_RANKS"] = std::to_string(file.roster().ranks);
   variables[rank_variable] = no_rank_yet;
   if (!command.measures_compute) variables.emplace("PYTHONHASHSEED", "0");
 
@@ -60,10 +60,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 
 }  // namespace
 
-SupervisorProcess::SupervisorProcess(const ProgramCommand& command, const std::string& run_file) {
+SupervisorProcess::SupervisorProcess(const ProgramCommand& command, const RunFile& file) {
   const std::filesystem::path executable = executable_of(command);
   std::vector<std::string> words = command.words;
-  std::vector<std::string> environment = environment_for(command, run_file);
+  std::vector<std::string> environment = environment_for(command, file);
   std::fflush(stdout);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "programs/run/program_command.hpp"
+#include "programs/run/run_file.hpp"
 
 namespace tryst::live {
 
@@ -13,7 +14,7 @@ namespace tryst::live {
 class SupervisorProcess {
  public:
   /// Throws InputError.
-  SupervisorProcess(const ProgramCommand& command, const std::string& run_file);
+  SupervisorProcess(const ProgramCommand& command, const RunFile& file);
   SupervisorProcess(const SupervisorProcess&) = delete;
   SupervisorProcess& operator=(const SupervisorProcess&) = delete;
   ~SupervisorProcess();

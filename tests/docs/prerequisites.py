@@ -9,7 +9,7 @@ CI_ITSELF = re.compile(r"scripts/(test|lint)\b")
 
 # Anything else counts as absent. So does a cluster, always: a test must not submit jobs.
 PROBES = {
-    "LAMMPS": "command -v lmp && test -f /usr/share/lammps/examples/melt/in.melt",
+    "LAMMPS": "command -v lmp",
     "namespaces": "unshare -rn sh -c 'ip link add name wire type veth && "
                   "ip link add name hub type bridge && "
                   "tc qdisc add dev wire root tbf rate 1mbit burst 4kb limit 4kb'",
