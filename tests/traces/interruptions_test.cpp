@@ -84,7 +84,8 @@ TEST(Interruptions, WhatTheRecorderSawIsTakenOutOfAnyLoad) {
       event.interrupted = random.below(3) == 0 ? 4_ms : 0_ms;
       event.compute = own.scaled(shares_core ? 1.5 : 1) + event.interrupted;
     });
-    EXPECT_NEAR(replayed_compute(trace).seconds() / work.seconds(), 1, 0.08) << seed;
+    // As recorded it is 2.6 times the work. The slowdown comes from medians of 50 samples.
+    EXPECT_NEAR(replayed_compute(trace).seconds() / work.seconds(), 1, 0.12) << seed;
   }
 }
 

@@ -209,7 +209,7 @@ TEST_P(Record, FollowsAProcessThroughItsCallbacksToItsEnd) {
   EXPECT_EQ(info["unmodelled"]["MPI_Wait on a request that is not modelled"], 2);
   EXPECT_EQ(tryst({"run", "T"}).status, 0);
   const std::filesystem::directory_iterator files(folder.path() / "T");
-  EXPECT_EQ(std::distance(files, {}), 2);
+  EXPECT_EQ(std::distance(files, {}), 3) << "two ranks and the symbols";
 }
 
 TEST_P(Record, SaysThatItChoseCpuTimeAndWhatThatMisses) {

@@ -10,7 +10,7 @@ constexpr Nanoseconds longest_between_flushes = 1'000'000'000;
 /// How stale the count of a run of polls may be, if the rank is killed in it.
 constexpr Nanoseconds longest_between_showings = 100'000;
 /// A replay takes shorter compute as it is.
-constexpr Time shortest_watched = 5_us;
+constexpr Nanoseconds shortest_watched = 5'000;
 
 }  // namespace
 
@@ -50,8 +50,9 @@ Nanoseconds Journal::interruption_in(const Visit& visit, Nanoseconds gap) const 
 }
 
 void Journal::note_disturbance(const Visit& visit, Event& event) const {
-  const bool is_noticed = event.compute >= shortest_watched;
-  event.interrupted = to_time(is_noticed ? interruption_in(visit, event.compute / 1_ns) : 0);
+  const Nanoseconds gap = event.compute.count() / 1000;
+  const bool is_noticed = gap >= shortest_watched;
+  event.interrupted = to_time(is_noticed ? interruption_in(visit, gap) : 0);
   event.pace = is_noticed ? visit.disturbance.pace : 0;
   event.has_slept = is_noticed && visit.disturbance.has_slept && !clock_.counts_cpu_time();
 }
