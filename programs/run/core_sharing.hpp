@@ -18,8 +18,6 @@ class CoreSharing {
   CoreSharing& operator=(const CoreSharing&) = delete;
   ~CoreSharing() { stop(); }
 
-  bool is_on() const { return quick_turns_ > turns_to_start; }
-
   /// The process is about to have a turn.
   void place(pid_t process) {
     if (++quick_turns_ == turns_to_start + 1) {
@@ -45,6 +43,8 @@ class CoreSharing {
 
  private:
   static constexpr std::size_t turns_to_start = 16;
+
+  bool is_on() const { return quick_turns_ > turns_to_start; }
 
   cpu_set_t allowed_{};
   cpu_set_t shared_{};

@@ -85,8 +85,6 @@ void RankProcesses::wake(Rank rank) {
   mailbox(rank).for_simulator.check();
   if (mailbox(rank).process != 0) sharing_.place(mailbox(rank).process);
   mailbox(rank).for_rank.ring();
-  // It is then likely to be done without a timer having been set.
-  if (sharing_.is_on() && is_running(rank)) sched_yield();
   memory_.check();
 }
 

@@ -1,5 +1,5 @@
 #include "sim/files/files.hpp"
-#include "tests/traces/commands.hpp"
+#include "tests/support/commands.hpp"
 
 namespace tryst {
 namespace {
