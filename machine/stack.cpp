@@ -20,7 +20,8 @@ MpiStack stack_of(const Machine& machine) {
   if (machine.protocols.mpi.control_channel == ControlChannel::shared) return MpiStack::openmpi_tcp;
   if (family == NicFamily::other) return MpiStack::other;
   const std::string& selection = machine.collectives.selection;
-  const bool has_open_mpi_table = selection.starts_with("openmpi") ? coll::built_in_table(selection).has_value()
+  const bool has_open_mpi_table = selection.starts_with("openmpi")
+                                      ? coll::built_in_table(selection).has_value()
                                       : selection.find("\nextends openmpi") != std::string::npos;
   return has_open_mpi_table ? MpiStack::openmpi_ucx : MpiStack::mpich_ucx;
 }

@@ -78,9 +78,13 @@ double error_in(std::string_view text) {
 
 Check check_in(const SettingValue& row) {
   const std::vector<std::string> cells = texts_in(row);
-  if (cells.size() != 6) throw InputError(fmt::format("expected {}", check_columns));
+  if (cells.size() != 6 && cells.size() != 7)
+    throw InputError(fmt::format("expected {}", check_columns));
   Check check{to_lower(trim(cells[0])), count_in(cells[1]), count_in(cells[2]),
               count_in(cells[3]),       error_in(cells[4]), error_in(cells[5])};
+  if (cells.size() == 7) check.bind = to_lower(trim(cells[6]));
+  if (binding_kind(check.bind, 2) != check.bind)
+    throw InputError("the binding must be cores, numa or sockets");
   if (check.work.empty()) throw InputError("the pattern has no name");
   if (check.median_error > check.max_error)
     throw InputError("the median error is above the largest");
@@ -142,9 +146,10 @@ std::string trust_section(const Machine& machine) {
   if (!record.checks.empty()) {
     text += fmt::format("checks = [\n  # {}\n", check_columns);
     for (const Check& check : record.checks) {
-      text += fmt::format("  [{}, {}, {}, {}, \"{:.1f}%\", \"{:.1f}%\"],\n", to_toml({check.work}),
-                          check.cases, check.nodes, check.ranks_per_node, 100 * check.median_error,
-                          100 * check.max_error);
+      text += fmt::format("  [{}, {}, {}, {}, \"{:.1f}%\", \"{:.1f}%\"{}],\n",
+                          to_toml({check.work}), check.cases, check.nodes, check.ranks_per_node,
+                          100 * check.median_error, 100 * check.max_error,
+                          check.bind == Check().bind ? "" : ", " + to_toml({check.bind}));
     }
     text += "]\n";
   }

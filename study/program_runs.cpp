@@ -122,7 +122,8 @@ void ProgramRuns::run(Scenario scenario, bool keeps_trace, const Simulate& simul
   if (!options_.trace_folder.empty()) trace::check_destination(trace::Format::tryst, folder);
   const std::vector<Locality> localities = localities_of(scenario.placement, scenario.machine);
   Planner planner(scenario.machine.collectives, localities);
-  Run& kept = runs_.emplace_back(trace::capture(workload, ranks, planner, simulate_as));
+  Run& kept = runs_.emplace_back(trace::capture(workload, ranks, planner, simulate_as,
+                                                command.measures_compute ? "cpu" : "none"));
   kept.trace.remarks.clear();
   if (findings->depends_on_nodes) kept.placement = scenario.placement;
   if (!options_.trace_folder.empty())

@@ -22,6 +22,13 @@ HeldOutCase job_of_case(const Case& item, const Placement& placement) {
           shape.ranks_per_node};
 }
 
+std::vector<Check> checks_of_cases(std::vector<HeldOutCase> cases, const Machine& machine) {
+  for (HeldOutCase& item : cases) {
+    if (item.bind.empty()) item.bind = machine.node.bind;
+  }
+  return checks_from(cases);
+}
+
 void write_checked_machine(const std::filesystem::path& file, Machine machine,
                            const Validation& validation) {
   std::vector<HeldOutCase> cases;
@@ -32,7 +39,7 @@ void write_checked_machine(const std::filesystem::path& file, Machine machine,
     throw InputError({file},
                      "it is not written: the machine was fitted to every case, so none checks it");
   }
-  add_checks(machine, checks_from(cases));
+  add_checks(machine, checks_of_cases(cases, machine));
   write_machine(file, machine);
 }
 

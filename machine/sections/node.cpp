@@ -29,8 +29,9 @@ void declare_node(ParameterTable& table, NodeConfig& node, NodeCosts& costs) {
             "Of one NUMA domain, in bytes copied or reduced. Its cores share it.");
   table.add("coherence_bandwidth", costs.coherence_bandwidth,
             "Of one NUMA domain, in bytes that its caches hand to other last-level caches.");
-  table.add("fetch_bandwidth", costs.fetch_bandwidth,
-            "One core's further time for the bytes that it takes from another core or from memory.");
+  table.add(
+      "fetch_bandwidth", costs.fetch_bandwidth,
+      "One core's further time for the bytes that it takes from another core or from memory.");
   table.add("cache_link_latency", costs.cache_link.latency,
             "More latency between cores of different last-level caches.");
   table.add("cache_link_bandwidth", costs.cache_link.bandwidth,

@@ -20,6 +20,8 @@ struct Check {
   /// As fractions.
   double median_error = 0;
   double max_error = 0;
+  /// As from `binding_kind`.
+  std::string bind = "cores";
 
   friend bool operator==(const Check&, const Check&) = default;
 };
@@ -32,12 +34,18 @@ struct HeldOutCase {
   std::int64_t ranks_per_node = 1;
   /// As a fraction, of either sign.
   double error = 0;
+  /// As `node.bind`.
+  std::string bind;
 };
 
-/// A check for each pattern and shape of job: one node, nodes with a rank each, or fuller nodes.
+/// "numa" or "sockets" for those values of `node.bind`, and "cores" for the default or a list.
+std::string binding_kind(const std::string& bind, std::int64_t ranks_per_node);
+
+/// A check for each pattern, binding and shape of job: one node, nodes with a rank each, or fuller
+/// nodes.
 std::vector<Check> checks_from(std::span<const HeldOutCase> cases);
 
-/// Whether they are of one pattern and one shape of job.
+/// Whether they are of one pattern, one binding and one shape of job.
 bool are_alike(const Check& a, const Check& b);
 
 /// What a machine file remembers of its calibration. A calibration replaces the whole of its

@@ -163,9 +163,11 @@ Message LaneRunner::slice_of(const GpuLane& lane, const Step& step) {
   message.type_id = nccl_slice.id;
   message.protocol_id = descriptor_of(protocol).id;
   message.is_within_node = !leaves_node(key);
-  message.is_offloaded = message.has_uncounted_hops = true;
+  message.is_offloaded = true;
   message.delays = lane.delays;
   sending_[key].steps_taken += lane.carriage.slice_steps;
+  if (!is_measured(message.line)) return message;
+  message.has_uncounted_hops = true;
   means_.tally.count_payload(message.protocol_id, message.bytes);
   means_.observers.notify<&Observer::sends>(key.source, key.destination, message.bytes);
   return message;

@@ -42,7 +42,8 @@ Transfer Nics::transfer_between_gpus(const Packet& slice) const {
           .destination = port_of(slice.reader()),
           .bytes = Bytes(slice.part),
           .receiver = directory_.node_of(slice.reader()),
-          .is_ordered = true};
+          .is_ordered = true,
+          .is_reported = is_measured(slice.line)};
 }
 
 std::uint16_t Nics::rails(const Packet& packet) const {

@@ -142,7 +142,8 @@ class SequenceBuilder {
     const std::optional<RunResult>& result = chart_.run->result;
     for (std::size_t column = 0; column < last_calls.size(); ++column) {
       const Timeline::Call* last = last_calls[column];
-      if (result) {
+      // In a region, a rank's time is a sum of visits and no moment.
+      if (result && !result->job.region) {
         const Rank rank = chart_.ranks[column];
         const bool has_died = std::ranges::count(result->job.deaths, rank, &Death::rank) > 0;
         add({result->job.ranks[rank].finish, EventKind::finish, column, has_died ? "died" : "done"},

@@ -51,13 +51,16 @@ bool covers(const Check& check, const Work& work) {
 
 /// Of each pattern that `is_wanted`, the check that covers the work and is most like it.
 std::vector<Check> nearest_checks(const Machine& machine, const Work& work, const auto& is_wanted) {
+  const std::string bind = binding_kind(machine.node.bind, work.ranks_per_node);
   const auto likeness = [&](const Check& check) {
-    return std::tuple(are_alike(check, {check.work, 1, work.nodes, work.ranks_per_node}),
-                      check.nodes * check.ranks_per_node, check.cases);
+    return std::tuple(
+        are_alike(check, {check.work, 1, work.nodes, work.ranks_per_node, 0, 0, bind}),
+        check.nodes * check.ranks_per_node, check.cases);
   };
   std::vector<Check> nearest;
   for (const Check& check : machine.trust.checks) {
     if (!is_wanted(check.work) || !covers(check, work)) continue;
+    if (work.ranks_per_node > 1 && check.bind != bind) continue;
     const auto rival = std::ranges::find(nearest, check.work, &Check::work);
     if (rival == nearest.end()) {
       nearest.push_back(check);
@@ -109,7 +112,10 @@ std::string voiding_change(const Machine& machine, std::span<const Check> checks
   const std::vector<std::string_view> idle = idle_keys(machine);
   std::vector<std::string> keys = changed_since_check(machine);
   std::erase_if(keys, [&](const std::string& key) {
-    return std::ranges::count(idle, key) > 0 ||
+    // The checks say which of the named bindings they had.
+    const bool is_named_binding =
+        key == "node.bind" && binding_kind(machine.node.bind, 2) == machine.node.bind;
+    return is_named_binding || std::ranges::count(idle, key) > 0 ||
            std::ranges::none_of(checks, [&](const Check& check) { return rests_on(check, key); });
   });
   if (keys.empty()) return "";
@@ -119,12 +125,15 @@ std::string voiding_change(const Machine& machine, std::span<const Check> checks
 std::string why_no_check(const Machine& machine, const Work& work, std::string_view kind) {
   bool has_any = false;
   bool has_network = false;
+  bool has_other_binding = false;
   for (const Check& check : machine.trust.checks) {
     if (check.work != work.name && kind_of_pattern(check.work) != kind) continue;
     has_any = true;
     has_network |= check.nodes > 1;
+    has_other_binding |= covers(check, work);
   }
   if (!has_any) return fmt::format("there is no check of {}", kind);
+  if (has_other_binding) return fmt::format("the checks of {} had another binding", kind);
   if (work.nodes > 1 && !has_network)
     return fmt::format("the checks of {} stayed within a node", kind);
   return fmt::format("the checks of {}{} had one rank a node", kind,

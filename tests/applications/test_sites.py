@@ -50,7 +50,7 @@ class RecordedSites(CommandTest):
 
     def test_a_deadlock_names_its_lines(self) -> None:
         self.record("swap.cc", "-g -O1 -DOMPI_SKIP_MPICXX", "mpicxx")
-        self.assertIn(f"rank 0, grid::Halo::swap (swap.cc:{line_of('swap.cc', 'send')}), in send(",
+        self.assertIn(f"MPI_Send at grid::Halo::swap (swap.cc:{line_of('swap.cc', 'send')})",
                       self.tryst("run T --set mpi.eager_limit=8", status=3))
 
         symbols = self.folder / "T/symbols.tsv"

@@ -30,7 +30,17 @@ TEST_F(GpuCommands, EveryPatternTakesABufferAndALibrary) {
     }
   }
   EXPECT_THAT(tryst({"run", "halo", "-p", "library=nccl", "-p", "buffer=host"}).err,
-              HasSubstr("GPU"));
+              HasSubstr("NCCL takes no buffer on the host"));
+}
+
+TEST_F(GpuCommands, ARegionHasNoneOfTheMessagesBeforeIt) {
+  for (const std::string option : {"buffer = 'gpu'", "library = 'nccl'"}) {
+    folder.write("idle.lua", "allreduce('1MiB', {" + option +
+                                 "}) region('idle', function() compute(1e-6) end)");
+    const nlohmann::json report =
+        json_of({"run", "idle.lua", "-n", "4", "--ppn", "2", "--region", "idle"});
+    EXPECT_EQ(report["messages"], 0) << option;
+  }
 }
 
 TEST_F(GpuCommands, VariablesChooseTheWayOfAMessage) {

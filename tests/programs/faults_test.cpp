@@ -52,7 +52,7 @@ TEST_F(Faults, ADeadlockNamesEachRanksCall) {
 
 TEST_F(Faults, CallsThatDoNotFitTogetherAreReported) {
   EXPECT_THAT(complaint(2, {"truncate"}),
-              AllOf(HasSubstr("truncated receive"), HasSubstr(place_of("\"truncate"))));
+              AllOf(HasSubstr("truncated receive"), HasSubstr(place_of("MPI_Sendrecv"))));
   EXPECT_THAT(complaint(2, {"roots"}),
               AllOf(HasSubstr("disagree"), HasSubstr(place_of("\"roots"))));
   EXPECT_THAT(complaint(2, {"operations"}), HasSubstr("reduces by another operation"));

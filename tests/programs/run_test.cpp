@@ -106,10 +106,17 @@ TEST_F(Running, JsonHasTheOutputToItself) {
 TEST_F(Running, ASavedTraceReplaysAlikeAndUnscaled) {
   const nlohmann::json live =
       report(classroom(3) + Words{"--save-trace", "kept", "-p", "compute_scale=4"}, {"work", "5"});
-  const nlohmann::json replayed =
-      json_of(Words{"run", "kept", "-p", "compute_scale=4"} + classroom(3));
+  const nlohmann::json replayed = json_of(
+      Words{"run", "kept", "-p", "compute_scale=4", "-p", "interruptions=keep"} + classroom(3));
   EXPECT_NEAR(replayed["time_s"], live["time_s"], 1e-7);
   EXPECT_EQ(replayed["sites"][0]["line"], live["sites"][0]["line"]);
+}
+
+TEST_F(Running, OnlyMeasuredComputeHasInterruptionsToTakeOut) {
+  report(classroom(2) + Words{"--save-trace", "measured"}, {"work", "1"});
+  EXPECT_TRUE(json_of({"run", "measured"})["interruptions"].is_object());
+  report(timeless(2) + Words{"--save-trace", "exact"}, {"work", "1"});
+  EXPECT_FALSE(json_of({"run", "exact"})["interruptions"].is_object());
 }
 
 TEST_F(Running, ATraceOfEveryKindOfCallReplays) {

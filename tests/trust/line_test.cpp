@@ -66,6 +66,19 @@ TEST_F(TrustLine, SaysWhereNoCheckReaches) {
               HasSubstr("beyond the checked ranks a node"));
 }
 
+TEST_F(TrustLine, ACheckHoldsForItsOwnBinding) {
+  folder.write("m.toml", R"([node]
+cores = 4
+sockets = 2
+[network]
+latency = "1us"
+[trust]
+checks = [["allreduce", 24, 8, 4, "4.5%", "12%", "sockets"]]
+)");
+  EXPECT_EQ(trust_of("allreduce -n 8 --ppn 4 --bind sockets")["cases"], 24);
+  EXPECT_THAT(doubt_of("allreduce -n 8 --ppn 4"), HasSubstr("had another binding"));
+}
+
 TEST_F(TrustLine, RecallsWhatTheFitCouldNotExplain) {
   EXPECT_THAT(trust_of("bcast -n 4")["note"], HasSubstr("could not explain bcast: <b>1 MiB"));
   EXPECT_THAT(trust_of("allreduce -n 4")["note"], Not(HasSubstr("explain")));

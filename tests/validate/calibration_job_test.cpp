@@ -126,7 +126,8 @@ class SimulatedJob : public testing::Test {
     for (std::size_t i = 0; i < results.cases.size(); ++i) {
       const CaseResult& result = results.cases[i];
       for (Rank rank = 0; rank < std::ssize(result.matches); ++rank) {
-        for (const ReceivedMessage& match : result.matches[rank]) add(record::Matched{i, rank, match});
+        for (const ReceivedMessage& match : result.matches[rank])
+          add(record::Matched{i, rank, match});
       }
       add(record::Turn{i, 0, {result.samples.front().time}});
     }
@@ -172,10 +173,10 @@ TEST_F(SimulatedJob, ItsRowsSayWhereTheyRan) {
   // 8 B are copied in and out at 8 GB/s.
   EXPECT_EQ(time_of("pingpong size=8 -n 2 --ppn 2"), 102_ns);
   EXPECT_EQ(time_of("pingpong size=8 -n 2 --ppn 2 (between sockets)"), 302_ns);
-  // The NIC is on socket 0 at both ends.
+  // The NIC is on socket 0 at both ends, and each pays a quarter of the 200 ns to reach it.
   EXPECT_EQ(time_of("pingpong size=8 -n 2 --ppn 1 (from NUMA domain 1)") -
                 time_of("pingpong size=8 -n 2 --ppn 1"),
-            400_ns);
+            100_ns);
   const std::vector<CasePrediction> again = predict(rows, truth());
   for (std::size_t i = 0; i < rows.size(); ++i)
     EXPECT_NEAR(relative_error(again[i], rows[i]), 0, 1e-3) << rows[i].name();

@@ -85,7 +85,8 @@ TEST_P(RealMpi, ReportsMatchesAndLeavesNoMessageToTheNextRun) {
     barrier())");
   const Results results = run({.cases = {item}, .sampling = {.rounds = 2, .repetitions = 2}});
   EXPECT_THAT(results.cases[0].matches[1],
-              ElementsAre(ReceivedMessage{0, 0, 2, 20_B}, ReceivedMessage{1, 0, 1, 10_B}, ReceivedMessage{2, 0, 1, 30_B}));
+              ElementsAre(ReceivedMessage{0, 0, 2, 20_B}, ReceivedMessage{1, 0, 1, 10_B},
+                          ReceivedMessage{2, 0, 1, 30_B}));
   EXPECT_FALSE(results.cases[0].is_interpreted);
 }
 

@@ -27,7 +27,7 @@ TEST_F(ShellCompletion, OffersCommandsAndTheirOptions) {
 TEST_F(ShellCompletion, OffersPresetsPatternsKeysAndFiles) {
   folder.write("pingu.lua", "param('wings', 2)");
   EXPECT_EQ(offered("tryst run -n 2 --json ping"), "pingpong\npingu.lua\n");
-  EXPECT_EQ(offered("tryst run halo -m lu"), "lumi\n");
+  EXPECT_EQ(offered("tryst run halo -m mah"), "mahti\n");
   EXPECT_EQ(offered("tryst run halo --set mpi.eager_l"), "mpi.eager_limit=\n");
   EXPECT_EQ(offered("tryst run halo --set mpi.progress="), "polling\nthread\n");
   EXPECT_EQ(offered("tryst run halo --env UCX_RNDV_T"), "UCX_RNDV_THRESH=\n");

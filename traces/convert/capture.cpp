@@ -19,9 +19,9 @@ DescribeSite sites_of(const Workload& workload) {
 }  // namespace
 
 Trace capture(const Workload& workload, Rank ranks, Planner& planner,
-              const std::function<void(const Workload&)>& simulate) {
-  Capture shared{TraceBuilder(workload.file, {.ranks = ranks}, sites_of(workload)), planner,
-                 workload.lines_repeat};
+              const std::function<void(const Workload&)>& simulate, const std::string& clock) {
+  Capture shared{TraceBuilder(workload.file, {.ranks = ranks, .clock = clock}, sites_of(workload)),
+                 planner, workload.lines_repeat};
   std::vector<RankCapture> captures;
   captures.reserve(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) captures.emplace_back(shared, rank);

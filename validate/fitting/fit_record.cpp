@@ -9,6 +9,7 @@
 #include "sim/text.hpp"
 #include "validate/fitting/prediction.hpp"
 #include "validate/fitting/sampling.hpp"
+#include "validate/held_out.hpp"
 
 namespace tryst {
 namespace {
@@ -59,12 +60,12 @@ void list_cases(CalibratedWay& way, std::vector<Scored> scored) {
   way.max_error = quantile(sizes, 1);
 }
 
-std::vector<Check> checks_of(const std::vector<Scored>& scored) {
+std::vector<Check> checks_of(const std::vector<Scored>& scored, const Machine& machine) {
   std::vector<HeldOutCase> cases;
   for (const auto& [row, error] : scored) {
     if (!row->is_fitted) cases.emplace_back(job_of_measured(*row->measured)).error = error;
   }
-  return checks_from(cases);
+  return checks_of_cases(std::move(cases), machine);
 }
 
 /// One entry for each series, the worst first.
@@ -115,7 +116,7 @@ void record_errors(Calibration& calibration, std::span<Row> rows) {
                     counted(std::ssize(rows) - std::ssize(scored), "large case")));
   }
   for (CalibratedWay& way : calibration.ways) list_cases(way, scored);
-  calibration.machine.trust = {checks_of(scored), unexplained_rows(scored)};
+  calibration.machine.trust = {checks_of(scored, calibration.machine), unexplained_rows(scored)};
   warn_of(calibration.machine.trust.unexplained, calibration.warnings);
 }
 

@@ -61,6 +61,7 @@ Machine machine_for(const MeasuredCase& measured, Machine machine) {
 HeldOutCase job_of_measured(const MeasuredCase& measured) {
   HeldOutCase job = job_of_case(measured.item, placement_of(measured));
   if (measured.has_only_local_pairs) job.nodes = 1;
+  job.bind = measured.bind;
   return job;
 }
 

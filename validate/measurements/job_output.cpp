@@ -109,7 +109,7 @@ class JobReader {
                             .where = where_,
                             .options = stage.label,
                             .bind = bind(),
- .launched_per_node = stage.ranks.empty() ? 0 : slots_used(seats())};
+                            .launched_per_node = stage.ranks.empty() ? 0 : slots_used(seats())};
       for (const Sample& sample : results.cases[i].samples)
         measured.times.push_back(std::max(sample.time / measured.messages, 1_ps));
       if (measured.times.empty()) throw InputError(measured.item.name + " has no samples");

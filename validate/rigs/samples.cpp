@@ -22,7 +22,9 @@ bool have_same_cases(const Plan& a, const Plan& b) {
 
 bool answers_in_full(const Results& results, const Plan& plan) {
   const auto is_answered = [&](const Case& item, const CaseResult& result) {
-    const auto has_matches = [](const std::vector<ReceivedMessage>& matches) { return !matches.empty(); };
+    const auto has_matches = [](const std::vector<ReceivedMessage>& matches) {
+      return !matches.empty();
+    };
     return !result.samples.empty() &&
            (!item.wants_matches ||
             std::ranges::count_if(result.matches, has_matches) == plan.ranks);

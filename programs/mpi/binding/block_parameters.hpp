@@ -6,7 +6,8 @@
 #include "programs/mpi/binding/parameters.hpp"
 #include "programs/mpi/engine/blocks.hpp"
 
-// The ways in which a collective is given a block for each peer. Each is read only if it is asked for.
+// The ways in which a collective is given a block for each peer. Each is read only if it is asked
+// for.
 namespace tryst::mpi {
 
 /// A buffer, a count and a datatype: one block, or the first of several.
@@ -25,7 +26,10 @@ struct VectorArguments {
   static constexpr int words = 4;
 
   explicit VectorArguments(Arguments& arguments)
-      : buffer(arguments), counts(arguments), displacements(arguments), type(&arguments.take<Datatype&>()) {}
+      : buffer(arguments),
+        counts(arguments),
+        displacements(arguments),
+        type(&arguments.take<Datatype&>()) {}
 
   Data block(int peer) const {
     return buffer.holding(counts[peer], *type).elements(displacements[peer], counts[peer]);
@@ -43,7 +47,10 @@ struct MixedArguments {
   static constexpr int words = 4;
 
   explicit MixedArguments(Arguments& arguments)
-      : buffer(arguments), counts(arguments), displacements(arguments.take<Displacements>()), types(arguments) {}
+      : buffer(arguments),
+        counts(arguments),
+        displacements(arguments.take<Displacements>()),
+        types(arguments) {}
 
   Data block(int peer) const {
     if (counts[peer] == 0) return Data::of_bytes(nullptr, 0);

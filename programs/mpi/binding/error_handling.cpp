@@ -30,7 +30,8 @@ void raise(const Error& error, const std::optional<ErrorRoute>& route) {
   const auto [handler, kind, id] = route ? *route : error_route_of(Comm::world());
   const std::string name = name_of_error(error.code);
   if (handler->is_fatal()) {
-    Link::fail(error.cause + " (" + (name.empty() ? "error " + std::to_string(error.code) : name) + ")");
+    Link::fail(error.cause + " (" + (name.empty() ? "error " + std::to_string(error.code) : name) +
+               ")");
   }
   if (!name.empty()) code_table().texts[error.code] = error.cause;
   if (!handler->function) return;
@@ -48,7 +49,8 @@ int ErrorCodes::add(std::optional<int> error_class) {
 }
 
 void ErrorCodes::describe(int code, std::string text) {
-  require(code_table().added_classes.contains(code), mpi_err_arg, "the program has not added that code");
+  require(code_table().added_classes.contains(code), mpi_err_arg,
+          "the program has not added that code");
   code_table().texts[code] = std::move(text);
 }
 

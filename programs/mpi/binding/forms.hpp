@@ -26,14 +26,15 @@ struct Forms<Describe> {
     handle.set(request);
   }
 
-  static void persistent_with_info(Parameters... parameters, Info* /*info*/, Handles<Request> handle) {
+  static void persistent_with_info(Parameters... parameters, Info* /*info*/,
+                                   Handles<Request> handle) {
     persistent(parameters..., handle);
   }
 };
 
 }  // namespace tryst::mpi
 
-#define TRYST_COLLECTIVE(Name, name, ...)                                  \
-  TRYST_COUNTED(Name, name, Forms<__VA_ARGS__>::blocking)                  \
-  TRYST_COUNTED(I##name, i##name, Forms<__VA_ARGS__>::nonblocking)         \
+#define TRYST_COLLECTIVE(Name, name, ...)                          \
+  TRYST_COUNTED(Name, name, Forms<__VA_ARGS__>::blocking)          \
+  TRYST_COUNTED(I##name, i##name, Forms<__VA_ARGS__>::nonblocking) \
   TRYST_COUNTED(Name##_init, name##_init, Forms<__VA_ARGS__>::persistent_with_info)

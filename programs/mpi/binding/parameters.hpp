@@ -124,7 +124,9 @@ class Handles {
   }
 
  private:
-  std::size_t size() const { return is_fortran_ ? sizeof(int) : abi::c_handle_size(T::handles.kind); }
+  std::size_t size() const {
+    return is_fortran_ ? sizeof(int) : abi::c_handle_size(T::handles.kind);
+  }
 
   void* place(std::int64_t i) const {
     require(first_ != 0, mpi_err_arg, "the address of a handle is null");

@@ -1,19 +1,24 @@
-// The functions that Tryst does not have. A program may be linked with them, and stops if it calls one.
+// The functions that Tryst does not have. A program may be linked with them, and stops if it calls
+// one.
 
 #include "programs/mpi/binding/entry.hpp"
 
 #define TRYST_REFUSE(symbol, name) \
   extern "C" TRYST_PUBLIC void symbol() { ::tryst::mpi::refuse_call(name); }
 
-#define TRYST_ABSENT_IN_C(function) TRYST_REFUSE(P##function, #function) TRYST_ALIAS(function, P##function)
+#define TRYST_ABSENT_IN_C(function) \
+  TRYST_REFUSE(P##function, #function) TRYST_ALIAS(function, P##function)
 
-#define TRYST_ABSENT(Name, name) \
-  TRYST_ABSENT_IN_C(MPI_##Name) TRYST_ALIAS(MPI_##Name##_c, PMPI_##Name) \
-  TRYST_ALIAS(PMPI_##Name##_c, PMPI_##Name) TRYST_ALIAS(mpi_##name##_, PMPI_##Name) \
+#define TRYST_ABSENT(Name, name)            \
+  TRYST_ABSENT_IN_C(MPI_##Name)             \
+  TRYST_ALIAS(MPI_##Name##_c, PMPI_##Name)  \
+  TRYST_ALIAS(PMPI_##Name##_c, PMPI_##Name) \
+  TRYST_ALIAS(mpi_##name##_, PMPI_##Name)   \
   TRYST_ALIAS(pmpi_##name##_, PMPI_##Name) TRYST_ALIAS(ompi_##name##_f, PMPI_##Name)
 
 #define TRYST_ABSENT_EXTENSION(Name, name) \
-  TRYST_ABSENT_IN_C(MPIX_##Name) TRYST_ALIAS(mpix_##name##_, PMPIX_##Name) TRYST_ALIAS(ompix_##name##_f, PMPIX_##Name)
+  TRYST_ABSENT_IN_C(MPIX_##Name)           \
+  TRYST_ALIAS(mpix_##name##_, PMPIX_##Name) TRYST_ALIAS(ompix_##name##_f, PMPIX_##Name)
 
 TRYST_ABSENT(Buffer_flush, buffer_flush)
 TRYST_ABSENT(Buffer_iflush, buffer_iflush)

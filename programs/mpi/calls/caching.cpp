@@ -19,11 +19,13 @@ struct Found {
 
 Found by_address(const auto& value) { return {word_of(&value), value}; }
 
-std::optional<Found> among(const std::map<int, std::optional<Found>>& predefined, int key, const auto& object) {
+std::optional<Found> among(const std::map<int, std::optional<Found>>& predefined, int key,
+                           const auto& object) {
   if (const auto entry = predefined.find(key); entry != predefined.end()) return entry->second;
   const Attributes::Value* value = object.attributes.find(*Keyval::at(key, object.handles.kind));
   if (value == nullptr) return std::nullopt;
-  return value->is_from_fortran ? by_address(value->word) : Found{static_cast<Word>(value->word), value->word};
+  return value->is_from_fortran ? by_address(value->word)
+                                : Found{static_cast<Word>(value->word), value->word};
 }
 
 std::optional<Found> find_attribute(const Comm& comm, int key, int shift) {
@@ -50,7 +52,9 @@ std::optional<Found> find_attribute(const Win& window, int key, int shift) {
                key, window);
 }
 
-std::optional<Found> find_attribute(const Datatype& type, int key, int /*shift*/) { return among({}, key, type); }
+std::optional<Found> find_attribute(const Datatype& type, int key, int /*shift*/) {
+  return among({}, key, type);
+}
 
 template <class T, class Value = Aint>
 void create_keyval(Callback copy, Callback erase, int& key, Value extra_state) {
@@ -65,13 +69,15 @@ void free_keyval(int& key) {
 
 template <class T, class Value = Aint>
 void set_attribute(Language language, T& object, int key, Value value) {
-  object.attributes.set(object.id, Keyval::at(key, T::handles.kind), {value, language == Language::fortran});
+  object.attributes.set(object.id, Keyval::at(key, T::handles.kind),
+                        {value, language == Language::fortran});
 }
 
 template <class T>
 std::optional<std::int64_t> attribute_in(Language language, T& object, int key) {
   const bool is_fortran = language == Language::fortran;
-  const std::optional<Found> found = find_attribute(object, key, is_fortran ? abi::fortran_key_shift : 0);
+  const std::optional<Found> found =
+      find_attribute(object, key, is_fortran ? abi::fortran_key_shift : 0);
   if (!found) return std::nullopt;
   return is_fortran ? found->in_fortran : static_cast<std::int64_t>(found->in_c);
 }
@@ -100,19 +106,21 @@ void get_name(T& object, TextPlace name, int& length) {
 }  // namespace
 
 // Fortran's predefined callbacks. The value is in the place of its copy already.
-#define TRYST_CALLBACKS(prefix)                                                                        \
-  extern "C" TRYST_PUBLIC void prefix##dup_fn_(Word, Word, Word, Word, Word, int* is_copied) { *is_copied = 1; } \
-  extern "C" TRYST_PUBLIC void prefix##null_copy_fn_() {}                                              \
+#define TRYST_CALLBACKS(prefix)                                                                \
+  extern "C" TRYST_PUBLIC void prefix##dup_fn_(Word, Word, Word, Word, Word, int* is_copied) { \
+    *is_copied = 1;                                                                            \
+  }                                                                                            \
+  extern "C" TRYST_PUBLIC void prefix##null_copy_fn_() {}                                      \
   extern "C" TRYST_PUBLIC void prefix##null_delete_fn_() {}
 
-#define TRYST_CACHING(Name, name, Class)                                       \
-  TRYST_MPI(Name##_create_keyval, name##_create_keyval, create_keyval<Class>)  \
-  TRYST_MPI(Name##_free_keyval, name##_free_keyval, free_keyval<Class>)        \
-  TRYST_MPI(Name##_set_attr, name##_set_attr, set_attribute<Class>)            \
-  TRYST_MPI(Name##_get_attr, name##_get_attr, get_attribute<Class>)            \
-  TRYST_MPI(Name##_delete_attr, name##_delete_attr, delete_attribute<Class>)   \
-  TRYST_MPI(Name##_set_name, name##_set_name, set_name<Class>)                 \
-  TRYST_MPI(Name##_get_name, name##_get_name, get_name<Class>)                 \
+#define TRYST_CACHING(Name, name, Class)                                      \
+  TRYST_MPI(Name##_create_keyval, name##_create_keyval, create_keyval<Class>) \
+  TRYST_MPI(Name##_free_keyval, name##_free_keyval, free_keyval<Class>)       \
+  TRYST_MPI(Name##_set_attr, name##_set_attr, set_attribute<Class>)           \
+  TRYST_MPI(Name##_get_attr, name##_get_attr, get_attribute<Class>)           \
+  TRYST_MPI(Name##_delete_attr, name##_delete_attr, delete_attribute<Class>)  \
+  TRYST_MPI(Name##_set_name, name##_set_name, set_name<Class>)                \
+  TRYST_MPI(Name##_get_name, name##_get_name, get_name<Class>)                \
   TRYST_CALLBACKS(mpi_##name##_)
 
 TRYST_CACHING(Comm, comm, Comm)
@@ -124,9 +132,10 @@ TRYST_MPI(Keyval_create, keyval_create, create_keyval<Comm, OldAint>)
 TRYST_MPI(Keyval_free, keyval_free, free_keyval<Comm>)
 TRYST_MPI(Attr_put, attr_put, set_attribute<Comm, OldAint>)
 TRYST_MPI(Attr_delete, attr_delete, delete_attribute<Comm>)
-TRYST_MPI(Attr_get, attr_get, [](Language language, Comm& comm, int key, OldAints value, Flag flag) {
-  const auto found = attribute_in(language, comm, key);
-  if (flag.set(found.has_value())) value.set_wrapped(*found);
-})
+TRYST_MPI(Attr_get, attr_get,
+          [](Language language, Comm& comm, int key, OldAints value, Flag flag) {
+            const auto found = attribute_in(language, comm, key);
+            if (flag.set(found.has_value())) value.set_wrapped(*found);
+          })
 
 }  // namespace tryst::mpi

@@ -25,7 +25,8 @@ std::optional<Blocks> at_root(const auto& all, int root, const Comm& comm) {
 
 template <CollectiveKind Kind, class All>
 Start describe_gather(EvenBlocks own, All all, int root, Comm& comm) {
-  if (!comm.is_inter()) return intra::gather(Kind, own.unless_in_place(), at_root(all, root, comm), root, comm);
+  if (!comm.is_inter())
+    return intra::gather(Kind, own.unless_in_place(), at_root(all, root, comm), root, comm);
   if (root == mpi_proc_null) return exchanging({}, comm);
   if (root != mpi_root) return exchanging({.sends = inter::with_root(*own, root, comm)}, comm);
   return exchanging({.receives = inter::with_each(all.for_peers(comm.peers()))}, comm);
@@ -33,7 +34,8 @@ Start describe_gather(EvenBlocks own, All all, int root, Comm& comm) {
 
 template <CollectiveKind Kind, class All>
 Start describe_scatter(All all, EvenBlocks own, int root, Comm& comm) {
-  if (!comm.is_inter()) return intra::scatter(Kind, at_root(all, root, comm), own.unless_in_place(), root, comm);
+  if (!comm.is_inter())
+    return intra::scatter(Kind, at_root(all, root, comm), own.unless_in_place(), root, comm);
   if (root == mpi_proc_null) return exchanging({}, comm);
   if (root != mpi_root) return exchanging({.receives = inter::with_root(*own, root, comm)}, comm);
   return exchanging({.sends = inter::with_each(all.for_peers(comm.peers()))}, comm);
@@ -55,7 +57,8 @@ Start describe_alltoall(All sent, All received, Comm& comm) {
 }
 
 /// On a ring of one or two, both neighbours are one rank: the lane tells the directions apart.
-Start with_neighbours(const Neighbours& neighbours, const Blocks& out, const Blocks& in, Comm& comm) {
+Start with_neighbours(const Neighbours& neighbours, const Blocks& out, const Blocks& in,
+                      Comm& comm) {
   const int lanes = std::holds_alternative<Cartesian>(comm.topology) ? ~0 : 0;
   Exchange exchange;
   for (int i = 0; i < out.size(); ++i) {
@@ -68,7 +71,8 @@ Start with_neighbours(const Neighbours& neighbours, const Blocks& out, const Blo
 }
 
 Blocks blocks_for(const auto& all, const std::vector<int>& peers) {
-  return peers.empty() ? Blocks(std::vector<Data>()) : all.for_peers(static_cast<int>(peers.size()));
+  return peers.empty() ? Blocks(std::vector<Data>())
+                       : all.for_peers(static_cast<int>(peers.size()));
 }
 
 template <class All>
@@ -95,15 +99,18 @@ TRYST_COLLECTIVE(Gatherv, gatherv, describe_gather<CollectiveKind::gatherv, Vect
 TRYST_COLLECTIVE(Scatter, scatter, describe_scatter<CollectiveKind::scatter, EvenBlocks>)
 TRYST_COLLECTIVE(Scatterv, scatterv, describe_scatter<CollectiveKind::scatterv, VectorBlocks>)
 TRYST_COLLECTIVE(Allgather, allgather, describe_allgather<CollectiveKind::allgather, EvenBlocks>)
-TRYST_COLLECTIVE(Allgatherv, allgatherv, describe_allgather<CollectiveKind::allgatherv, VectorBlocks>)
+TRYST_COLLECTIVE(Allgatherv, allgatherv,
+                 describe_allgather<CollectiveKind::allgatherv, VectorBlocks>)
 TRYST_COLLECTIVE(Alltoall, alltoall, describe_alltoall<CollectiveKind::alltoall, EvenBlocks>)
 TRYST_COLLECTIVE(Alltoallv, alltoallv, describe_alltoall<CollectiveKind::alltoallv, VectorBlocks>)
 TRYST_COLLECTIVE(Alltoallw, alltoallw, describe_alltoall<CollectiveKind::alltoallv, MixedBlocks>)
 
 TRYST_COLLECTIVE(Neighbor_allgather, neighbor_allgather, describe_neighbor_allgather<EvenBlocks>)
-TRYST_COLLECTIVE(Neighbor_allgatherv, neighbor_allgatherv, describe_neighbor_allgather<VectorBlocks>)
+TRYST_COLLECTIVE(Neighbor_allgatherv, neighbor_allgatherv,
+                 describe_neighbor_allgather<VectorBlocks>)
 TRYST_COLLECTIVE(Neighbor_alltoall, neighbor_alltoall, describe_neighbor_alltoall<EvenBlocks>)
 TRYST_COLLECTIVE(Neighbor_alltoallv, neighbor_alltoallv, describe_neighbor_alltoall<VectorBlocks>)
-TRYST_COLLECTIVE(Neighbor_alltoallw, neighbor_alltoallw, describe_neighbor_alltoall<NeighbourMixedBlocks>)
+TRYST_COLLECTIVE(Neighbor_alltoallw, neighbor_alltoallw,
+                 describe_neighbor_alltoall<NeighbourMixedBlocks>)
 
 }  // namespace tryst::mpi

@@ -192,10 +192,12 @@ TRYST_MPI(Waitany, waitany,
             conclude_any(requests, language, index, status);
           })
 TRYST_MPI(Testany, testany,
-          [](Language language, int count, Handles<Request> handles, int& index, Flag flag, Statuses status) {
+          [](Language language, int count, Handles<Request> handles, int& index, Flag flag,
+             Statuses status) {
             const RequestArray requests(count, handles);
             index = mpi_undefined;
-            if (flag.set(requests.complete(Until::any, false))) conclude_any(requests, language, index, status);
+            if (flag.set(requests.complete(Until::any, false)))
+              conclude_any(requests, language, index, status);
           })
 TRYST_MPI(Waitsome, waitsome, complete_some<true>)
 TRYST_MPI(Testsome, testsome, complete_some<false>)
@@ -218,11 +220,13 @@ TRYST_COUNTED(Get_elements, get_elements, [](Statuses status, Datatype& type, Co
 TRYST_MPI(Get_elements_x, get_elements_x, [](Statuses status, Datatype& type, std::int64_t& count) {
   count = primitives_in(status, type);
 })
-TRYST_COUNTED(Status_set_elements, status_set_elements, [](Statuses status, Datatype& type, Count count) {
-  set_primitives(status, type, count);
-})
+TRYST_COUNTED(Status_set_elements, status_set_elements,
+              [](Statuses status, Datatype& type, Count count) {
+                set_primitives(status, type, count);
+              })
 TRYST_MPI(Status_set_elements_x, status_set_elements_x, set_primitives)
-TRYST_MPI(Test_cancelled, test_cancelled, [](Statuses status, Flag flag) { flag.set(status.get().is_cancelled); })
+TRYST_MPI(Test_cancelled, test_cancelled,
+          [](Statuses status, Flag flag) { flag.set(status.get().is_cancelled); })
 TRYST_MPI(Status_set_cancelled, status_set_cancelled, [](Statuses status, int flag) {
   MessageStatus fields = status.get();
   fields.is_cancelled = flag != 0;

@@ -30,14 +30,17 @@ void send_signals(Signal signal, const std::vector<int>& peers, const Win& windo
   for (const int peer : peers) run(sending(Data::of_bytes(nullptr, 0), peer, signal, *window.comm));
 }
 
-std::shared_ptr<Request> expect_signals(Signal signal, const std::vector<int>& peers, const Win& window) {
+std::shared_ptr<Request> expect_signals(Signal signal, const std::vector<int>& peers,
+                                        const Win& window) {
   return start_request([&](Request& request, Form form) {
-    for (const int peer : peers) receiving(Data::of_bytes(nullptr, 0), peer, signal, *window.comm)(request, form);
+    for (const int peer : peers)
+      receiving(Data::of_bytes(nullptr, 0), peer, signal, *window.comm)(request, form);
   });
 }
 
 void fence(int assertion, Win& window) {
-  require_epoch(!window.epochs.is_passive() && !window.epochs.targets, "another kind of epoch is open");
+  require_epoch(!window.epochs.is_passive() && !window.epochs.targets,
+                "another kind of epoch is open");
   window.synchronise(Sync::fence);
   window.epochs.is_fenced = (assertion & mpi_mode_nosucceed) == 0;
 }
@@ -65,13 +68,15 @@ void complete_access(Win& window) {
 
 bool end_exposure(Win& window, bool is_blocking) {
   require_epoch(window.epochs.exposure != nullptr, "MPI_Win_post has not been called");
-  if (!complete(std::array{window.epochs.exposure.get()}, op::Wait::Until::all, is_blocking)) return false;
+  if (!complete(std::array{window.epochs.exposure.get()}, op::Wait::Until::all, is_blocking))
+    return false;
   window.epochs.exposure.reset();
   return true;
 }
 
 void lock(int type, int target, int /*assertion*/, Win& window) {
-  require(type == mpi_lock_exclusive || type == mpi_lock_shared, mpi_err_locktype, "there is no such lock");
+  require(type == mpi_lock_exclusive || type == mpi_lock_shared, mpi_err_locktype,
+          "there is no such lock");
   if (window.comm->place_of(target) == no_peer) return;
   Epochs& epochs = window.epochs;
   require_epoch(!epochs.locks_all && !epochs.targets && epochs.locked.insert(target).second,
@@ -94,7 +99,8 @@ void lock_all(int /*assertion*/, Win& window) {
 }
 
 void unlock_all(Win& window) {
-  require_epoch(std::exchange(window.epochs.locks_all, false), "MPI_Win_lock_all has not been called");
+  require_epoch(std::exchange(window.epochs.locks_all, false),
+                "MPI_Win_lock_all has not been called");
   window.synchronise(Sync::unlock);
 }
 
@@ -126,6 +132,7 @@ TRYST_MPI(Win_flush_local, win_flush_local, flush)
 TRYST_MPI(Win_flush_all, win_flush_all, flush_all)
 TRYST_MPI(Win_flush_local_all, win_flush_local_all, flush_all)
 // A loop around it waits for another rank to write, so it polls, and that rank gets its turn.
-TRYST_MPI(Win_sync, win_sync, [](Win& window) { probe(mpi_any_source, never_sent, *window.comm, false); })
+TRYST_MPI(Win_sync, win_sync,
+          [](Win& window) { probe(mpi_any_source, never_sent, *window.comm, false); })
 
 }  // namespace tryst::mpi

@@ -11,7 +11,9 @@ namespace {
 
 using Direction = File::Direction;
 
-std::int64_t etypes_in(const File& file, std::int64_t bytes) { return bytes / file.view.etype->size; }
+std::int64_t etypes_in(const File& file, std::int64_t bytes) {
+  return bytes / file.view.etype->size;
+}
 
 // Each of these gives the bytes that it has moved.
 
@@ -39,7 +41,8 @@ std::int64_t in_rank_order(File& file, const Elements& data) {
   const auto sum_of_first = [&](int ranks) {
     return std::accumulate(counts.begin(), counts.begin() + ranks, std::int64_t{0});
   };
-  const std::int64_t start = comm.rank == 0 ? file.shared_position().fetch_add(sum_of_first(comm.size())) : 0;
+  const std::int64_t start =
+      comm.rank == 0 ? file.shared_position().fetch_add(sum_of_first(comm.size())) : 0;
   return file.transfer(Way, intra::bcast_value(start, 0, comm) + sum_of_first(comm.rank), data);
 }
 
@@ -79,12 +82,12 @@ void end_split(File& file, void* /*buffer*/, Statuses status) {
 
 #define TRYST_FILE(name, ...) TRYST_COUNTED(File_##name, file_##name, __VA_ARGS__)
 
-#define TRYST_FILE_ALONE(name, move)           \
+#define TRYST_FILE_ALONE(name, move)             \
   TRYST_FILE(name, FileForms<move>::independent) \
   TRYST_FILE(i##name, FileForms<move>::nonblocking)
 
-#define TRYST_FILE_TOGETHER(name, move)          \
-  TRYST_FILE(name, FileForms<move>::collective)  \
+#define TRYST_FILE_TOGETHER(name, move)            \
+  TRYST_FILE(name, FileForms<move>::collective)    \
   TRYST_FILE(name##_begin, FileForms<move>::begin) \
   TRYST_FILE(name##_end, end_split)
 

@@ -34,10 +34,11 @@ void set_shared_position(const File& file, std::int64_t position) {
   file.synchronise();
 }
 
-void set_view(File& file, Offset displacement, Datatype& etype, Datatype& filetype, const Text& representation,
-              Info* info) {
-  require(representation == "native" || representation == "internal" || representation == "external32",
-          mpi_err_unsupported_datarep, "that representation is not known");
+void set_view(File& file, Offset displacement, Datatype& etype, Datatype& filetype,
+              const Text& representation, Info* info) {
+  require(
+      representation == "native" || representation == "internal" || representation == "external32",
+      mpi_err_unsupported_datarep, "that representation is not known");
   if (displacement == mpi_displacement_current) {
     file.synchronise();
     displacement = file.view.offset_of(file.shared_position());
@@ -72,24 +73,25 @@ std::int64_t sought(const File& file, std::int64_t current, Offset offset, int w
 
 TRYST_MPI(File_open, file_open, open_file)
 TRYST_MPI(File_close, file_close, close_file)
-TRYST_MPI(File_delete, file_delete, [](const Text& name, Info* /*info*/) {
-  without_file([&] { File::remove(name); });
-})
+TRYST_MPI(File_delete, file_delete,
+          [](const Text& name, Info* /*info*/) { without_file([&] { File::remove(name); }); })
 TRYST_MPI(File_set_size, file_set_size, [](File& file, Offset bytes) { file.resize(bytes); })
 TRYST_MPI(File_preallocate, file_preallocate, [](File& file, Offset bytes) {
   file.synchronise();
   file.resize(std::max(bytes, file.size()));
 })
 TRYST_MPI(File_get_size, file_get_size, [](File& file, Offset& bytes) { bytes = file.size(); })
-TRYST_MPI(File_get_group, file_get_group, [](File& file, Handles<Group> group) { group.set(file.comm->group); })
+TRYST_MPI(File_get_group, file_get_group,
+          [](File& file, Handles<Group> group) { group.set(file.comm->group); })
 TRYST_MPI(File_get_amode, file_get_amode, [](File& file, int& mode) { mode = file.mode; })
 TRYST_MPI(File_set_view, file_set_view, set_view)
 TRYST_MPI(File_get_view, file_get_view, get_view)
-TRYST_COUNTED(File_get_type_extent, file_get_type_extent, [](File& /*file*/, Datatype& type, Aint& extent) {
-  extent = type.extent();
-})
-TRYST_MPI(File_set_atomicity, file_set_atomicity, [](File& file, int flag) { file.is_atomic = flag != 0; })
-TRYST_MPI(File_get_atomicity, file_get_atomicity, [](File& file, Flag flag) { flag.set(file.is_atomic); })
+TRYST_COUNTED(File_get_type_extent, file_get_type_extent,
+              [](File& /*file*/, Datatype& type, Aint& extent) { extent = type.extent(); })
+TRYST_MPI(File_set_atomicity, file_set_atomicity,
+          [](File& file, int flag) { file.is_atomic = flag != 0; })
+TRYST_MPI(File_get_atomicity, file_get_atomicity,
+          [](File& file, Flag flag) { flag.set(file.is_atomic); })
 // All ranks are on one computer, and see each other's writes at once.
 TRYST_MPI(File_sync, file_sync, [](File& /*file*/) {})
 
@@ -100,12 +102,13 @@ TRYST_MPI(File_seek_shared, file_seek_shared, [](File& file, Offset offset, int 
   file.synchronise();
   set_shared_position(file, sought(file, file.shared_position(), offset, whence));
 })
-TRYST_MPI(File_get_position, file_get_position, [](File& file, Offset& position) { position = file.position; })
-TRYST_MPI(File_get_position_shared, file_get_position_shared, [](File& file, Offset& position) {
-  position = file.shared_position();
-})
-TRYST_MPI(File_get_byte_offset, file_get_byte_offset, [](File& file, Offset position, Offset& offset) {
-  offset = file.view.offset_of(position);
-})
+TRYST_MPI(File_get_position, file_get_position,
+          [](File& file, Offset& position) { position = file.position; })
+TRYST_MPI(File_get_position_shared, file_get_position_shared,
+          [](File& file, Offset& position) { position = file.shared_position(); })
+TRYST_MPI(File_get_byte_offset, file_get_byte_offset,
+          [](File& file, Offset position, Offset& offset) {
+            offset = file.view.offset_of(position);
+          })
 
 }  // namespace tryst::mpi

@@ -40,7 +40,8 @@ std::vector<int> ranks_in_ranges(const Group& group, int count, const int* range
   std::vector<int> ranks;
   for (const int* range = ranges; count-- > 0; range += 3) {
     require(range[2] != 0, mpi_err_arg, "a stride is zero");
-    for (std::int64_t rank = range[0]; range[2] > 0 ? rank <= range[1] : rank >= range[1]; rank += range[2]) {
+    for (std::int64_t rank = range[0]; range[2] > 0 ? rank <= range[1] : rank >= range[1];
+         rank += range[2]) {
       ranks.push_back(checked_index(rank, group.size(), mpi_err_rank, "rank"));
     }
   }
@@ -57,9 +58,11 @@ void translate_ranks(Group& from, int count, const int* ranks, Group& to, int* t
 }  // namespace
 
 TRYST_MPI(Group_size, group_size, [](Group& group, int& size) { size = group.size(); })
-TRYST_MPI(Group_rank, group_rank, [](Group& group, int& rank) { rank = group.rank_of(Link::running().rank()); })
+TRYST_MPI(Group_rank, group_rank,
+          [](Group& group, int& rank) { rank = group.rank_of(Link::running().rank()); })
 TRYST_MPI(Group_translate_ranks, group_translate_ranks, translate_ranks)
-TRYST_MPI(Group_compare, group_compare, [](Group& first, Group& second, int& result) { result = first.compare(second); })
+TRYST_MPI(Group_compare, group_compare,
+          [](Group& first, Group& second, int& result) { result = first.compare(second); })
 TRYST_MPI(Group_free, group_free, [](Handles<Group> handle) { handle.release(); })
 
 TRYST_MPI(Group_union, group_union, [](Group& first, Group& second, NewGroup handle) {
@@ -79,11 +82,13 @@ TRYST_MPI(Group_incl, group_incl, [](Group& group, int count, const int* ranks, 
 TRYST_MPI(Group_excl, group_excl, [](Group& group, int count, const int* ranks, NewGroup handle) {
   handle.set(excluded(group, ints_of(ranks, count)));
 })
-TRYST_MPI(Group_range_incl, group_range_incl, [](Group& group, int count, const int* ranges, NewGroup handle) {
-  handle.set(included(group, ranks_in_ranges(group, count, ranges)));
-})
-TRYST_MPI(Group_range_excl, group_range_excl, [](Group& group, int count, const int* ranges, NewGroup handle) {
-  handle.set(excluded(group, ranks_in_ranges(group, count, ranges)));
-})
+TRYST_MPI(Group_range_incl, group_range_incl,
+          [](Group& group, int count, const int* ranges, NewGroup handle) {
+            handle.set(included(group, ranks_in_ranges(group, count, ranges)));
+          })
+TRYST_MPI(Group_range_excl, group_range_excl,
+          [](Group& group, int count, const int* ranges, NewGroup handle) {
+            handle.set(excluded(group, ranks_in_ranges(group, count, ranges)));
+          })
 
 }  // namespace tryst::mpi

@@ -6,12 +6,12 @@
 
 namespace tryst::mpi {
 
-#define TRYST_CONVERSIONS(Name, kind)                                                     \
+#define TRYST_CONVERSIONS(Name, kind)                                                       \
   extern "C" TRYST_PUBLIC int PMPI_##Name##_c2f(Word handle) { return abi::id_of(handle); } \
-  extern "C" TRYST_PUBLIC Word PMPI_##Name##_f2c(int id) {                                \
-    return abi::c_handle_of(HandleClass::kind, id);                                       \
-  }                                                                                       \
-  TRYST_ALIAS(MPI_##Name##_c2f, PMPI_##Name##_c2f)                                        \
+  extern "C" TRYST_PUBLIC Word PMPI_##Name##_f2c(int id) {                                  \
+    return abi::c_handle_of(HandleClass::kind, id);                                         \
+  }                                                                                         \
+  TRYST_ALIAS(MPI_##Name##_c2f, PMPI_##Name##_c2f)                                          \
   TRYST_ALIAS(MPI_##Name##_f2c, PMPI_##Name##_f2c)
 
 TRYST_CONVERSIONS(Comm, comm)

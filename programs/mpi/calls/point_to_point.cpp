@@ -35,7 +35,8 @@ void send_and_receive(const Data& out, int destination, int out_tag, const Data&
   conclude(*incoming);
 }
 
-/// A message that a matching probe has taken. It is received at once, and kept until it is asked for.
+/// A message that a matching probe has taken. It is received at once, and kept until it is asked
+/// for.
 struct Message : Object<Message> {
   static constexpr HandleTraits handles{HandleClass::message, mpi_message_null, mpi_err_request,
                                         "message"};
@@ -88,9 +89,9 @@ void receive_into(Request& request, Statuses status) {
 
 }  // namespace
 
-#define TRYST_SEND(Name, name, mode)                                                    \
-  TRYST_COUNTED(Name, name, Forms<describe_send<SendMode::mode>>::blocking)             \
-  TRYST_COUNTED(I##name, i##name, Forms<describe_send<SendMode::mode>>::nonblocking)    \
+#define TRYST_SEND(Name, name, mode)                                                 \
+  TRYST_COUNTED(Name, name, Forms<describe_send<SendMode::mode>>::blocking)          \
+  TRYST_COUNTED(I##name, i##name, Forms<describe_send<SendMode::mode>>::nonblocking) \
   TRYST_COUNTED(Name##_init, name##_init, Forms<describe_send<SendMode::mode>>::persistent)
 
 TRYST_SEND(Send, send, standard)
@@ -99,9 +100,11 @@ TRYST_SEND(Bsend, bsend, buffered)
 // The libraries take a ready send for a standard one, so programs get away with starting it early.
 TRYST_SEND(Rsend, rsend, standard)
 
-TRYST_COUNTED(Recv, recv, [](const Elements& data, int source, int tag, Comm& comm, Statuses status) {
-  receive_into(*start_request(receiving(data, source, tag, comm), Form::blocking), status);
-})
+TRYST_COUNTED(Recv, recv,
+              [](const Elements& data, int source, int tag, Comm& comm, Statuses status) {
+                receive_into(*start_request(receiving(data, source, tag, comm), Form::blocking),
+                             status);
+              })
 TRYST_COUNTED(Irecv, irecv, Forms<describe_receive>::nonblocking)
 TRYST_COUNTED(Recv_init, recv_init, Forms<describe_receive>::persistent)
 
@@ -124,20 +127,23 @@ TRYST_MPI(Iprobe, iprobe, [](int source, int tag, Comm& comm, Flag flag, Statuse
   const std::optional<MessageStatus> found = probe(source, tag, comm, false);
   if (flag.set(found.has_value())) status.set(*found);
 })
-TRYST_MPI(Mprobe, mprobe, [](int source, int tag, Comm& comm, Handles<Message> message, Statuses status) {
-  probe_and_match(source, tag, comm, message, status, true);
-})
+TRYST_MPI(Mprobe, mprobe,
+          [](int source, int tag, Comm& comm, Handles<Message> message, Statuses status) {
+            probe_and_match(source, tag, comm, message, status, true);
+          })
 TRYST_MPI(Improbe, improbe,
-          [](int source, int tag, Comm& comm, Flag flag, Handles<Message> message, Statuses status) {
+          [](int source, int tag, Comm& comm, Flag flag, Handles<Message> message,
+             Statuses status) {
             message.set(nullptr);
             flag.set(probe_and_match(source, tag, comm, message, status, false));
           })
 TRYST_COUNTED(Mrecv, mrecv, [](const Elements& data, Handles<Message> message, Statuses status) {
   receive_into(*receive_matched(data, message), status);
 })
-TRYST_COUNTED(Imrecv, imrecv, [](const Elements& data, Handles<Message> message, Handles<Request> request) {
-  request.set(receive_matched(data, message));
-})
+TRYST_COUNTED(Imrecv, imrecv,
+              [](const Elements& data, Handles<Message> message, Handles<Request> request) {
+                request.set(receive_matched(data, message));
+              })
 
 TRYST_COUNTED(Buffer_attach, buffer_attach, [](void* buffer, Count bytes) {
   require(attached_buffer.bytes == 0, mpi_err_buffer, "a buffer is attached already");

@@ -22,15 +22,18 @@ AxisPart distributed_axis(std::int64_t extent, int distribution, std::int64_t bl
                           int coordinate) {
   if (distribution == mpi_distribute_none) return {extent, 0, extent};
   const bool is_cyclic = distribution == mpi_distribute_cyclic;
-  require(is_cyclic || distribution == mpi_distribute_block, mpi_err_arg, "there is no such distribution");
-  if (block == mpi_distribute_dflt_darg) block = is_cyclic ? 1 : (extent + processes - 1) / processes;
+  require(is_cyclic || distribution == mpi_distribute_block, mpi_err_arg,
+          "there is no such distribution");
+  if (block == mpi_distribute_dflt_darg)
+    block = is_cyclic ? 1 : (extent + processes - 1) / processes;
   require(block > 0 && (is_cyclic || block * processes >= extent), mpi_err_arg,
           "the blocks do not cover the array");
   return {extent, coordinate * block, block, block * processes};
 }
 
 TypeMap array_part(std::span<const AxisPart> axes, int order, SharedType element) {
-  require(order == mpi_order_c || order == mpi_order_fortran, mpi_err_arg, "there is no such order");
+  require(order == mpi_order_c || order == mpi_order_fortran, mpi_err_arg,
+          "there is no such order");
   require(!axes.empty(), mpi_err_arg, "the array has no dimension");
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const AxisPart& axis = axes[order == mpi_order_c ? axes.size() - 1 - i : i];

@@ -56,7 +56,8 @@ struct Data {
   void unpack(std::span<const std::byte> packed) const;
 };
 
-/// Turns packed elements into MPI's external32, or back: big-endian, with the sizes of this machine.
+/// Turns packed elements into MPI's external32, or back: big-endian, with the sizes of this
+/// machine.
 void swap_byte_order(const Datatype& type, std::int64_t count, std::byte* packed);
 
 }  // namespace tryst::mpi

@@ -6,7 +6,8 @@
 namespace tryst::mpi {
 namespace {
 
-/// The least or greatest of some offsets, of which those that were given as bounds outrank the rest.
+/// The least or greatest of some offsets, of which those that were given as bounds outrank the
+/// rest.
 class Extreme {
  public:
   explicit Extreme(int sign) : sign_(sign) {}

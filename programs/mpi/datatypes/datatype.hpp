@@ -105,7 +105,8 @@ struct Datatype : Object<Datatype>, TypeMap {
   Attributes attributes;
 };
 
-/// Calls `visit(offset, bytes)` for each stretch of the elements' data, in order, until one says false.
+/// Calls `visit(offset, bytes)` for each stretch of the elements' data, in order, until one says
+/// false.
 bool for_each_run(const TypeMap& type, std::int64_t count, std::int64_t offset, auto& visit) {
   if (type.size == 0 || count == 0) return true;
   if (type.is_dense_for(count)) return visit(offset + type.true_lb, count * type.size);

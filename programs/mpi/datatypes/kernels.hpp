@@ -26,8 +26,10 @@ bool on_complex(Reduction op, const void* in, void* inout, std::int64_t count) {
 
 template <class T>
 bool on_real(Reduction op, const void* in, void* inout, std::int64_t count) {
-  if (op == Reduction::max) return each<T>(in, inout, count, [](T a, T b) { return a > b ? a : b; });
-  if (op == Reduction::min) return each<T>(in, inout, count, [](T a, T b) { return a < b ? a : b; });
+  if (op == Reduction::max)
+    return each<T>(in, inout, count, [](T a, T b) { return a > b ? a : b; });
+  if (op == Reduction::min)
+    return each<T>(in, inout, count, [](T a, T b) { return a < b ? a : b; });
   return on_complex<T>(op, in, inout, count);
 }
 

@@ -70,7 +70,8 @@ void predefine_operations() {
   const Ids in_order{mpi_max, mpi_min,  mpi_sum,  mpi_prod,   mpi_land,   mpi_band,    mpi_lor,
                      mpi_bor, mpi_lxor, mpi_bxor, mpi_maxloc, mpi_minloc, mpi_replace, mpi_no_op};
   for (int number = 0; const int id : in_order) {
-    Registry<Op>::predefine(id, std::make_shared<Op>()).reduction = static_cast<Reduction>(++number);
+    Registry<Op>::predefine(id, std::make_shared<Op>()).reduction =
+        static_cast<Reduction>(++number);
   }
 }
 

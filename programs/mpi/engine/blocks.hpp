@@ -32,7 +32,8 @@ class Blocks {
   Bytes even_size() const { return Bytes(is_even_ ? each_[0].bytes() : 0); }
   std::vector<Bytes> uneven_sizes() const {
     std::vector<Bytes> sizes(is_even_ ? 0 : peers_);
-    for (std::size_t peer = 0; peer < sizes.size(); ++peer) sizes[peer] = Bytes(each_[peer].bytes());
+    for (std::size_t peer = 0; peer < sizes.size(); ++peer)
+      sizes[peer] = Bytes(each_[peer].bytes());
     return sizes;
   }
 

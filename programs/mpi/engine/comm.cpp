@@ -77,7 +77,8 @@ std::shared_ptr<Comm> split(Comm& parent, live::record::Create how) {
     return std::make_shared<Comm>(answer.created, Group::of(std::move(answer.members)),
                                   parent.errhandler);
   }
-  auto comm = std::make_shared<Comm>(answer.created, answer.members, *parent.group, parent.errhandler);
+  auto comm =
+      std::make_shared<Comm>(answer.created, answer.members, *parent.group, parent.errhandler);
   return comm->peers() > 0 ? comm : nullptr;
 }
 

@@ -132,7 +132,8 @@ void File::resize(std::int64_t bytes) {
 std::int64_t File::transfer(Direction direction, std::int64_t at, const Data& data) const {
   const bool writes = direction == Direction::write;
   require(at >= 0, mpi_err_arg, "the offset is negative");
-  require(!writes || (mode & mpi_mode_rdonly) == 0, mpi_err_read_only, "the file is only for reading");
+  require(!writes || (mode & mpi_mode_rdonly) == 0, mpi_err_read_only,
+          "the file is only for reading");
   require(writes || (mode & mpi_mode_wronly) == 0, mpi_err_access, "the file is only for writing");
   if (data.bytes() == 0) return 0;
   const bool is_external = view.representation == "external32";
@@ -143,8 +144,8 @@ std::int64_t File::transfer(Direction direction, std::int64_t at, const Data& da
   view.for_each_run_from(at, [&](std::int64_t offset, std::int64_t bytes) {
     for (bytes = std::min(bytes, data.bytes() - done); bytes > 0;) {
       std::byte* next = packed.data() + done;
-      const ssize_t moved =
-          writes ? pwrite(descriptor_, next, bytes, offset) : pread(descriptor_, next, bytes, offset);
+      const ssize_t moved = writes ? pwrite(descriptor_, next, bytes, offset)
+                                   : pread(descriptor_, next, bytes, offset);
       check_errno(moved < 0 ? errno : 0, path_);
       if (moved == 0) return false;
       done += moved;
@@ -159,7 +160,7 @@ std::int64_t File::transfer(Direction direction, std::int64_t at, const Data& da
 }
 
 std::int64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   check_errno(fstat(descriptor_, &status) == 0 ? 0 : errno, path_);
   return status.st_size;
 }

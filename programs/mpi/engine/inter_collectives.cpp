@@ -27,7 +27,8 @@ Exchange reducing_into(const Data& whole, Op& op, const Comm& comm, const Data& 
   const Blocks operands(Data::of_bytes(space->data(), whole.bytes()), comm.peers());
   const auto reduce = [whole, result, skipped, operands, space, op = op.share()] {
     for (int peer = 1; peer < operands.size(); ++peer) {
-      op->apply(whole.type, whole.count, operands[peer - 1].span().data(), operands[peer].span().data());
+      op->apply(whole.type, whole.count, operands[peer - 1].span().data(),
+                operands[peer].span().data());
     }
     result.unpack(operands[operands.size() - 1].span().subspan(skipped));
   };

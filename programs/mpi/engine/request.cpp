@@ -104,7 +104,9 @@ std::shared_ptr<Request> start_request(const Start& start, Form form) {
 }
 
 bool complete(std::span<Request* const> requests, Until until, bool is_blocking) {
-  const auto is_generalised = [](const Request* request) { return request->generalised != nullptr; };
+  const auto is_generalised = [](const Request* request) {
+    return request->generalised != nullptr;
+  };
   // The simulator cannot know when one of those completes.
   const bool must_poll = !needs_all(until) && std::ranges::any_of(requests, is_generalised);
   while (!are_enough_done(requests, until)) {

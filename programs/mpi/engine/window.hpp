@@ -32,8 +32,8 @@ struct Epochs {
   bool may_access(int target) const;
 };
 
-/// One RMA call. The target carries it out itself, while it waits in MPI, at the moment at which the
-/// simulator lets the origin make it.
+/// One RMA call. The target carries it out itself, while it waits in MPI, at the moment at which
+/// the simulator lets the origin make it.
 struct Access {
   int target = 0;
   std::int64_t displacement = 0;

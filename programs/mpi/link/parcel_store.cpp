@@ -34,7 +34,8 @@ std::int64_t total_bytes(std::span<const Parcel> parts) {
 Parcel ParcelStore::allocate(std::int64_t bytes) {
   constexpr std::int64_t least_room = 64;
   if (bytes == 0) return {};
-  const auto room = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(bytes, least_room)));
+  const auto room =
+      static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(bytes, least_room)));
   std::vector<std::int64_t>& spare = spare_by_room_[room];
   if (spare.empty()) {
     const std::int64_t alignment = std::min<std::int64_t>(room, getpagesize());
@@ -111,9 +112,11 @@ Parcel ParcelStore::allocate_pages(std::int64_t bytes) {
 }
 
 std::shared_ptr<std::byte> ParcelStore::map(Parcel pages) const {
-  void* memory = mmap(nullptr, pages.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_, pages.offset);
+  void* memory =
+      mmap(nullptr, pages.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file_, pages.offset);
   require(memory != MAP_FAILED, mpi_err_no_mem, "the shared memory cannot be mapped");
-  return {static_cast<std::byte*>(memory), [pages](std::byte* start) { munmap(start, pages.bytes); }};
+  return {static_cast<std::byte*>(memory),
+          [pages](std::byte* start) { munmap(start, pages.bytes); }};
 }
 
 }  // namespace tryst::mpi
