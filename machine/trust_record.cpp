@@ -76,13 +76,18 @@ double error_in(std::string_view text) {
   return std::round(*number * 10) / 1000;
 }
 
-Check check_in(const SettingValue& row) {
+/// A row that names no binding had that of its file.
+std::string usual_binding(const Check& check, const Machine& machine) {
+  return binding_kind(machine.node.bind, check.ranks_per_node);
+}
+
+Check check_in(const SettingValue& row, const Machine& machine) {
   const std::vector<std::string> cells = texts_in(row);
   if (cells.size() != 6 && cells.size() != 7)
     throw InputError(fmt::format("expected {}", check_columns));
   Check check{to_lower(trim(cells[0])), count_in(cells[1]), count_in(cells[2]),
               count_in(cells[3]),       error_in(cells[4]), error_in(cells[5])};
-  if (cells.size() == 7) check.bind = to_lower(trim(cells[6]));
+  check.bind = cells.size() == 7 ? to_lower(trim(cells[6])) : usual_binding(check, machine);
   if (binding_kind(check.bind, 2) != check.bind)
     throw InputError("the binding must be cores, numa or sockets");
   if (check.work.empty()) throw InputError("the pattern has no name");
@@ -112,7 +117,7 @@ void read_trust(std::span<const TomlEntry> entries, const std::string& file, Mac
     if (key == "trust.checks") {
       for (const SettingValue& row : list_in(value)) {
         const Location which{fmt::format("row {}", record.checks.size() + 1)};
-        record.checks.push_back(located(which, [&] { return check_in(row); }));
+        record.checks.push_back(located(which, [&] { return check_in(row, machine); }));
       }
     } else if (key == "trust.unexplained") {
       record.unexplained = texts_in(value);
@@ -146,10 +151,10 @@ std::string trust_section(const Machine& machine) {
   if (!record.checks.empty()) {
     text += fmt::format("checks = [\n  # {}\n", check_columns);
     for (const Check& check : record.checks) {
-      text += fmt::format("  [{}, {}, {}, {}, \"{:.1f}%\", \"{:.1f}%\"{}],\n",
-                          to_toml({check.work}), check.cases, check.nodes, check.ranks_per_node,
-                          100 * check.median_error, 100 * check.max_error,
-                          check.bind == Check().bind ? "" : ", " + to_toml({check.bind}));
+      text += fmt::format(
+          "  [{}, {}, {}, {}, \"{:.1f}%\", \"{:.1f}%\"{}],\n", to_toml({check.work}), check.cases,
+          check.nodes, check.ranks_per_node, 100 * check.median_error, 100 * check.max_error,
+          check.bind == usual_binding(check, machine) ? "" : ", " + to_toml({check.bind}));
     }
     text += "]\n";
   }

@@ -201,9 +201,12 @@ TEST(Readers, OpenFilesThroughTheGuard) {
       if (!name.ends_with("pp") || exempt.contains(name)) continue;
       const std::string text = read_text(entry);
       const bool reads_system = text.find("\"/proc") != std::string::npos;
-      for (const char* opener : {"ifstream", "gzopen(", "O_RDONLY |", "O_RDONLY)", "fopen(",
-                                 "luaL_loadfile", "LoadFile(", "load_file(", "parse_file("}) {
-        const bool is_found = text.find(opener) != std::string::npos;
+      for (const char* opener :
+           {"ifstream", "gzopen(", "O_RDONLY |", "O_RDONLY)", "\"r\")", "\"rb\")", "luaL_loadfile",
+            "LoadFile(", "load_file(", "parse_file("}) {
+        // A mode for reading, and not a table's alignment.
+        const bool is_found = text.find(opener) != std::string::npos &&
+                              (opener[0] != '"' || text.find("fopen(") != std::string::npos);
         EXPECT_TRUE(!is_found || reads_system || text.find("open_input(") != std::string::npos)
             << name << " has " << opener;
       }

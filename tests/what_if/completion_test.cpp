@@ -31,7 +31,7 @@ TEST_F(ShellCompletion, OffersPresetsPatternsKeysAndFiles) {
   EXPECT_EQ(offered("tryst run halo --set mpi.eager_l"), "mpi.eager_limit=\n");
   EXPECT_EQ(offered("tryst run halo --set mpi.progress="), "polling\nthread\n");
   EXPECT_EQ(offered("tryst run halo --env UCX_RNDV_T"), "UCX_RNDV_THRESH=\n");
-  EXPECT_EQ(offered("tryst run pingu.lua -p "), "wings=\n");
+  EXPECT_EQ(offered("tryst run pingu.lua -p "), "buffer=\nlibrary=\nwings=\n");
   EXPECT_EQ(offered("tryst sweep halo --vary iter"), "iterations=\n");
   EXPECT_EQ(offered("tryst sweep halo --vary map=block,r"), "block,random\n");
 }
