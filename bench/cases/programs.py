@@ -138,7 +138,7 @@ def check_gromacs(bench: Bench) -> None:
     bench.write("water.top", '#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n'
                 "[ system ]\nwater\n[ molecules ]\n")
     quietly = ["-quiet", "-nobackup"]
-    output_of(bench, "gmx", *quietly, "solvate", "-cs", "spc216", "-box", 3.5, "-p", "water.top")
+    output_of(bench, "gmx", *quietly, "solvate", "-cs", "spc216", "-box", "3.5", "-p", "water.top")
     output_of(bench, "gmx", *quietly, "grompp", "-f", "water", "-c", "out", "-p", "water",
               "-maxwarn", 2)
     mdrun: list[Word] = ["gmx_mpi", *quietly, "mdrun", "-ntomp", 1, "-dlb", "no", "-notunepme"]
