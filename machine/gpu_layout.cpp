@@ -1,6 +1,7 @@
 #include "machine/gpu_layout.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace {
 
 void check_one_each(const Machine& machine, std::string_view key, std::size_t entries) {
   const std::int32_t gpus = machine.protocols.gpu.node.count;
-  if (entries == static_cast<std::size_t>(gpus)) return;
+  if (std::cmp_equal(entries, gpus)) return;
   throw InputError(machine.provenance_of(key).where,
                    fmt::format("{} is for {}, but gpu.per_node is {}", key,
                                counted(static_cast<std::int64_t>(entries), "GPU"), gpus));

@@ -70,14 +70,13 @@ class WeighingProgram final : public Program {
     constexpr std::size_t point_to_point = index_of_kind(call_kind::point_to_point);
     constexpr std::size_t threaded = index_of_kind(call_kind::threaded);
     constexpr std::size_t one_sided = index_of_kind(call_kind::one_sided);
-    constexpr std::size_t nonblocking = index_of_kind(call_kind::nonblocking_collective);
     const int shard = context_.shard_of(rank);
     const auto count = [&](WeighedCall call) { add_if_inside(rank, shard, call); };
-    const auto add = [&](const auto& call, WeighedCall weighed) {
+    const auto add = [&](const auto& call, WeighedCall weight) {
       if (call.form == Form::persistent) {
-        persistent_[shard][{rank, call.request}] = weighed;
+        persistent_[shard][{rank, call.request}] = weight;
       } else {
-        count(weighed);
+        count(weight);
       }
     };
 
@@ -88,12 +87,7 @@ class WeighingProgram final : public Program {
         add(*send, {index_on(send->path, threads > 0 ? threaded : point_to_point),
                     send->peer == no_peer ? 0 : weight_of(send->bytes)});
       } else if (const auto* collective = std::get_if<op::Collective>(any)) {
-        const CollectiveCall& call = *collective->call;
-        // NCCL runs the same kernel whether or not the rank waits for it.
-        const bool is_plain = collective->form == Form::blocking || call.path == DataPath::nccl;
-        add(*collective,
-            {index_on(call.path, is_plain ? static_cast<std::size_t>(call.kind) : nonblocking),
-             weight_of(call, (*context_.communicators)[collective->comm].size())});
+        add(*collective, weighed(*collective));
       } else if (const auto* access = std::get_if<op::Access>(any)) {
         count({index_on(path_of(operation), one_sided), weight_of(access->bytes)});
       } else if (const auto* run = std::get_if<op::RunStage>(any)) {
@@ -111,6 +105,15 @@ class WeighingProgram final : public Program {
         is_inside_[rank] = region->opens ? 1 : 0;
       }
     }
+  }
+
+  WeighedCall weighed(const op::Collective& collective) const {
+    constexpr std::size_t nonblocking = index_of_kind(call_kind::nonblocking_collective);
+    const CollectiveCall& call = *collective.call;
+    // NCCL runs the same kernel whether or not the rank waits for it.
+    const bool is_plain = collective.form == Form::blocking || call.path == DataPath::nccl;
+    return {index_on(call.path, is_plain ? static_cast<std::size_t>(call.kind) : nonblocking),
+            weight_of(call, (*context_.communicators)[collective.comm].size())};
   }
 
   void add_if_inside(Rank rank, int shard, WeighedCall call) {

@@ -60,6 +60,7 @@ std::string curve_text(const Tolerance& tolerance, const ToleranceCurve& curve,
                     std::string(std::lround(longest_bar * std::max(slowdown, 0.0) / worst), '#')});
   }
   std::vector<TextRow> sites;
+  sites.reserve(curve.sites.size());
   for (const auto& [site, added_s, share] : curve.sites) {
     sites.push_back({"  " + percent(share), label_of(site)});
   }

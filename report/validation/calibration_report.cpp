@@ -42,7 +42,7 @@ std::string way_text(const Calibration& calibration, const CalibratedWay& way) {
     if (interval != way.intervals.end())
       rows.back().push_back(fmt::format("({} to {})", interval->low, interval->high));
   }
-  const std::string values =
+  std::string values =
       fmt::format("{}, {}\n{}{}", calibration.library, where_text(way), in_columns(rows), table);
   if (way.cases.empty()) return values;
   return fmt::format("{}The fit to {} is off by {} (median) and {} (worst).\n", values,

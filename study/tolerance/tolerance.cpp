@@ -109,7 +109,7 @@ class ToleranceRuns {
       }
     }
     std::ranges::sort(shown);
-    shown.erase(std::unique(shown.begin(), shown.end()), shown.end());
+    shown.erase(std::ranges::unique(shown).begin(), shown.end());
     for (const double amount : shown) {
       curve.points.push_back({strain.value_of(amount), time.scaled(1 + search.sample(amount))});
     }

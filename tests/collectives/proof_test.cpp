@@ -193,15 +193,18 @@ GpuNode drawn_gpus(Random& random) {
 }
 
 /// With a small buffer, a few kilobytes already take several rounds.
+std::vector<Locality> drawn_localities(Rank ranks, Rank per_node, Random& random) {
+  std::vector<Locality> localities(ranks);
+  for (Rank rank = 0; rank < ranks; ++rank) localities[rank] = {rank / per_node, rank % per_node};
+  if (ranks % 3 == 0) random.shuffle(std::span(localities));
+  return localities;
+}
+
 TEST(NcclProof, EveryMethodGivesWhatMpiDefines) {
   for (Rank ranks = 1; ranks <= 12; ++ranks) {
     Random random(ranks);
     const Rank per_node = 1 + random.below(4);
-    std::vector<Locality> localities;
-    for (Rank rank = 0; rank < ranks; ++rank)
-      localities.push_back({rank / per_node, rank % per_node});
-    if (ranks % 3 == 0) random.shuffle(std::span(localities));
-    TestWorld world(localities);
+    TestWorld world(drawn_localities(ranks, per_node, random));
     const GpuNode node = drawn_gpus(random);
     const nccl::Settings settings{.buffer_size = 4_KiB};
     nccl::KernelPlanner kernels(node, settings, world.localities);

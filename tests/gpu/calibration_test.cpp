@@ -147,6 +147,7 @@ TEST_F(GpuCalibration, AFitOnTwoNodesPredictsEight) {
   const Measurements larger = measure({32});
   const std::vector<CasePrediction> runs = predict(larger.cases, fitted);
   std::vector<double> errors;
+  errors.reserve(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i)
     errors.push_back(std::abs(relative_error(runs[i], larger.cases[i])));
   EXPECT_LT(quantile(errors, 0.5), 0.1);

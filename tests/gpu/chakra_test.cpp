@@ -149,8 +149,8 @@ TEST_F(Chakra, ReadsThePublishedSamples) {
     return json_of({"run", samples / name})["bytes"].get<std::int64_t>();
   };
   constexpr std::int64_t mebibyte = 1 << 20;
-  EXPECT_EQ(bytes_in("all_reduce_4npus_1MB"), 2 * 3 * mebibyte);
-  EXPECT_EQ(bytes_in("all_gather_8npus_1MB"), 8 * 7 * mebibyte);
+  EXPECT_EQ(bytes_in("all_reduce_4npus_1MB"), mebibyte * 2 * 3);
+  EXPECT_EQ(bytes_in("all_gather_8npus_1MB"), mebibyte * 8 * 7);
   EXPECT_EQ(bytes_in("reduce_scatter_8npus_1MB"), 7 * mebibyte);
   EXPECT_EQ(bytes_in("all_to_all_4npus_1MB"), 3 * mebibyte);
   EXPECT_EQ(bytes_in("custom_ring_allreduce_8npus_1MB"), 8 * 14 * 131072);

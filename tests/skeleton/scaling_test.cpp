@@ -161,13 +161,13 @@ TEST_F(Scaling, NamesTrafficWithNoStructureAndInventsNone) {
   EXPECT_DOUBLE_EQ(skeleton.omissions[0].share_of_calls, 0.5);
   EXPECT_DOUBLE_EQ(skeleton.omissions[0].share_of_bytes, 0.25);
   EXPECT_THAT(skeleton.lua, HasSubstr("25.0% of the bytes"));
-  EXPECT_EQ(run(skeleton, 100).bytes, Bytes(100 * 12 * 3000));
+  EXPECT_EQ(run(skeleton, 100).bytes, 3000_B * 100 * 12);
 }
 
 TEST_F(Scaling, KeepsTheLargestTraceOutOfItsCheck) {
   // Two traces can show a law, but the one that is left for the check cannot.
   const Skeleton skeleton = skeleton_of({"", "transpose", {{"form", "shift"}}, {8, 16}});
-  const auto bytes_with_block = [](std::int64_t block) { return 4 * 16 * 15 * block; };
+  const auto bytes_with_block = [](std::int64_t block) { return block * 4 * 16 * 15; };
   const std::int64_t right_block = (1 << 22) / (16 * 16);
   EXPECT_EQ(skeleton.fitted.bytes, skeleton.replayed.bytes);
   ASSERT_TRUE(skeleton.predicted);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -63,7 +64,7 @@ std::vector<fs::path> files_of_trace(const fs::path& path, const Limits& limits)
 void check_peers(const Graph& graph, std::size_t ranks) {
   for (const Node& node : graph.nodes) {
     const bool is_message = node.kind == Node::Kind::send || node.kind == Node::Kind::recv;
-    if (!is_message || (ranks > 1 && static_cast<std::size_t>(node.peer) < ranks)) continue;
+    if (!is_message || (ranks > 1 && node.peer >= 0 && std::cmp_less(node.peer, ranks))) continue;
     throw InputError(fmt::format("node {} has the peer {}, but the trace has {}", node.number,
                                  node.peer, counted(static_cast<std::int64_t>(ranks), "file")));
   }

@@ -126,8 +126,7 @@ std::vector<Record> read_records(std::string_view bytes) {
   try {
     for (bool is_first = true; next != end; is_first = false) {
       const std::uint64_t length = protozero::decode_varint(&next, end);
-      if (length > static_cast<std::uint64_t>(end - next))
-        throw protozero::end_of_buffer_exception();
+      if (std::cmp_greater(length, end - next)) throw protozero::end_of_buffer_exception();
       if (!is_first) records.push_back(read_record({next, length}));
       next += length;
     }

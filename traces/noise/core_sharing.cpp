@@ -25,7 +25,6 @@ double weighted_median(std::vector<std::pair<double, double>> values) {
 }  // namespace
 
 CoreSharing::CoreSharing(const Trace& trace) {
-  constexpr std::size_t fewest_of_each = 3;
   constexpr double most_slowdown = 2.5;
   std::map<std::string, std::uint32_t> by_host;
   for (const RankSurvey& rank : trace.ranks) {
@@ -38,22 +37,27 @@ CoreSharing::CoreSharing(const Trace& trace) {
   for (Rank rank = 0; rank < trace.size(); ++rank) {
     if (trace.ranks[rank].best_pace == RankSurvey::no_pace) continue;
     for_each_series(trace, rank, [&](const Series& series) {
-      std::vector<Time> alone;
-      std::vector<Time> shared;
-      for (const Stretch& stretch : series.stretches) {
-        if (stretch.pace == 0 || stretch.has_slept) continue;
-        const double part = shared_part(rank, stretch);
-        if (part == 0) alone.push_back(stretch.compute - stretch.interrupted);
-        if (part == 1) shared.push_back(stretch.compute - stretch.interrupted);
-      }
-      const std::size_t pairs = std::min(alone.size(), shared.size());
-      const double usual_s = pairs < fewest_of_each ? 0 : quantile(alone, 0.5).seconds();
-      if (usual_s == 0) return;
-      ratios.emplace_back(quantile(shared, 0.5).seconds() / usual_s,
-                          static_cast<double>(pairs) * usual_s);
+      if (const auto ratio = slowdown_in(rank, series)) ratios.push_back(*ratio);
     });
   }
   slowdown_ = std::clamp(weighted_median(std::move(ratios)), 1.0, most_slowdown);
+}
+
+std::optional<std::pair<double, double>> CoreSharing::slowdown_in(Rank rank,
+                                                                  const Series& series) const {
+  constexpr std::size_t fewest_of_each = 3;
+  std::vector<Time> alone;
+  std::vector<Time> shared;
+  for (const Stretch& stretch : series.stretches) {
+    if (stretch.pace == 0 || stretch.has_slept) continue;
+    const double part = shared_part(rank, stretch);
+    if (part == 0) alone.push_back(stretch.compute - stretch.interrupted);
+    if (part == 1) shared.push_back(stretch.compute - stretch.interrupted);
+  }
+  const std::size_t pairs = std::min(alone.size(), shared.size());
+  const double usual_s = pairs < fewest_of_each ? 0 : quantile(alone, 0.5).seconds();
+  if (usual_s == 0) return std::nullopt;
+  return std::pair(quantile(shared, 0.5).seconds() / usual_s, static_cast<double>(pairs) * usual_s);
 }
 
 double CoreSharing::shared_part(Rank rank, const Stretch& stretch) const {

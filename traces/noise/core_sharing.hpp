@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "traces/noise/stretches.hpp"
@@ -22,6 +24,9 @@ class CoreSharing {
   double slowdown() const { return slowdown_; }
 
  private:
+  /// With its weight, if the series ran both alone and on a shared core.
+  std::optional<std::pair<double, double>> slowdown_in(Rank rank, const Series& series) const;
+
   /// For each rank, the best of its host.
   std::vector<std::uint32_t> best_paces_;
   double slowdown_ = 1;

@@ -58,20 +58,7 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
     total_.recorded_s += share * trace.ranks[rank].compute_s;
     for_each_series(trace, rank, [&](const Series& series) {
       const std::vector<Stretch>& stretches = series.stretches;
-      std::vector<Time> times;
-      times.reserve(stretches.size());
-      for (const Stretch& stretch : stretches) times.push_back(sharing_.own_time(rank, stretch));
-      const bool has_lost_core = std::ranges::any_of(
-          stretches, [](const Stretch& stretch) { return stretch.interrupted > Time(); });
-      const Time least = has_lost_core ? least_needed(stretches, times) : Time();
-      for (std::size_t i = 0; i < times.size(); ++i) {
-        if (stretches[i].interrupted > Time() && times[i] < least) {
-          times[i] = std::min(least, stretches[i].compute);
-          corrections_[rank].emplace_back(stretches[i].position, times[i]);
-        }
-        shared_s_ += share * sharing_.shared_part(rank, stretches[i]) * times[i].seconds();
-        total_.removed_s += share * (stretches[i].compute - times[i]).seconds();
-      }
+      const std::vector<Time> times = settle(rank, stretches, share);
       for (const auto& [i, usual] : find_spikes(times)) {
         const std::int64_t count = series.first + static_cast<std::int64_t>(i);
         // The first time round, a program fills its caches and touches its pages.
@@ -93,6 +80,25 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
     }
   }
   for (auto& corrections : corrections_) std::ranges::sort(corrections);
+}
+
+std::vector<Time> Interruptions::settle(Rank rank, const std::vector<Stretch>& stretches,
+                                        double share) {
+  std::vector<Time> times;
+  times.reserve(stretches.size());
+  for (const Stretch& stretch : stretches) times.push_back(sharing_.own_time(rank, stretch));
+  const bool has_lost_core = std::ranges::any_of(
+      stretches, [](const Stretch& stretch) { return stretch.interrupted > Time(); });
+  const Time least = has_lost_core ? least_needed(stretches, times) : Time();
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (stretches[i].interrupted > Time() && times[i] < least) {
+      times[i] = std::min(least, stretches[i].compute);
+      corrections_[rank].emplace_back(stretches[i].position, times[i]);
+    }
+    shared_s_ += share * sharing_.shared_part(rank, stretches[i]) * times[i].seconds();
+    total_.removed_s += share * (stretches[i].compute - times[i]).seconds();
+  }
+  return times;
 }
 
 std::optional<std::string> Interruptions::warning(const std::string& trace) const {

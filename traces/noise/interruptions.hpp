@@ -26,6 +26,9 @@ class Interruptions {
   std::optional<std::string> warning(const std::string& trace) const;
 
  private:
+  /// What each would have taken on a core of its own. `share` is the rank's in the totals.
+  std::vector<Time> settle(Rank rank, const std::vector<Stretch>& stretches, double share);
+
   CoreSharing sharing_;
   /// For each rank, in order: the events whose compute is not just what their own fields give.
   std::vector<std::vector<std::pair<std::int64_t, Time>>> corrections_;

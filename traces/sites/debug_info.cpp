@@ -21,7 +21,7 @@ struct FreeMemory {
 
 /// Compilers mark the parts and copies of a function, as in "solve.constprop.0".
 std::string function_of_symbol(std::string_view symbol) {
-  const std::string whole(symbol.substr(0, symbol.find_first_of(".@")));
+  std::string whole(symbol.substr(0, symbol.find_first_of(".@")));
   if (!whole.starts_with("_Z")) return whole;
   const std::unique_ptr<char, FreeMemory> signature(
       abi::__cxa_demangle(whole.c_str(), nullptr, nullptr, nullptr));

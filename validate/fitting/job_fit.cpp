@@ -157,12 +157,14 @@ class JobFitter {
 
   std::vector<JobCost*> all_costs() {
     std::vector<JobCost*> all;
+    all.reserve(costs_.size());
     for (JobCost& cost : costs_) all.push_back(&cost);
     return all;
   }
 
   std::vector<Representative> sample_within(std::int64_t effort) const {
     std::vector<const Row*> all;
+    all.reserve(rows_.size());
     for (const Row& row : rows_) all.push_back(&row);
     return representatives_of(all, effort);
   }

@@ -110,7 +110,7 @@ std::vector<SizeRange> best_ranges(const std::vector<Evidence>& evidence, bool m
   if (evidence.empty()) return {};
   const std::vector<RangeEnd> ends = range_ends(evidence, may_go_by_total);
   const RangePath with_table = best_path(ends, 0);
-  if (2 * with_table.calls_by_table >= std::ssize(evidence)) return with_table.ranges;
+  if (std::int64_t{2} * with_table.calls_by_table >= std::ssize(evidence)) return with_table.ranges;
   return best_path(ends, 1).ranges;
 }
 

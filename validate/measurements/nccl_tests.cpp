@@ -90,7 +90,7 @@ std::string collective_named_in(std::string name) {
 /// An older table does not name its test, but its columns nearly always tell.
 std::string collective_tested(const NcclTable& table) {
   if (!table.program.empty()) return collective_named_in(table.program);
-  const std::string hint = collective_named_in(std::filesystem::path(table.title.file).filename());
+  std::string hint = collective_named_in(std::filesystem::path(table.title.file).filename());
   const NcclRow& last = table.rows.back();
   if (hint == "sendrecv" || hint == "hypercube") return hint;
   // Where there are blocks, the count is that of one.
@@ -177,6 +177,17 @@ void read_nccl_comment(NcclTable& table, Words words) {
   }
 }
 
+/// A comment may name the program of the next table, start that table, or describe it.
+void read_nccl_heading(const std::vector<std::string_view>& words, const Location& where,
+                       std::string& program, std::vector<NcclTable>& tables) {
+  if (words[1] == "Collective" && !word_after(words, "starting:").empty()) program = words.back();
+  const bool is_header = words[1] == "size" && std::ranges::count(words, "algbw") > 0;
+  if (words[1] == "nThread" || (is_header && (tables.empty() || !tables.back().rows.empty())))
+    tables.push_back({where, std::exchange(program, {})});
+  if (words[1] == "Out" && !tables.empty()) tables.back().columns.clear();
+  if (!tables.empty()) read_nccl_comment(tables.back(), words);
+}
+
 }  // namespace
 
 bool read_nccl_tests(const MeasurementFile& file, const JobShape& shape, Measurements& into) {
@@ -187,13 +198,7 @@ bool read_nccl_tests(const MeasurementFile& file, const JobShape& shape, Measure
     ++where.line;
     const std::vector<std::string_view> words = unlabelled_words(line);
     if (words.size() > 1 && words[0] == "#") {
-      if (words[1] == "Collective" && !word_after(words, "starting:").empty())
-        program = words.back();
-      const bool is_header = words[1] == "size" && std::ranges::count(words, "algbw") > 0;
-      if (words[1] == "nThread" || (is_header && (tables.empty() || !tables.back().rows.empty())))
-        tables.push_back({where, std::exchange(program, {})});
-      if (words[1] == "Out" && !tables.empty()) tables.back().columns.clear();
-      if (!tables.empty()) read_nccl_comment(tables.back(), words);
+      read_nccl_heading(words, where, program, tables);
     } else if (!tables.empty() && !tables.back().columns.empty() && words.size() > 1 &&
                to_integer(words[0]) && to_integer(words[1])) {
       // With NCCL_DEBUG, the library's own lines break into the rows.

@@ -109,6 +109,7 @@ void sort_into_kinds(const CallSequence& calls, Cutting& cutting) {
     --kinds.try_emplace(calls.hash(anchors[lap], anchors[lap + 1]), 0, lap).first->second.first;
   }
   std::vector<std::pair<std::int64_t, std::size_t>> ranked;
+  ranked.reserve(kinds.size());
   for (const auto& [hash, kind] : kinds) ranked.push_back(kind);
   std::ranges::sort(ranked);
   cutting.alike = -ranked.front().first;

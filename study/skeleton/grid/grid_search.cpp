@@ -195,7 +195,8 @@ std::optional<std::vector<Rank>> GridRule::extents_for(Rank ranks) const {
   const std::vector<Rank> factors = balanced_factors(ranks, free);
   std::vector<Rank> extents;
   extents.reserve(axes.size());
-  for (const Axis& axis : axes) extents.push_back(axis.fixed ? axis.fixed : factors[axis.factor]);
+  for (const Axis& axis : axes)
+    extents.push_back(axis.fixed != 0 ? axis.fixed : factors[axis.factor]);
   return extents;
 }
 

@@ -118,7 +118,7 @@ class BodyWriter {
                          rule - listed_.begin() + 1);
     }
     const std::int64_t first = when.steps.front();
-    const std::string test = fmt::format("step % {} {} {}", when.period, is, first % when.period);
+    std::string test = fmt::format("step % {} {} {}", when.period, is, first % when.period);
     if (first <= when.period) return test;
     return test + (when.is_negated ? " or step == 1" : " and step > 1");
   }
@@ -191,7 +191,8 @@ class BodyWriter {
     std::size_t next = at;
     do {
       peers.push_back(lua_.peer(std::max(outline_[next].token.to, outline_[next].token.from)));
-    } while (continues(++next) && outline_[next].token.shape == outline_[at].token.shape &&
+      ++next;
+    } while (continues(next) && outline_[next].token.shape == outline_[at].token.shape &&
              text_of(next) == text_of(at));
     if (peers.size() < fewest) return 0;
     listing_.add_list("for _, peer in ipairs({ ", peers, " }) do");

@@ -76,7 +76,8 @@ std::string neighbour_function(const Grid& grid) {
     places.push_back(fmt::format(fmt::runtime(wraps ? "({0} + d{0}) % n{0}" : "{0} + d{0}"), name));
     if (!wraps)
       edges += fmt::format("  if p{0} < 0 or p{0} >= n{0} then return PROC_NULL end\n", name);
-    rank = axis == 0 ? "p" + name : fmt::format("{0} * n{1} + p{1}", bracketed(rank), name);
+    rank = axis == 0 ? fmt::format("p{}", name)
+                     : fmt::format("{0} * n{1} + p{1}", bracketed(rank), name);
   }
   return fmt::format("local function neighbour({})\n  local {} = {}\n{}  return {}\nend\n",
                      for_axes(grid, "d{0}"), for_axes(grid, "p{0}"), fmt::join(places, ", "), edges,

@@ -12,6 +12,7 @@ namespace {
 
 std::string heading_of(const Model& model, const std::string& name) {
   std::vector<Rank> sizes;
+  sizes.reserve(model.grids.size());
   for (const Grid& grid : model.grids) sizes.push_back(grid.size());
   std::string text = fmt::format("-- A skeleton of {}, from traces on {} ranks.\n",
                                  as_comment(name), fmt::join(sizes, ", "));

@@ -10,7 +10,7 @@ using Pairs = std::set<std::pair<Rank, Rank>>;
 /// Traffic to one rank or across the middle needs no grid, and would suggest a false one.
 void drop_distant_pairs(Pairs& pairs, Rank ranks) {
   constexpr Rank fewest_ranks = 9;
-  if (ranks < fewest_ranks || std::ssize(pairs) > 2 * ranks) return;
+  if (ranks < fewest_ranks || std::ssize(pairs) > std::int64_t{2} * ranks) return;
   const Grid line{{ranks}};
   for (const Peer::Rule rule : distant_rules) {
     const auto follows = [&](const std::pair<Rank, Rank>& pair) {

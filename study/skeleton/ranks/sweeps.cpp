@@ -255,6 +255,7 @@ class Poll {
       }));
     });
     std::vector<Sweep::Part> parts;
+    parts.reserve(match.parts.size());
     for (std::size_t i = 0; i < match.parts.size(); ++i) {
       parts.push_back({match.parts[i].shape, chosen[2 * i], chosen[2 * i + 1]});
     }

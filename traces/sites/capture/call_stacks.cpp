@@ -47,12 +47,17 @@ class Catalogue {
   std::vector<const std::string*> texts_;
 };
 
+/// A call's name is a literal, and so is told by its address.
+std::uintptr_t word_of(std::string_view call) {
+  return reinterpret_cast<std::uintptr_t>(call.data());
+}
+
 /// Unwinding takes microseconds. But a thread that is at the same depth as before, with the same
 /// return addresses in the same places, is in the same stack.
 class ThreadStacks {
  public:
   std::uint32_t number_of(std::string_view call, std::uintptr_t depth) {
-    const std::uintptr_t entry = depth * 31 + reinterpret_cast<std::uintptr_t>(call.data());
+    const std::uintptr_t entry = depth * 31 + word_of(call);
     const Known* known = find(entry, depth, call);
     if (!known) known = &learn(entry, depth, call);
     return known->is_from_python ? python_number(*known, call) : known->number;
@@ -61,7 +66,7 @@ class ThreadStacks {
  private:
   struct Known {
     std::uintptr_t depth = 0;
-    const char* call = nullptr;
+    std::string_view call;
     std::vector<ReturnAddress> returns;
     bool is_from_python = false;
     std::uint32_t number = 0;
@@ -82,7 +87,7 @@ class ThreadStacks {
     for (auto next = by_caller.find(caller); next != by_caller.end() && next->first == caller;
          ++next) {
       const Known& known = next->second;
-      if (known.depth == depth && known.call == call.data() &&
+      if (known.depth == depth && known.call.data() == call.data() &&
           std::ranges::all_of(known.returns,
                               [](const auto& saved) { return *saved.place == saved.value; })) {
         return &known;
@@ -104,20 +109,20 @@ class ThreadStacks {
     errno = error;
     return entry.by_caller
         .emplace(*entry.into_caller,
-                 Known{depth, call.data(), std::move(stack.returns), stack.is_from_python, number})
+                 Known{depth, call, std::move(stack.returns), stack.is_from_python, number})
         ->second;
   }
 
   [[gnu::noinline]] std::uint32_t python_number(const Known& known, std::string_view call) {
     const PythonStack stack;
-    std::uint32_t& number = python_numbers_[{known.call, stack.identity()}];
+    std::uint32_t& number = python_numbers_[{word_of(known.call), stack.identity()}];
     if (number == 0) number = Catalogue::instance().number_of(call, stack.frames());
     return number;
   }
 
   std::unordered_map<std::uintptr_t, Entry> entries_;
   std::size_t learnt_ = 0;
-  std::map<std::pair<const char*, PythonStack::Identity>, std::uint32_t> python_numbers_;
+  std::map<std::pair<std::uintptr_t, PythonStack::Identity>, std::uint32_t> python_numbers_;
 };
 
 thread_local ThreadStacks* own_stacks = nullptr;
