@@ -63,9 +63,18 @@ class BuiltWith : public testing::TestWithParam<RealLibrary>, protected WithProg
   }
 };
 
-const Words open_mpi_options{
-    "--allow-run-as-root", "--oversubscribe", "--mca", "oob_tcp_if_include", "lo", "--mca", "btl",
-    "self,vader"};
+/// Its osc/rdma sometimes fails when two halves of the world each make a window at once.
+const Words open_mpi_options{"--allow-run-as-root",
+                             "--oversubscribe",
+                             "--mca",
+                             "oob_tcp_if_include",
+                             "lo",
+                             "--mca",
+                             "btl",
+                             "self,vader",
+                             "--mca",
+                             "osc",
+                             "sm,pt2pt"};
 
 INSTANTIATE_TEST_SUITE_P(Libraries, BuiltWith,
                          testing::Values(RealLibrary{"openmpi", ".openmpi", "", open_mpi_options},
