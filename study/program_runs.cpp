@@ -10,16 +10,13 @@
 #include "programs/run/adjusted.hpp"
 #include "programs/run/live_workload.hpp"
 #include "sim/files/file_guard.hpp"
+#include "study/summary.hpp"
 #include "traces/convert/capture.hpp"
 #include "traces/formats.hpp"
 #include "workload/loops/loop_region.hpp"
 
 namespace tryst {
 namespace {
-
-std::size_t nodes_in(const Placement& placement) {
-  return std::ranges::count(placement, 0, &Seat::slot);
-}
 
 /// Whether the same ranks share a node.
 bool groups_alike(const Placement& first, const Placement& second) {
@@ -29,7 +26,7 @@ bool groups_alike(const Placement& first, const Placement& second) {
         second[rank].node)
       return false;
   }
-  return nodes_in(first) == nodes_in(second);
+  return nodes_used(first) == nodes_used(second);
 }
 
 }  // namespace
@@ -54,7 +51,7 @@ Scenario ProgramRuns::placed(const ScenarioRequest& request) const {
 const ProgramRuns::Run* ProgramRuns::find(const Scenario& scenario) const {
   const auto found = std::ranges::find_if(runs_, [&](const Run& run) {
     return run.trace.size() == std::ssize(scenario.placement) &&
-           (!run.placement || nodes_in(*run.placement) == nodes_in(scenario.placement));
+           (!run.placement || nodes_used(*run.placement) == nodes_used(scenario.placement));
   });
   return found == runs_.end() ? nullptr : &*found;
 }
