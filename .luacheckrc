@@ -1,6 +1,6 @@
 max_line_length = 100
 
--- What a pattern may use besides Lua's own library; docs/patterns.md describes each.
+-- What a pattern may use besides Lua's own library; docs/tasks/patterns.md describes each.
 local names = [[
   rank nranks seed param compute loop region threads planned hops
   ANY_SOURCE ANY_TAG PROC_NULL COMM_WORLD COMM_NULL REQUEST_NULL UNDEFINED
@@ -29,6 +29,6 @@ std = "lua54+pattern"
 -- It runs in the plain interpreter.
 files["tests/workload/scripts/generate.lua"] = { std = "lua54" }
 
--- Mapping scripts have a library of their own; docs/mapping.md describes it.
+-- Mapping scripts have a library of their own; docs/tasks/mapping.md describes it.
 stds.mapping = { read_globals = { "nranks", "ppn", "box", "autobox", "place" } }
 files["examples/**/*.map.lua"] = { std = "lua54+mapping" }

@@ -1,4 +1,4 @@
-"""The model of noise against order statistics and against real MPI: docs/noise.md."""
+"""The model of noise against order statistics and against real MPI: docs/models/noise.md."""
 
 import json
 import math

@@ -23,12 +23,13 @@ TEST(MachineCommand, WhatItShowsIsAMachineFile) {
 }
 
 TEST(MachineCommand, TheReferencePageIsCurrent) {
-  EXPECT_EQ(read_text(source_path("docs/machine-keys.md")), run_tryst({"machine", "keys"}).out)
-      << "Run: tryst machine keys > docs/machine-keys.md";
+  EXPECT_EQ(read_text(source_path("docs/reference/machine-keys.md")),
+            run_tryst({"machine", "keys"}).out)
+      << "Run: tryst machine keys > docs/reference/machine-keys.md";
 }
 
 TEST(MachineCommand, TheExampleInTheManualRuns) {
-  const std::string page = read_text(source_path("docs/machine-file.md"));
+  const std::string page = read_text(source_path("docs/reference/machine-file.md"));
   const std::size_t start = page.find('\n', page.find("```toml"));
   const ScratchFolder folder;
   const auto file = folder.write("m.toml", page.substr(start, page.find("```", start) - start));

@@ -33,13 +33,13 @@ void check_help(const std::vector<std::string>& command, const std::string& refe
     if (!lists_commands || !line.starts_with("  ")) continue;
     arguments.back() = split_words(line).front();
     EXPECT_THAT(reference, HasSubstr(" " + arguments.back()))
-        << "docs/reference.md lacks a command";
+        << "docs/reference/commands.md lacks a command";
     check_help(arguments, reference);
   }
 }
 
 TEST(Usage, EveryCommandHasAnExampleAndIsInTheReference) {
-  check_help({}, read_text(source_path("docs/reference.md")));
+  check_help({}, read_text(source_path("docs/reference/commands.md")));
 }
 
 }  // namespace

@@ -151,7 +151,7 @@ class RealSlurmWithRunner : public RealSlurm {
 };
 
 TEST_F(RealSlurmWithRunner, TheDocumentedLauncherFillsEachNodeAndGetsTheVariables) {
-  EXPECT_THAT(read_text(source_path("docs/tutorial-operator.md")),
+  EXPECT_THAT(read_text(source_path("docs/tutorials/operator.md")),
               HasSubstr(std::string(srun_launcher)));
   // With --map, validate fails unless each rank is where it should be.
   const Outcome outcome = on_cluster(fmt::format(

@@ -16,7 +16,7 @@ from page_shell import Outcome, Shell
 from prerequisites import can_run
 from shown_output import matches, refreshed, wording
 
-PAGES = ("README.md", "docs/tutorial*.md", "docs/lessons/*.md")
+PAGES = ("README.md", "docs/tutorials/*.md", "docs/lessons/*.md")
 SKIPPED_STATUS = 77
 MEASURED = re.compile(r"#.* timings vary$")
 
