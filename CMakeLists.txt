@@ -37,7 +37,7 @@ if(TRYST_RUNNER_ONLY)
 endif()
 
 foreach(folder sim hardware workload topology network mapping collectives protocols machine
-               traces programs study api validate report cli)
+               traces programs study api validate report cli python)
   add_subdirectory(${folder})
 endforeach()
 

@@ -46,6 +46,8 @@ install(FILES ${staged}/TrystConfig.cmake ${staged}/TrystConfigVersion.cmake
         DESTINATION lib/cmake/Tryst)
 
 set(CPACK_GENERATOR DEB)
+# The Python package is left out: it is built for one Python, and pip installs it for any.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} Tryst Unspecified /)
 set(CPACK_PACKAGE_CONTACT "The Tryst project")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -13,6 +13,9 @@ function(tryst_layer name)
   add_library(tryst_${name} STATIC ${sources})
   target_include_directories(tryst_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(tryst_${name} PUBLIC ${arg_LINKS})
+  # The Python module is a shared library. With hidden symbols, its code is as fast as a program's.
+  set_target_properties(tryst_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
   set(visible ${name})
   foreach(used IN LISTS arg_USES)

@@ -43,19 +43,28 @@ std::string versus_verdict(const PictureRequest& request, Time first, Time secon
 
 }  // namespace
 
-std::optional<RecordingOptions> plan_recording(const PictureRequest& request) {
+std::optional<RecordingOptions> plan_recording(const PictureRequest& request, bool wants_chart) {
+  const bool wants_any = wants_chart || request.wants_any();
   const bool has_choice =
       !request.ranks.empty() || request.window.from > Time() || request.window.until < Time::max();
-  if (has_choice && !request.wants_any()) {
+  if (has_choice && !wants_any) {
     throw InputError("--show-ranks and --window need --diagram, --svg, --perfetto or --html");
   }
-  if (!request.wants_any()) return std::nullopt;
+  if (!wants_any) return std::nullopt;
 
   RecordingOptions options{
       .ranks = request.ranks, .window = request.window, .with_totals = !request.html.empty()};
   if (!request.perfetto.empty()) options.most_events = most_traced_events;
   if (request.perfetto.empty() && request.html.empty()) options.most_ranks = Sequence::most_ranks;
   return options;
+}
+
+std::string chart_svg(const PictureRequest& request, std::span<const RecordedRun> runs) {
+  std::vector<TitledSequence> charts;
+  for (const RecordedRun& run : runs) {
+    charts.push_back({picture_title(request, runs, run), sequence_of(run)});
+  }
+  return sequence_svg(charts);
 }
 
 std::vector<std::string> write_pictures(const PictureRequest& request,
@@ -76,13 +85,7 @@ std::vector<std::string> write_pictures(const PictureRequest& request,
     }
   }
 
-  if (!request.svg.empty()) {
-    std::vector<TitledSequence> charts;
-    for (const RecordedRun& run : runs) {
-      charts.push_back({picture_title(request, runs, run), sequence_of(run)});
-    }
-    write_atomically(request.svg, sequence_svg(charts));
-  }
+  if (!request.svg.empty()) write_atomically(request.svg, chart_svg(request, runs));
   if (!request.perfetto.empty()) write_atomically(request.perfetto, perfetto_trace(runs));
   if (!request.html.empty()) write_atomically(request.html, run_page(runs, request.versus));
   return warnings;

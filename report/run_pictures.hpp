@@ -25,8 +25,12 @@ struct PictureRequest {
   bool wants_any() const { return diagram || !svg.empty() || !perfetto.empty() || !html.empty(); }
 };
 
-/// What must be recorded for these pictures, if anything. Throws InputError.
-std::optional<RecordingOptions> plan_recording(const PictureRequest& request);
+/// What must be recorded for these pictures, and for `chart_svg` if wanted. Throws InputError.
+std::optional<RecordingOptions> plan_recording(const PictureRequest& request,
+                                               bool wants_chart = false);
+
+/// The runs' message sequence charts, side by side.
+std::string chart_svg(const PictureRequest& request, std::span<const RecordedRun> runs);
 
 /// Writes the files, and gives warnings about what they leave out.
 std::vector<std::string> write_pictures(const PictureRequest& request,

@@ -24,20 +24,29 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
-# Debian has only Open MPI 4. tests/CMakeLists.txt looks for 5 in this folder, and the tests that
-# need it are skipped where it is absent.
-install_open_mpi_5() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tryst/openmpi5
-  [[ ! -x $prefix/bin/mpirun ]] && command -v micromamba >/dev/null || return 0
-  echo "Installing Open MPI 5 from conda-forge in $prefix" >&2
+conda_prefixes=${XDG_CACHE_HOME:-$HOME/.cache}/tryst
+
+# install_from_conda_forge NAME installs scripts/packages/conda-forge/NAME.txt, which Debian 12
+# lacks, in a prefix of its own. Without micromamba, whatever needs those packages is left out.
+install_from_conda_forge() {
+  local list=$root/scripts/packages/conda-forge/$1.txt prefix=$conda_prefixes/$1
+  ! cmp -s "$list" "$prefix/packages.txt" || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "Left out, as there is no micromamba to install it: $(xargs <"$list")" >&2
+    return
+  fi
+  echo "Installing from conda-forge in $prefix: $(xargs <"$list")" >&2
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-    --file "$root/scripts/packages/conda-forge.txt" >&2
+    --file "$list" >&2
+  cp "$list" "$prefix/packages.txt"
 }
 
-# configure [OPTION...] sets up build/, and speaks only if that fails.
+# configure [OPTION...] sets up build/, and speaks only if that fails. The Python package is built
+# for Debian's Python, which has Debian's pandas and matplotlib.
 configure() {
-  local output
-  output=$(cmake -S "$root" --preset release "$@" 2>&1) || {
+  local output nanobind=("$conda_prefixes"/python-tools/lib/python3*/site-packages/nanobind)
+  output=$(cmake -S "$root" --preset release -DPython_EXECUTABLE=/usr/bin/python3 \
+    -Dnanobind_ROOT="${nanobind[0]}" "$@" 2>&1) || {
     echo "$output" >&2
     return 1
   }

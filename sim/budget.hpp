@@ -4,6 +4,7 @@
 #include <exception>
 #include <optional>
 
+#include "sim/cancellation.hpp"
 #include "sim/units.hpp"
 
 namespace tryst {
@@ -18,8 +19,9 @@ class Budget {
 
   bool is_limited() const { return end_.has_value(); }
   bool is_spent() const { return end_ && Clock::now() >= *end_; }
-  /// Abandons the work under way, if the time is up.
+  /// Abandons the work under way, if the time is up or it is cancelled.
   void check() const {
+    stop_if_cancelled();
     if (is_spent()) throw BudgetSpent();
   }
 

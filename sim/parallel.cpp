@@ -8,6 +8,8 @@
 
 #include <sched.h>
 
+#include "sim/cancellation.hpp"
+
 namespace tryst {
 
 std::size_t usable_cores() {
@@ -23,6 +25,7 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   const auto take_work = [&] {
     for (std::size_t i = next++; i < count; i = next++) {
       try {
+        stop_if_cancelled();
         work(i);
       } catch (...) {
         errors[i] = std::current_exception();

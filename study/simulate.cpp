@@ -8,6 +8,7 @@
 #include "machine/checks.hpp"
 #include "machine/settings.hpp"
 #include "network/models/models.hpp"
+#include "sim/cancellation.hpp"
 #include "sim/text.hpp"
 #include "study/job_protocols.hpp"
 
@@ -69,6 +70,7 @@ RunResult simulate(const Workload& workload, const Machine& machine, const Topol
   Job job(workload, localities, protocols, machine.collectives, *network, simulation,
           with_hops(options.job, topology, placement));
   simulation.run([&] {
+    stop_if_cancelled();
     if (!options.on_progress) return;
     options.on_progress({simulation.now(), simulation.events_run(), job.ranks_finished(), ranks});
   });

@@ -35,7 +35,8 @@ struct Advise {
 
   ExitStatus run() const {
     const Advice advice = advise_with_progress(request);
-    print(json ? advice_json(advice) : advice_text(advice));
+    print_findings(json,
+                   {[&] { return advice_text(advice); }, [&] { return advice_json(advice); }});
     print_warnings(advice.warnings);
     return ExitStatus::done;
   }

@@ -49,8 +49,8 @@ struct Calibrate {
   ExitStatus run() const {
     const Calibration calibration = obtain();
     if (!page.empty()) write_atomically(page, calibration_page(calibration, output));
-    print(json ? calibration_json(calibration, output)
-               : calibration_text(calibration, output, shows_cases));
+    print_findings(json, {[&] { return calibration_text(calibration, output, shows_cases); },
+                          [&] { return calibration_json(calibration, output); }});
     print_warnings(calibration.warnings);
     return ExitStatus::done;
   }

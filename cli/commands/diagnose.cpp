@@ -42,7 +42,8 @@ struct Diagnose {
       write_atomically(mapping_file, format_mapping(diagnosis.best, *diagnosis.scenario.topology,
                                                     cores_to_launch_on(diagnosis.scenario)));
     }
-    print(json ? diagnosis_json(diagnosis) : diagnosis_text(diagnosis));
+    print_findings(json, {[&] { return diagnosis_text(diagnosis); },
+                          [&] { return diagnosis_json(diagnosis); }});
     print_warnings(diagnosis.warnings);
     if (wants_mapping && diagnosis.best.empty()) {
       throw InputError({mapping_file}, "no mapping was ranked");

@@ -48,7 +48,7 @@ struct Jobs {
       request.background = {*background, background_size};
     }
     const SharedRun result = simulate_shared(request);
-    print(json ? jobs_json(result) : jobs_text(result));
+    print_findings(json, {[&] { return jobs_text(result); }, [&] { return jobs_json(result); }});
     print_warnings(result.warnings);
     return ExitStatus::done;
   }

@@ -22,7 +22,8 @@ struct Links {
   ExitStatus run() const {
     const Scenario scenario = prepare(request);
     const LinkLoads loads = steady_link_loads(scenario, top);
-    print(json ? link_loads_json(scenario, loads) : link_loads_text(scenario, loads));
+    print_findings(json, {[&] { return link_loads_text(scenario, loads); },
+                          [&] { return link_loads_json(scenario, loads); }});
     print_warnings(scenario.workload.warnings);
     return ExitStatus::done;
   }

@@ -14,7 +14,7 @@ struct MachineList {
   void declare(Syntax& syntax) { add_json_flag(syntax, json); }
 
   ExitStatus run() const {
-    print(json ? presets_json() : presets_text());
+    print_findings(json, {presets_text, presets_json});
     return ExitStatus::done;
   }
 };
@@ -31,7 +31,8 @@ struct MachineShow {
   ExitStatus run() const {
     const Machine machine = load_machine(request);
     check_machine(machine);
-    print(json ? machine_json(machine) : describe_machine(machine));
+    print_findings(
+        json, {[&] { return describe_machine(machine); }, [&] { return machine_json(machine); }});
     print_warnings(unread_settings(machine));
     return ExitStatus::done;
   }

@@ -74,7 +74,7 @@ struct Map {
     const RemapResult result = remap(scenario, allocation, options);
     const MapReport report{scenario, options.objective, result, destination.path,
                            output.write(result.placement)};
-    print(json ? map_json(report) : map_text(report));
+    print_findings(json, {[&] { return map_text(report); }, [&] { return map_json(report); }});
     print_warnings(result.warnings);
     if (destination.hosts && request.allocation.empty() && request.mapping == "block") {
       print_warnings(

@@ -27,7 +27,8 @@ struct MeasureNoise {
 
   ExitStatus run() const {
     const auto [trace, warnings] = measure_noise(request);
-    print(json ? noise_json(trace, request.output) : noise_text(trace, request.output));
+    print_findings(json, {[&] { return noise_text(trace, request.output); },
+                          [&] { return noise_json(trace, request.output); }});
     print_warnings(warnings);
     return ExitStatus::done;
   }

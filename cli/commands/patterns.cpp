@@ -21,7 +21,7 @@ struct Patterns {
     if (name) {
       print(builtin_pattern_named(*name).text);
     } else {
-      print(json ? patterns_json() : patterns_text());
+      print_findings(json, {patterns_text, patterns_json});
     }
     return ExitStatus::done;
   }

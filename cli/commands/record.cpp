@@ -36,14 +36,13 @@ struct Record {
     const trace::Trace trace = record_program(recording);
     std::int64_t events = 0;
     for (const trace::RankSurvey& rank : trace.ranks) events += rank.events;
-    fmt::print(stderr, "Recorded {} of {} in {}.\n", counted(events, "event"),
-               counted(trace.size(), "rank"), trace.name);
+    print_note(fmt::format("Recorded {} of {} in {}.\n", counted(events, "event"),
+                           counted(trace.size(), "rank"), trace.name));
     const auto counts_cpu_time = [](const trace::RankSurvey& rank) {
       return rank.header.clock == "cpu";
     };
     if (recording.clock.empty() && std::ranges::any_of(trace.ranks, counts_cpu_time)) {
-      fmt::print(stderr,
-                 "Compute is in CPU time, since ranks outnumbered cores; --clock chooses.\n");
+      print_note("Compute is in CPU time, since ranks outnumbered cores; --clock chooses.\n");
     }
     print_warnings(trace.warnings());
     return ExitStatus::done;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdio>
 
 #include <fmt/core.h>
 
@@ -29,6 +28,8 @@ RunOptions with_progress(RunOptions options, const Scenario& scenario, ProgressL
   };
   return options;
 }
+
+bool has_chart(const RecordedRun& run) { return !run.timeline.ranks.empty(); }
 
 /// `request` with the options in `text` on top of its own.
 ScenarioRequest changed_by(const std::string& text, ScenarioRequest request) {
@@ -92,9 +93,12 @@ struct Run {
   ExitStatus run() const {
     const std::vector<RecordedRun> runs = simulate_all();
     print_warnings(write_pictures(pictures, runs));
-    if (pictures.diagram && json) std::fputs(diagrams_text(pictures, runs).c_str(), stderr);
+    if (pictures.diagram && json) print_note(diagrams_text(pictures, runs));
     if (pictures.diagram && !json) print(diagrams_text(pictures, runs));
-    print(json ? runs_json(runs, details) : runs_text(pictures, runs, details));
+    print_findings(json, {[&] { return runs_text(pictures, runs, details); },
+                          [&] { return runs_json(runs, details); }});
+    if (console().shows_charts() && std::ranges::all_of(runs, has_chart))
+      console().show_chart(chart_svg(pictures, runs));
     for (const RecordedRun& each : runs) {
       if (each.result) print_warnings(each.result->job.warnings);
     }
@@ -121,7 +125,10 @@ struct Run {
 
   RecordedRun record(const Scenario& scenario) const {
     ProgressLine line;
-    return record_run(scenario, plan_recording(pictures), with_progress(options, scenario, line));
+    const RunOptions chosen = with_progress(options, scenario, line);
+    // Recording would slow a large run, which can use all cores unless it is explained.
+    const bool wants_chart = console().shows_charts() && chosen.job.explain;
+    return record_run(scenario, plan_recording(pictures, wants_chart), chosen);
   }
 
   void simulate_into(std::vector<RecordedRun>& runs, const ScenarioRequest& wanted,

@@ -25,7 +25,8 @@ struct MakeSkeleton {
   ExitStatus run() const {
     const Skeleton skeleton = make_skeleton(request);
     write_atomically(request.file, skeleton.lua);
-    print(json ? skeleton_json(skeleton, request.file) : skeleton_text(skeleton, request.file));
+    print_findings(json, {[&] { return skeleton_text(skeleton, request.file); },
+                          [&] { return skeleton_json(skeleton, request.file); }});
     print_warnings(skeleton.warnings);
     return ExitStatus::done;
   }

@@ -64,7 +64,7 @@ struct SweepCommand {
     const Sweep sweep = sweep_with_progress(request);
     if (!sweep.runs.empty()) report(sweep);
     sweep.discard_journal();
-    fmt::print(stderr, "{}", journal_note(sweep));
+    print_note(journal_note(sweep));
     print_warnings(sweep_warnings(sweep));
     check_some_finished(sweep);
     return ExitStatus::done;
@@ -73,7 +73,7 @@ struct SweepCommand {
   void report(const Sweep& sweep) const {
     if (!csv_file.empty()) write_atomically(csv_file, sweep_csv(sweep));
     if (!page.empty()) write_atomically(page, sweep_page(sweep));
-    print(json ? sweep_json(sweep) : sweep_text(sweep));
+    print_findings(json, {[&] { return sweep_text(sweep); }, [&] { return sweep_json(sweep); }});
   }
 };
 

@@ -73,7 +73,8 @@ struct FindTolerance {
   ExitStatus run() const {
     const Tolerance tolerance = search();
     if (!html.empty()) write_atomically(html, tolerance_page(tolerance));
-    print(json ? tolerance_json(tolerance) : tolerance_text(tolerance));
+    print_findings(json, {[&] { return tolerance_text(tolerance); },
+                          [&] { return tolerance_json(tolerance); }});
     print_warnings(tolerance.warnings);
     return ExitStatus::done;
   }

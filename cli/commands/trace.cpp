@@ -32,7 +32,8 @@ struct TraceInfo : TraceCommand {
   ExitStatus run() const {
     const trace::Trace trace = trace_of(request);
     const trace::Summary summary = trace::summarise(trace);
-    print(json ? trace_json(trace, summary) : trace_text(trace, summary));
+    print_findings(json, {[&] { return trace_text(trace, summary); },
+                          [&] { return trace_json(trace, summary); }});
     print_warnings(trace.warnings());
     return ExitStatus::done;
   }

@@ -71,7 +71,8 @@ struct Tune {
   ExitStatus run_for_nccl() const {
     const NcclTuning tuning = tune_nccl(request);
     if (!details.file.empty()) write_atomically(details.file, export_lines(tuning.variables));
-    print(json ? nccl_tune_json(tuning, details) : nccl_tune_text(tuning, details));
+    print_findings(json, {[&] { return nccl_tune_text(tuning, details); },
+                          [&] { return nccl_tune_json(tuning, details); }});
     print_warnings(std::vector(tuning.warnings.begin(), tuning.warnings.end()));
     return ExitStatus::done;
   }
@@ -91,11 +92,13 @@ struct Tune {
     line.reset();
 
     if (!details.file.empty()) write_atomically(details.file, advice.file_text);
-    print(json ? tune_json(tuning, advice, details) : tune_text(tuning, advice, details));
+    print_findings(json, {[&] { return tune_text(tuning, advice, details); },
+                          [&] { return tune_json(tuning, advice, details); }});
     if (is_complete(tuning, advice)) runner.discard_journal();
     if (runner.resumed() > 0) {
-      fmt::print(stderr, "{} came from {}.\n",
-                 counted(static_cast<std::int64_t>(runner.resumed()), "run"), tuning.journal);
+      print_note(fmt::format("{} came from {}.\n",
+                             counted(static_cast<std::int64_t>(runner.resumed()), "run"),
+                             tuning.journal));
     }
     print_warnings(std::vector(tuning.warnings.begin(), tuning.warnings.end()));
     return ExitStatus::done;

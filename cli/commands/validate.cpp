@@ -98,7 +98,6 @@ struct Validate {
 
   ExitStatus run() const {
     Validation validation = compare();
-    const std::string report = json ? validation_json(validation) : validation_text(validation);
     const bool is_too_far = max_error && validation.max_error > *max_error;
     if (is_too_far) {
       validation.warnings.push_back(fmt::format("The worst error, {}, is above --max-error {}.",
@@ -106,7 +105,8 @@ struct Validate {
                                                 percent(*max_error)));
     }
     if (!page.empty()) write_atomically(page, validation_page(validation));
-    print(report);
+    print_findings(json, {[&] { return validation_text(validation); },
+                          [&] { return validation_json(validation); }});
     print_warnings(validation.warnings);
     if (!output.empty()) {
       write_checked_machine(output, load_machine(request.machine), validation);

@@ -13,8 +13,14 @@
 // Commands declare their options through this, so that only syntax.cpp has to compile CLI11.
 namespace tryst::cli {
 
-/// The other statuses belong to the errors of sim/error.hpp.
-enum class ExitStatus : std::uint8_t { done = 0, above_max_error = 1 };
+/// A command returns one of the first two. The others stand for the errors of sim/error.hpp.
+enum class ExitStatus : std::uint8_t {
+  done,
+  above_max_error,
+  bad_input,
+  deadlock,
+  real_run_failed
+};
 
 /// An option such as "-m,--machine", or a positional argument such as "WORKLOAD".
 struct Option {

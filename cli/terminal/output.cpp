@@ -1,45 +1,33 @@
 #include "cli/terminal/output.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
+#include <algorithm>
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include "sim/error.hpp"
 
 namespace tryst::cli {
 
 using namespace std::chrono_literals;
 
-constexpr const char* erase_line = "\r\033[K";
-
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw InputError(fmt::format("cannot write the output: {}", std::strerror(errno)));
-  }
-}
-
 void print_warnings(std::span<const std::string> warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+  for (const std::string& warning : warnings) console().print_warning(warning);
 }
 
 ProgressLine::ProgressLine()
-    : is_terminal_(isatty(STDERR_FILENO) != 0),
+    : can_redraw_(console().can_redraw()),
       start_(Clock::now()),
-      due_(start_ + (is_terminal_ ? 1s : 2s)) {}
+      due_(start_ + (can_redraw_ ? 1s : 2s)) {}
 
+// Spaces erase, since a notebook knows no escape sequence for that.
 ProgressLine::~ProgressLine() {
-  if (is_drawn_) std::fputs(erase_line, stderr);
+  if (drawn_width_ > 0) print_note('\r' + std::string(drawn_width_, ' ') + '\r');
 }
 
 void ProgressLine::show(std::string_view text) {
   const Clock::time_point now = Clock::now();
-  fmt::print(stderr, "{}[{} s] {}{}", is_terminal_ ? erase_line : "", (now - start_) / 1s, text,
-             is_terminal_ ? "" : "\n");
-  is_drawn_ = is_terminal_;
-  due_ = now + (is_terminal_ ? 200ms : 10s);
+  const std::string line = fmt::format("[{} s] {}", (now - start_) / 1s, text);
+  if (can_redraw_) drawn_width_ = std::max(drawn_width_, line.size());
+  print_note(can_redraw_ ? fmt::format("\r{:<{}}", line, drawn_width_) : line + '\n');
+  due_ = now + (can_redraw_ ? 200ms : 10s);
 }
 
 }  // namespace tryst::cli

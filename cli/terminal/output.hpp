@@ -5,15 +5,21 @@
 #include <string>
 #include <string_view>
 
+#include "cli/terminal/console.hpp"
+
 namespace tryst::cli {
 
-/// To stdout. Throws InputError if it cannot all be written.
-void print(std::string_view text);
+inline void print(std::string_view text) { console().print(text); }
 
-/// To stderr.
+inline void print_note(std::string_view text) { console().print_note(text); }
+
+inline void print_findings(bool as_json, const Findings& findings) {
+  console().print_findings(findings, as_json);
+}
+
 void print_warnings(std::span<const std::string> warnings);
 
-/// Tells on stderr how a long job is getting on; a short one stays silent. A terminal gets one line
+/// Tells how a long job is getting on; a short one stays silent. A terminal gets one line
 /// that is redrawn and finally erased, and a log gets a line now and then.
 class ProgressLine {
  public:
@@ -32,8 +38,8 @@ class ProgressLine {
 
   void show(std::string_view text);
 
-  bool is_terminal_;
-  bool is_drawn_ = false;
+  bool can_redraw_;
+  std::size_t drawn_width_ = 0;
   Clock::time_point start_;
   Clock::time_point due_;
 };

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/cancellation.hpp"
 #include "sim/error.hpp"
 #include "sim/parallel.hpp"
 
@@ -126,6 +127,7 @@ std::int64_t RankProcesses::computed_by(Rank rank) const {
 bool RankProcesses::await_briefly(Bell& bell) {
   constexpr long moment = 1'000'000;
   constexpr long second = 1'000'000'000;
+  stop_if_cancelled();
   memory_.check();
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);

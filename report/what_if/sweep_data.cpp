@@ -1,3 +1,6 @@
+#include <cmath>
+#include <map>
+#include <optional>
 #include <set>
 
 #include <fmt/core.h>
@@ -13,19 +16,45 @@
 namespace tryst {
 namespace {
 
-/// Adds `numbers` and `unit` if every value is of one kind. A bare number goes with any.
-void add_axis_numbers(Json& fields, const SweepAxis& axis) {
-  std::vector<double> numbers;
+struct AxisNumbers {
+  /// Whole ones are integers.
+  Json numbers = Json::array();
   std::string_view unit;
+};
+
+/// Absent unless every value is of one kind. A bare number goes with any.
+std::optional<AxisNumbers> numbers_of(const SweepAxis& axis) {
+  constexpr double largest_exact = 0x1p53;
+  AxisNumbers found;
   for (const std::string& value : axis.values) {
     const auto measure = measure_of(value);
-    if (!measure) return;
-    if (unit.empty()) unit = measure->unit;
-    if (!measure->unit.empty() && measure->unit != unit) return;
-    numbers.push_back(measure->number);
+    if (!measure) return std::nullopt;
+    const auto [number, unit] = *measure;
+    if (found.unit.empty()) found.unit = unit;
+    if (!unit.empty() && unit != found.unit) return std::nullopt;
+    const bool is_whole = number == std::trunc(number) && std::abs(number) < largest_exact;
+    found.numbers.push_back(is_whole ? Json(static_cast<std::int64_t>(number)) : Json(number));
   }
-  fields["numbers"] = numbers;
-  fields["unit"] = unit;
+  return found;
+}
+
+/// An axis whose values have units, again as plain numbers.
+struct NumericColumn {
+  std::string heading;
+  const SweepAxis* axis;
+  Json numbers;
+};
+
+std::vector<NumericColumn> numeric_columns(const SweepGrid& grid) {
+  const std::map<std::string_view, std::string> suffixes{
+      {"s", "_in_s"}, {"B", "_in_bytes"}, {"B/s", "_in_bytes_per_s"}};
+  std::vector<NumericColumn> columns;
+  for (const SweepAxis& axis : grid.axes()) {
+    if (const auto found = numbers_of(axis); found && !found->unit.empty()) {
+      columns.push_back({axis.key + suffixes.at(found->unit), &axis, found->numbers});
+    }
+  }
+  return columns;
 }
 
 Json sweep_axes_json(const SweepGrid& grid) {
@@ -33,7 +62,8 @@ Json sweep_axes_json(const SweepGrid& grid) {
   std::string leader;
   for (const SweepAxis& axis : grid.axes()) {
     Json fields{{"key", axis.key}, {"values", axis.values}};
-    add_axis_numbers(fields, axis);
+    if (const auto found = numbers_of(axis))
+      fields.update({{"numbers", found->numbers}, {"unit", found->unit}});
     if (axis.follows) fields["follows"] = leader;
     if (!axis.follows) leader = axis.key;
     axes.push_back(std::move(fields));
@@ -117,8 +147,9 @@ std::string sweep_csv(const Sweep& sweep) {
   const TextRow of_run{"time_s",   "compute_s", "mpi_s",    "waiting_s",
                        "messages", "bytes",     "hop_bytes"};
   const TextRow of_group = groups.empty() ? TextRow() : TextRow{"mean_s", "low_s", "high_s"};
-  // They come last, so that the other columns keep their places.
+  // These two come last, so that the other columns keep their places.
   const TextRow of_trust{"checked", "median_error", "max_error"};
+  const std::vector<NumericColumn> numeric = numeric_columns(sweep.grid);
 
   TextRow heading;
   for (const SweepAxis& axis : sweep.grid.axes()) heading.push_back(axis.key);
@@ -127,6 +158,7 @@ std::string sweep_csv(const Sweep& sweep) {
   }
   for (const std::string& name : of_trust) heading.push_back("trust_" + name);
   heading.emplace_back("trust_note");
+  for (const NumericColumn& column : numeric) heading.push_back(column.heading);
   std::string text = csv_row(heading);
   for (std::size_t point = 0; point < sweep.runs.size(); ++point) {
     const SweepRun& run = sweep.runs[point];
@@ -141,6 +173,8 @@ std::string sweep_csv(const Sweep& sweep) {
     const Json trust = fields.value("trust", Json::object());
     add_csv_cells(row, trust, of_trust);
     row.push_back(trust.value("note", ""));
+    for (const auto& [name, axis, numbers] : numeric)
+      row.push_back(numbers[axis->index_at(point)].dump());
     text += csv_row(row);
   }
   return text;

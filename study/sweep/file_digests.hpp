@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/files/installation.hpp"
 #include "sim/random.hpp"
 
 namespace tryst {
@@ -34,7 +35,7 @@ class FileDigester {
   /// Zero for a file that cannot be read, and never the same twice for a pipe.
   std::uint64_t digest_of(const std::filesystem::path& path);
 
-  std::uint64_t digest_of_program() { return digest_of("/proc/self/exe"); }
+  std::uint64_t digest_of_program() { return digest_of(own_program()); }
 
   bool are_unchanged(const FileDigests& files);
 

@@ -166,6 +166,16 @@ TEST_F(SweepCommand, SeedsGiveAnIntervalThatHoldsTheTrueMean) {
               1.984 * 4 / std::sqrt(12) / 10, 0.04);
 }
 
+TEST_F(SweepCommand, CsvRepeatsValuesWithUnitsAsNumbers) {
+  shell(swaps +
+        "--vary size=4KiB,100 --with network.latency=1.5us,2ms --with label=a,b --with "
+        "network.injection_bandwidth=8Gbit/s,2GB/s --csv out.csv");
+  EXPECT_THAT(
+      read_text(folder.path() / "out.csv"),
+      ContainsRegex(",trust_note,size_in_bytes,network.latency_in_s,network.injection_bandwidth_in_"
+                    "bytes_per_s\n4KiB,.*,4096,1.5e-06,1000000000\n100,.*,100,0.002,2000000000\n"));
+}
+
 TEST_F(SweepCommand, TextStaysTextInCsv) {
   shell(swaps + R"(--vary 'label==1+1,"a,b",-3' --csv out.csv)");
   EXPECT_THAT(read_text(folder.path() / "out.csv"),

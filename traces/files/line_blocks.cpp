@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include "sim/cancellation.hpp"
 #include "sim/error.hpp"
 #include "sim/files/files.hpp"
 #include "sim/units.hpp"
@@ -40,6 +41,7 @@ std::string_view LineBlocks::next() {
 }
 
 bool LineBlocks::read_more() {
+  stop_if_cancelled();
   if (end_ == buffer_.size()) {
     if (std::cmp_greater_equal(end_, longest_line.count())) {
       throw InputError({name_}, fmt::format("a line is longer than {}", to_string(longest_line)));

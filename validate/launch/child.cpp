@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sim/cancellation.hpp"
 #include "validate/launch/supervisor.hpp"
 
 namespace tryst {
@@ -69,13 +70,15 @@ std::optional<std::string> Child::read_line() {
 
 // Once the supervisor has gone nobody holds the pipes, so what is left in them ends.
 void Child::await_output() {
+  constexpr std::int64_t longest_sleep_ms = 200;
+  stop_if_cancelled();
   std::array<pollfd, 3> watched{{{outputs_[0].descriptor, POLLIN, 0},
                                  {outputs_[1].descriptor, POLLIN, 0},
                                  {interrupts_, POLLIN, 0}}};
   const auto left =
       std::chrono::ceil<std::chrono::milliseconds>(deadline_ - std::chrono::steady_clock::now());
   poll(watched.data(), watched.size(),
-       static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 60'000)));
+       static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, longest_sleep_ms)));
   if (!status_ && (left.count() <= 0 || watched[2].revents != 0)) {
     has_timed_out_ = left.count() <= 0;
     finish();

@@ -9,6 +9,7 @@
 #include "generated/mpi_libraries.hpp"
 #include "mapping/launch_line.hpp"
 #include "sim/error.hpp"
+#include "sim/files/installation.hpp"
 #include "sim/text.hpp"
 
 namespace tryst {
@@ -24,13 +25,6 @@ std::string local_command(const MpiLibrary& library) {
   return "OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,vader} " + mpirun +
          " --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo"
          " --mca btl_tcp_if_include lo -n {n}";
-}
-
-std::filesystem::path runner_of(const MpiLibrary& library) {
-  auto path = runner_path(library.name);
-  if (!std::filesystem::exists(path))
-    throw InputError({path}, "the runner is missing: it is built along with tryst");
-  return path;
 }
 
 /// A name in braces is ours, unless it is the shell's ${name}.
@@ -78,8 +72,7 @@ MpiLibrary chosen_library(std::string_view name) {
 }
 
 std::filesystem::path runner_path(std::string_view library) {
-  const auto top = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return top / "bin" / fmt::format("tryst-runner-{}", library);
+  return installed_path(fmt::format("bin/tryst-runner-{}", library));
 }
 
 std::string launch_command(const Launcher& launcher, const Placement& placement,
@@ -94,7 +87,7 @@ std::string launch_command(const Launcher& launcher, const Placement& placement,
                   {"nodes", std::to_string(nodes_of(placement).size())},
                   {"ppn", std::to_string(most_ranks_on_a_node(placement))},
                   {"hostfile", shell_word(hostfile.string())}}) +
-         " " + shell_word(runner_of(library).string());
+         " " + shell_word(installed_file(runner_path(library.name)).string());
 }
 
 std::string hostfile_text(const Launcher& launcher, const Placement& placement) {

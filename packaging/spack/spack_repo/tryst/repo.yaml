@@ -1,0 +1,3 @@
+repo:
+  namespace: tryst
+  api: v2.0
