@@ -1,5 +1,7 @@
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/README.md
-     ${PROJECT_SOURCE_DIR}/docs/tutorials/*.md ${PROJECT_SOURCE_DIR}/docs/lessons/*.md)
+     ${PROJECT_SOURCE_DIR}/docs/tutorials/*.md ${PROJECT_SOURCE_DIR}/docs/lessons/*.md
+     ${PROJECT_SOURCE_DIR}/docs/tasks/*.md ${PROJECT_SOURCE_DIR}/docs/models/*.md
+     ${PROJECT_SOURCE_DIR}/docs/reference/*.md)
 foreach(page IN LISTS pages)
   string(REGEX REPLACE "^docs/|\\.md$" "" name ${page})
   add_test(NAME docs.${name}

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the commands of the README, the tutorials and the lessons, and compares the pages with them.
+"""Runs the commands of the README and the manual, and compares the pages with what they print.
 
 README.md in this folder says how to write such a page.
 """
@@ -16,7 +16,8 @@ from page_shell import Outcome, Shell
 from prerequisites import can_run
 from shown_output import matches, refreshed, wording
 
-PAGES = ("README.md", "docs/tutorials/*.md", "docs/lessons/*.md")
+PAGES = ("README.md", "docs/tutorials/*.md", "docs/lessons/*.md", "docs/tasks/*.md",
+         "docs/models/*.md", "docs/reference/*.md")
 SKIPPED_STATUS = 77
 MEASURED = re.compile(r"#.* timings vary$")
 
