@@ -8,8 +8,18 @@ from pathlib import Path
 
 from accuracy_page import median_and_worst, publish, verdict
 from frame import ROOT, Bench, case
-from predictions import (Row, abci_rows, archer2_rows, data_set, fit, nodes_of, predict, read_rows,
-                         short_file, write_rows)
+from predictions import (
+    Row,
+    abci_rows,
+    archer2_rows,
+    data_set,
+    fit,
+    nodes_of,
+    predict,
+    read_rows,
+    short_file,
+    write_rows,
+)
 from straight_line import Scale, line_errors
 
 MANY_MESSAGES = str(ROOT / "bench/patterns/many_messages.lua")

@@ -3,17 +3,27 @@
 import json
 import re
 import statistics
-import tomllib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import tomllib
 from accuracy_page import median_and_worst, publish, verdict
 from frame import ROOT, Bench, Word, case
 from pico import pico_table
-from predictions import (Json, Row, abci_rows, archer2_rows, data_set, fit, nodes_of, predict,
-                         read_rows, write_rows)
+from predictions import (
+    Json,
+    Row,
+    abci_rows,
+    archer2_rows,
+    data_set,
+    fit,
+    nodes_of,
+    predict,
+    read_rows,
+    write_rows,
+)
 
 NODE_COSTS = (r"node\.\w+_(latency|bandwidth)|mpi\.(copy|reduce)_\w+|"
               r"shared_memory\.(?!memory_bandwidth|eager_limit)\w+")

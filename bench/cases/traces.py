@@ -6,8 +6,7 @@ import statistics
 from pathlib import Path
 
 from frame import ROOT, Bench, Word, case
-from recording import (MELT, MPIRUN, calibrated, json_of, lacks, note, output_of, real_melt_s,
-                       record)
+from recording import MELT, MPIRUN, calibrated, json_of, lacks, note, output_of, real_melt_s, record
 
 
 @case("record-cost", "what recording in wall time adds to a call")

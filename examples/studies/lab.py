@@ -1,97 +1,32 @@
-"""What a study works with: runs of tryst, tables, findings and one plot."""
+"""What a study works with besides its jobs: tables, findings and one plot."""
 
 import argparse
 import itertools
-import json
+import logging
 import os
 import runpy
-import shlex
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import NoReturn
 
 import chart
 
+import tryst
+
 ROOT = Path(__file__).resolve().parents[2]
-
-Json = dict[str, Any]
-Axes = Mapping[str, Sequence[Any]]
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
-
-class Estimate(NamedTuple):
-    mean: float
-    # Half the width of the mean's 95% interval.
-    error: float
 
 
 @dataclass
 class Lab:
-    # The study's own folder, in which tryst runs, so that its files need no path.
-    folder: Path
     # For generated inputs. It is removed at the end.
     scratch: Path
     plot_path: Path
     data_folder: Path | None
     quick: bool
-    verbose: bool
     findings: list[bool] = field(default_factory=list)
-
-    def output(self, *arguments: str | Path) -> str:
-        """What a tryst command prints. Text is split as a shell would do, and a path is not."""
-        words = [word for argument in arguments for word in
-                 (shlex.split(argument) if isinstance(argument, str) else [str(argument)])]
-        command = shlex.join(["tryst", *words])
-        if self.verbose:
-            print(f"$ {command}\n", end="", file=sys.stderr)
-        done = subprocess.run([os.environ["TRYST"], *words], cwd=self.folder, text=True,
-                              capture_output=True)
-        if done.returncode != 0:
-            fail(f"{command} ended with status {done.returncode}:\n{done.stderr}")
-        for line in done.stderr.splitlines():
-            if line.startswith("warning: "):
-                print(line, file=sys.stderr)
-        return done.stdout
-
-    def tryst(self, *arguments: str | Path) -> Json:
-        """The JSON of a command."""
-        result: Json = json.loads(self.output(*arguments, "--json"))
-        return result
-
-    def each(self, keys: Iterable[Key], action: Callable[[Key], Value]) -> dict[Key, Value]:
-        """Does the action for every key, on all cores."""
-        listed = list(keys)
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            return dict(zip(listed, pool.map(action, listed)))
-
-    def sweep(self, axes: Axes, *arguments: str | Path) -> dict[Any, Json]:
-        """The runs of `tryst sweep`, by their tuple of values; with one axis, by its value."""
-        return dict(zip(combinations(axes), self._swept(axes, *arguments)["runs"], strict=True))
-
-    def times(self, axes: Axes, *arguments: str | Path) -> dict[Any, float]:
-        """As `sweep`, but only the simulated seconds."""
-        return {key: run["time_s"] for key, run in self.sweep(axes, *arguments).items()}
-
-    def over_seeds(self, seeds: int, axes: Axes, *arguments: str | Path) -> dict[Any, Estimate]:
-        """As `times`, but the mean over several seeds."""
-        points = self._swept(axes, *arguments, f"--seeds {seeds}")["over_seeds"]
-        return {key: Estimate(point["mean_s"], point["high_s"] - point["mean_s"])
-                for key, point in zip(combinations(axes), points, strict=True)}
-
-    def _swept(self, axes: Axes, *arguments: str | Path) -> Json:
-        result = self.tryst("sweep", *arguments, *(
-            "--vary " + shlex.quote(f"{key}={','.join(map(str, values))}")
-            for key, values in axes.items()))
-        for run in result["runs"]:
-            if run["status"] != "done":
-                fail(f"The run with {run['settings']} did not finish: {run['error']}")
-        return result
 
     def data(self, name: str) -> Path | None:
         """A file or folder of the public data sets, which the project does not hold."""
@@ -119,10 +54,6 @@ class Lab:
     def plot(self, *panels: chart.Panel) -> None:
         chart.save(panels, self.plot_path)
         print(f"\nThe plot is in {self.plot_path}")
-
-
-def combinations(axes: Axes) -> list[Any]:
-    return [values if len(axes) > 1 else values[0] for values in itertools.product(*axes.values())]
 
 
 def crossing(xs: Sequence[float], ys: Sequence[float], level: float) -> float:
@@ -159,13 +90,17 @@ def main() -> int:
         parser.error(f"--plot must end in one of {', '.join(chart.FORMATS)}")
 
     print(module["__doc__"] + (" (Small form.)" if options.quick else ""), end="\n\n", flush=True)
+    logging.basicConfig(format="$ %(message)s")
+    logging.getLogger("tryst").setLevel(logging.DEBUG if options.verbose else logging.WARNING)
     try:
         options.plot.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
-            lab = Lab(folder, Path(scratch), options.plot, options.data and options.data.resolve(),
-                      options.quick, options.verbose)
+            lab = Lab(Path(scratch), options.plot.absolute(),
+                      options.data and options.data.resolve(), options.quick)
+            # The study's own files then need no path.
+            os.chdir(folder)
             module["study"](lab)
-    except OSError as error:
+    except (OSError, tryst.Error) as error:
         fail(str(error))
     return 0 if all(lab.findings) else 1
 

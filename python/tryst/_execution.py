@@ -1,7 +1,9 @@
 """Runs a command line, and turns how it ends into a result, warnings or an exception."""
 
 import json
+import logging
 import os
+import shlex
 import sys
 import threading
 import warnings
@@ -27,6 +29,7 @@ def show_notes(notes: str) -> None:
 
 
 def execute(kind: type[Kind], words: list[str], wants_chart: bool = False) -> Kind:
+    logging.getLogger("tryst").debug("tryst %s", shlex.join(words))
     can_redraw = is_in_notebook() or sys.stderr.isatty()
     with one_at_a_time:
         # A simulated program writes to the same descriptor.

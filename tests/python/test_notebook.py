@@ -16,7 +16,9 @@ class Notebook(InScratch):
         notebook = nbformat.read(ROOT / "examples/python/tour.ipynb", as_version=4)
         nbclient.NotebookClient(notebook, kernel_name="python3", timeout=120).execute()
 
-        shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+        shown = [
+            output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+        ]
         pages = "".join(data.get("text/html", "") for data in shown)
         self.assertIn("data:image/svg+xml", pages)
         self.assertIn("<td>MPI_Recv</td>", pages)

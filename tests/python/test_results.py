@@ -183,5 +183,7 @@ class Results(InScratch):
 
     def test_any_other_command_gives_its_text_and_json(self) -> None:
         self.assertIn("loggp", tryst.command("machine", "list").text)
-        self.assertEqual(tryst.command("machine", "show", "lumi").json,
-                         json.loads(command_line("machine", "show", "lumi", "--json").stdout))
+        self.assertEqual(
+            tryst.command("machine", "show", "lumi").json,
+            json.loads(command_line("machine", "show", "lumi", "--json").stdout),
+        )

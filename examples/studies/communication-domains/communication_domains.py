@@ -1,26 +1,29 @@
 """Threads against processes on a Cray with Aries, with one communication domain and with many."""
 
 from chart import Lines
+from job import Job
 from lab import Lab, crossing
 
 PUBLISHED = 21
 CORES = 24
 PUTS = 4 * 64
-WAYS = {"Processes": "-n {ranks} --ppn {senders}",
-        "Threads, one domain": "-n 2 -p threads={senders}",
-        "Threads, a domain each": "-n 2 -p threads={senders} --set mpi.domains={senders}"}
+WAYS = ["Processes", "Threads, one domain", "Threads, a domain each"]
+
+
+def rate(way: str, senders: int, settings: dict[str, str] | None = None) -> float:
+    """Million puts a second, without the making of the window."""
+    puts = Job("puts.lua", machine="theta", settings=settings or {})
+    threads = puts.but(ranks=2, params={"threads": senders})
+    jobs = [puts.but(ranks=2 * senders, ppn=senders), threads,
+            threads.but(settings={"mpi.domains": senders})]
+    times = jobs[WAYS.index(way)].times({"rounds": [0, 4]})
+    return senders * PUTS / (times[4] - times[0]) / 1e6
 
 
 def study(lab: Lab) -> None:
     counts = [4, CORES] if lab.quick else [1, 2, 4, 8, 12, 16, CORES]
     handovers = [0, 800] if lab.quick else [0, 80, 200, 400, 600, 800]
     gaps = [20] if lab.quick else [10, 20, 40]
-
-    def rate(way: str, senders: int, settings: str = "") -> float:
-        """Million puts a second, without the making of the window."""
-        times = lab.times({"rounds": [0, 4]}, "puts.lua -m theta", settings,
-                          WAYS[way].format(senders=senders, ranks=2 * senders))
-        return senders * PUTS / (times[4] - times[0]) / 1e6
 
     rates = {way: [rate(way, count) for count in counts] for way in WAYS}
     slower = {way: [best / ours for best, ours in zip(rates["Processes"], curve)]
@@ -29,9 +32,9 @@ def study(lab: Lab) -> None:
               ([way, f"{rates[way][-1]:.1f}", f"{slower[way][-1]:.2f}"] for way in WAYS))
 
     def slowdowns(gap: int) -> list[float]:
-        nic = f"--set nic.gap={gap}ns"
+        nic = {"nic.gap": f"{gap}ns"}
         best = rate("Processes", CORES, nic)
-        return [best / rate("Threads, one domain", CORES, f"{nic} --set mpi.lock_handover={ns}ns")
+        return [best / rate("Threads, one domain", CORES, nic | {"mpi.lock_handover": f"{ns}ns"})
                 for ns in handovers]
 
     curves = {gap: slowdowns(gap) for gap in gaps}

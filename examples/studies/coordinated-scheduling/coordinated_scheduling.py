@@ -3,6 +3,7 @@
 from statistics import mean
 
 from chart import Lines
+from job import Job
 from lab import Lab, crossing
 
 # The share of a core's time that was measured to be lost.
@@ -15,34 +16,31 @@ def study(lab: Lab) -> None:
     lengths_us = [10, 100, 1000] if lab.quick else [5, 10, 20, 50, 100, 200, 500, 1000]
     seeds = range(1 if lab.quick else 3)
 
-    def allreduce_s(nodes: int, length_us: int = 0, duty: float = 1, extra: str = "") -> float:
+    def allreduce_s(nodes: int, length_us: int = 0, duty: float = 1,
+                    timing: dict[str, str] | None = None) -> float:
         # Fewer nodes need more calls to meet as many detours.
         calls = (20_000 if lab.quick else 160_000) // nodes
-        job = (f"allreduce -m torus --set network.model=latency -n {nodes} -p size=8 "
-               f"-p algorithm=recursive_doubling -p iterations={calls}")
+        job = Job("allreduce", machine="torus", ranks=nodes, settings={"network.model": "latency"},
+                  params={"size": 8, "algorithm": "recursive_doubling", "iterations": calls})
         if length_us == 0:
-            return float(lab.tryst("run", job)["time_s"] / calls)
-        noise = (f"--set noise.kind=random --set noise.duration={length_us}us "
-                 f"--set noise.period={round(length_us / duty)}us {extra}")
-        return mean(float(lab.tryst("run", job, noise, f"--seed {seed}")["time_s"])
-                    for seed in seeds) / calls
+            return job.run().time_s / calls
+        noise = {"noise.kind": "random", "noise.duration": f"{length_us}us",
+                 "noise.period": f"{round(length_us / duty)}us", **(timing or {})}
+        return mean(job.but(settings=noise).times({"seed": seeds}).values()) / calls
 
-    aligned = "--set noise.aligned=true"
+    aligned = {"noise.aligned": "true"}
     daint, largest = max(DUTY_CYCLES.values()), sizes[-1]
-    gain = lab.each(
-        ((name, length) for name in DUTY_CYCLES for length in lengths_us),
-        lambda key: allreduce_s(largest, key[1], DUTY_CYCLES[key[0]])
-        / allreduce_s(largest, key[1], DUTY_CYCLES[key[0]], aligned))
-    curves = {name: [gain[name, length] for length in lengths_us] for name in DUTY_CYCLES}
+    curves = {name: [allreduce_s(largest, length, duty)
+                     / allreduce_s(largest, length, duty, aligned) for length in lengths_us]
+              for name, duty in DUTY_CYCLES.items()}
     lab.table([f"Speed-up on {largest:,} nodes", *(f"{length} µs" for length in lengths_us)],
               ([name, *(f"{value:.2f}" for value in curve)] for name, curve in curves.items()))
 
-    ways = {"Uncoordinated": "", "Coordinated": aligned,
-            "Coordinated, clocks within 1 ms": f"{aligned} --set noise.clock_error=1ms"}
-    quiet = lab.each(sizes, allreduce_s)
-    noisy = lab.each(((way, nodes) for way in ways for nodes in sizes),
-                     lambda key: allreduce_s(key[1], 100, daint, ways[key[0]]))
-    slowdown = {way: [noisy[way, nodes] / quiet[nodes] for nodes in sizes] for way in ways}
+    ways = {"Uncoordinated": {}, "Coordinated": aligned,
+            "Coordinated, clocks within 1 ms": aligned | {"noise.clock_error": "1ms"}}
+    quiet = {nodes: allreduce_s(nodes) for nodes in sizes}
+    slowdown = {way: [allreduce_s(nodes, 100, daint, timing) / quiet[nodes] for nodes in sizes]
+                for way, timing in ways.items()}
     lab.table(["Slowdown by 100 µs in 15 ms", *(f"{nodes:,} nodes" for nodes in sizes)],
               ([way, *(f"{value:.2f}" for value in curve)] for way, curve in slowdown.items()))
 

@@ -2,16 +2,17 @@
 
 import csv
 import itertools
-import shlex
 
 from chart import Bars
-from lab import Json, Lab
+from lab import Lab
+
+import tryst
 
 MODELS = ["Steady state", "Flow", "Packet"]
 
 
-def nodes_of(job: Json) -> list[int]:
-    spans = (part.split("-") for part in job["node_list"].split(","))
+def nodes_of(node_list: str) -> list[int]:
+    spans = (part.split("-") for part in node_list.split(","))
     return [node for span in spans for node in range(int(span[0]), int(span[-1]) + 1)]
 
 
@@ -22,24 +23,27 @@ def study(lab: Lab) -> None:
             f"ring -n 64 -p size={vector}KiB -p shift=32 -p iterations=1"]
     allocations = ["compact", "scattered"] + ([] if lab.quick else ["round-robin"])
     routings = ["minimal", "adaptive"] + ([] if lab.quick else ["valiant"])
-    matrices = [list(csv.reader(lab.output("traffic", job).splitlines()))[1:] for job in jobs]
+    matrices = [list(csv.reader(tryst.command("traffic", *job.split()).text.splitlines()))[1:]
+                for job in jobs]
 
-    def answers_us(case: tuple[str, str]) -> list[float]:
+    def answers_us(allocation: str, routing: str) -> list[float]:
         """When the last job ends, by each model."""
-        machine = f"-m machine.toml --set network.routing={case[1]}"
-        runs = [lab.tryst("jobs", shlex.join(jobs), machine,
-                          f"--allocation {case[0]} --set network.model={model}")
+        settings = {"network.routing": routing}
+        runs = [tryst.command("jobs", *jobs, machine="machine.toml", allocation=allocation,
+                              settings=settings | {"network.model": model}).json["jobs"]
                 for model in ("flow", "packet")]
+        placed = [nodes_of(job["node_list"]) for job in runs[0]]
         # The steady state takes one workload: all the jobs' traffic, from node to node.
-        traffic = lab.scratch / f"{'-'.join(case)}.csv"
+        traffic = lab.scratch / "traffic.csv"
         traffic.write_text("".join(
             f"{nodes[int(source)]},{nodes[int(destination)]},{size}\n"
-            for nodes, matrix in zip(map(nodes_of, runs[0]["jobs"]), matrices)
+            for nodes, matrix in zip(placed, matrices)
             for source, destination, size in matrix))
-        return [1e6 * lab.tryst("links", traffic, machine)["bottleneck_s"],
-                *(1e6 * max(job["time_s"] for job in run["jobs"]) for run in runs)]
+        links = tryst.command("links", traffic, machine="machine.toml", settings=settings)
+        return [1e6 * links.json["bottleneck_s"],
+                *(1e6 * max(job["time_s"] for job in run) for run in runs)]
 
-    us = lab.each(itertools.product(allocations, routings), answers_us)
+    us = {case: answers_us(*case) for case in itertools.product(allocations, routings)}
     lab.table(["Allocation", "Routing", *(f"{model}, us" for model in MODELS)],
               ([*case, *(f"{time:,.0f}" for time in row)] for case, row in us.items()))
 

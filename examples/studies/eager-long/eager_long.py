@@ -1,14 +1,15 @@
 """Eager-long against rendezvous, by the share of receives that are posted in time."""
 
 from chart import Lines, size_name
+from job import Job
 from lab import Lab, crossing
 
 
 def study(lab: Lab) -> None:
     sizes = [32 << 10, 128 << 10, 1 << 20]
     shares = [step / 4 for step in range(5)] if lab.quick else [step / 10 for step in range(11)]
-    times = lab.times({"size": sizes, "share": shares, "mpi.long_protocol": ["get", "eager"]},
-                      "preposted -m dragonfly -n 2 -p iterations=100")
+    job = Job("preposted", machine="dragonfly", ranks=2, params={"iterations": 100})
+    times = job.times({"size": sizes, "share": shares, "mpi.long_protocol": ["get", "eager"]})
     # Both times are linear in the share, so their difference finds the break-even exactly.
     break_even = {size: crossing(shares, [times[size, share, "get"] - times[size, share, "eager"]
                                           for share in shares], 0) for size in sizes}

@@ -1,9 +1,10 @@
 """A 3-D FFT on Puhti: slabs against pencils, and the algorithm of the alltoall."""
 
 from chart import Lines, size_name
+from job import Job
 from lab import Lab
 
-MACHINE = "-m puhti --ppn 8 --set collectives.selection=mpich"
+MACHINE = {"machine": "puhti", "ppn": 8, "settings": {"collectives.selection": "mpich"}}
 
 
 def study(lab: Lab) -> None:
@@ -11,8 +12,8 @@ def study(lab: Lab) -> None:
     counts = [side // 16 * 2 ** power for power in range(7)]
     # A slab is at least one plane thick.
     limits = {"slabs": side, "pencils": counts[-1]}
-    fft = {cut: lab.times({"ranks": [n for n in counts if n <= most], "iterations": [0, 1]},
-                          f"fft {MACHINE} -p n={side} -p decomposition={cut}")
+    fft = {cut: Job("fft", **MACHINE, params={"n": side, "decomposition": cut})
+           .times({"ranks": [n for n in counts if n <= most], "iterations": [0, 1]})
            for cut, most in limits.items()}
     ms = {cut: [1e3 * (times[n, 1] - times[n, 0]) if n <= limits[cut] else float("nan")
                 for n in counts] for cut, times in fft.items()}
@@ -22,7 +23,7 @@ def study(lab: Lab) -> None:
     ranks = 32 if lab.quick else 128
     blocks = [16 * 4 ** power for power in range(7)]
     algorithms = ["bruck", "scattered", "pairwise"]
-    times = lab.times({"algorithm": algorithms, "size": blocks}, f"alltoall {MACHINE} -n {ranks}")
+    times = Job("alltoall", **MACHINE, ranks=ranks).times({"algorithm": algorithms, "size": blocks})
     us = {name: [1e6 * times[name, block] for block in blocks] for name in algorithms}
     lab.table([f"Alltoall on {ranks} ranks, us", *map(size_name, blocks)],
               ([name, *(f"{t:,.0f}" for t in row)] for name, row in us.items()))

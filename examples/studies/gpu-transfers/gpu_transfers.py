@@ -1,6 +1,7 @@
 """GPU buffers: what direct RDMA gains a halo exchange, and where NCCL overtakes MPI."""
 
 from chart import Lines, size_name
+from job import Job
 from lab import Lab
 
 GPUS = {"abci": 4, "lumi-g": 8}
@@ -9,27 +10,25 @@ GPUS = {"abci": 4, "lumi-g": 8}
 def halo(lab: Lab) -> Lines:
     sizes = [4 << 10 << 2 * step for step in range(6)]
 
-    def job(machine: str) -> str:
-        ranks = 8 * GPUS[machine]
-        return f"halo -m {machine} -n {ranks} --ppn {GPUS[machine]} -p buffer=gpu -p iterations=1"
+    jobs = {machine: Job("halo", machine=machine, ranks=8 * gpus, ppn=gpus,
+                         params={"buffer": "gpu", "iterations": 1})
+            for machine, gpus in GPUS.items()}
+    direct = {machine: job.times({"size": sizes}) for machine, job in jobs.items()}
 
-    direct = {machine: lab.times({"size": sizes}, job(machine)) for machine in GPUS}
-
-    def gain_over(machine: str, setting: str) -> list[float]:
-        times = lab.times({"size": sizes}, job(machine), f"--set {setting}")
+    def gain_over(machine: str, switched_off: str) -> list[float]:
+        times = jobs[machine].but(settings={switched_off: False}).times({"size": sizes})
         return [times[size] / direct[machine][size] for size in sizes]
 
     def gain_while_computing(size: int) -> float:
         """For as long as the direct exchange takes, which is just enough to hide it."""
-        on, off = (lab.tryst("run", job("lumi-g"), f"-p size={size} --set gpu_mpi.rdma={rdma}",
-                             f"-p compute={direct['lumi-g'][size]:.9f}s")["time_s"]
-                   for rdma in ("true", "false"))
-        return float(off / on)
+        params = {"size": size, "compute": f"{direct['lumi-g'][size]:.9f}s"}
+        times = jobs["lumi-g"].but(params=params).times({"gpu_mpi.rdma": [True, False]})
+        return times[False] / times[True]
 
-    gains = {"ABCI": gain_over("abci", "gpu_mpi.rdma=false"),
-             "ABCI, against whole copies": gain_over("abci", "gpu_mpi.aware=false"),
-             "LUMI-G": gain_over("lumi-g", "gpu_mpi.rdma=false"),
-             "LUMI-G, while computing": list(lab.each(sizes, gain_while_computing).values())}
+    gains = {"ABCI": gain_over("abci", "gpu_mpi.rdma"),
+             "ABCI, against whole copies": gain_over("abci", "gpu_mpi.aware"),
+             "LUMI-G": gain_over("lumi-g", "gpu_mpi.rdma"),
+             "LUMI-G, while computing": [gain_while_computing(size) for size in sizes]}
     lab.table(["Speed-up of direct RDMA, by face", *map(size_name, sizes)],
               ([name, *(f"{gain:.2f}" for gain in curve)] for name, curve in gains.items()))
     lab.finding("an eager face gains nothing over the pipeline",
@@ -47,8 +46,9 @@ def allreduce(lab: Lab) -> Lines:
     node_counts = [1, 4] if lab.quick else [1, 4, 32]
     gains = {}
     for nodes in node_counts:
-        times = lab.times({"library": ["mpi", "nccl"], "size": sizes}, "allreduce -m abci",
-                          f"-n {nodes * GPUS['abci']} --ppn {GPUS['abci']} -p buffer=gpu")
+        job = Job("allreduce", machine="abci", ranks=nodes * GPUS["abci"], ppn=GPUS["abci"],
+                  params={"buffer": "gpu"})
+        times = job.times({"library": ["mpi", "nccl"], "size": sizes})
         gains[f"{nodes} node{'s' * (nodes > 1)}"] = [times["mpi", size] / times["nccl", size]
                                                      for size in sizes]
     lab.table(["Speed-up of NCCL, by vector", *map(size_name, sizes)],

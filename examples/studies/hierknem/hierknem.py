@@ -1,32 +1,34 @@
 """HierKNEM's collectives against flat ones, as the ranks are bound to cores in different ways."""
 
 from chart import Bars
+from job import Job
 from lab import Lab
 
 BINDINGS = {"By core": "block", "By node": "cyclic", "Random": "random"}
 # A size, and a flat pipelined algorithm that suits it.
-COLLECTIVES = {"bcast": ("4MiB", "pipeline -p segment=64KiB"),
-               "reduce": ("4MiB", "pipeline -p segment=64KiB"),
-               "allgather": ("16KiB", "ring")}
-HIERARCHICAL = "-p algorithm=hierarchical"
-FREE_COPIES = ("--set mpi.copy_bandwidth=unlimited --set mpi.copy_setup=0ns "
-               "--set node.memory_bandwidth=unlimited")
+PIPELINE = {"algorithm": "pipeline", "segment": "64KiB"}
+COLLECTIVES = {"bcast": ("4MiB", PIPELINE), "reduce": ("4MiB", PIPELINE),
+               "allgather": ("16KiB", {"algorithm": "ring"})}
+HIERARCHICAL = {"algorithm": "hierarchical"}
+FREE_COPIES = {"mpi.copy_bandwidth": "unlimited", "mpi.copy_setup": "0ns",
+               "node.memory_bandwidth": "unlimited"}
 
 
 def study(lab: Lab) -> None:
     nodes, ppn = (4, 8) if lab.quick else (16, 24)
-    job = f"-m puhti -n {nodes * ppn} --ppn {ppn} --set collectives.selection=openmpi"
 
-    def row_ms(collective: str, options: str) -> list[float]:
-        times = lab.times({"map": list(BINDINGS.values())}, collective, job, options,
-                          f"-p size={COLLECTIVES[collective][0]}")
+    def row_ms(collective: str, params: dict[str, str], **changes: object) -> list[float]:
+        job = Job(collective, machine="puhti", ranks=nodes * ppn, ppn=ppn,
+                  params={"size": COLLECTIVES[collective][0], **params},
+                  settings={"collectives.selection": "openmpi"})
+        times = job.but(**changes).times({"map": list(BINDINGS.values())})
         return [1e3 * time for time in times.values()]
 
     times = {collective: {"hierarchical": row_ms(collective, HIERARCHICAL),
-                          "Open MPI's choice": row_ms(collective, ""),
-                          flat.split()[0]: row_ms(collective, f"-p algorithm={flat}")}
+                          "Open MPI's choice": row_ms(collective, {}),
+                          flat["algorithm"]: row_ms(collective, flat)}
              for collective, (_, flat) in COLLECTIVES.items()}
-    without_copies = row_ms("allgather", f"{HIERARCHICAL} {FREE_COPIES}")
+    without_copies = row_ms("allgather", HIERARCHICAL, settings=FREE_COPIES)
     spread = {(collective, name): max(row) / min(row)
               for collective, rows in times.items() for name, row in rows.items()}
     lab.table(["ms", "Algorithm", *BINDINGS, "Slowest / fastest"],

@@ -2,11 +2,12 @@
 
 import itertools
 import random
-import shlex
 from typing import NamedTuple
 
 from chart import Bars
 from lab import Lab
+
+import tryst
 
 TESTS = {"latency": "Ring, 8 B", "bandwidth": "Ring, 128 KiB", "allreduce": "Allreduce, 8 B"}
 CONTROL = {"false": "Without control", "true": "With control"}
@@ -20,7 +21,7 @@ class Outcome(NamedTuple):
     incast_outlasts_victim: bool
 
 
-def run(lab: Lab, nodes: int, test: str, control: str) -> Outcome:
+def run(nodes: int, test: str, control: str) -> Outcome:
     """As in GPCNeT, a random fifth of the nodes run the victim."""
     shuffled = random.Random(0).sample(range(nodes), nodes)
     victims, aggressors = shuffled[:round(nodes / 5)], shuffled[round(nodes / 5):]
@@ -28,8 +29,8 @@ def run(lab: Lab, nodes: int, test: str, control: str) -> Outcome:
     jobs = [f"{script} -n {len(own)} --allocation {','.join(map(str, own))}" for script, own in (
         (f"victim.lua -p test={test} -p warm_up={warm_up_us}us --map random", victims),
         ("incast.lua", aggressors))]
-    victim, incast = lab.tryst("jobs", shlex.join(jobs), "-m lumi --set network.model=packet",
-                               f"--set network.congestion_control={control}")["jobs"]
+    settings = {"network.model": "packet", "network.congestion_control": control}
+    victim, incast = tryst.command("jobs", *jobs, machine="lumi", settings=settings).json["jobs"]
     return Outcome((1e6 * victim["time_s"] - warm_up_us) / (1e6 * victim["alone_s"] - warm_up_us),
                    incast["time_s"], incast["time_s"] > victim["time_s"])
 
@@ -37,8 +38,7 @@ def run(lab: Lab, nodes: int, test: str, control: str) -> Outcome:
 def study(lab: Lab) -> None:
     sizes = [64] if lab.quick else [64, 512]
     cases = list(itertools.product(sizes, ["latency"] if lab.quick else TESTS))
-    outcomes = lab.each([(*case, control) for case in cases for control in CONTROL],
-                        lambda key: run(lab, *key))
+    outcomes = {(*case, control): run(*case, control) for case in cases for control in CONTROL}
     without, with_control = ([outcomes[(*case, control)] for case in cases] for control in CONTROL)
     lab.table(["Nodes", "Victim", *CONTROL.values(), "The incast's time, with over without"],
               ([nodes, TESTS[test], f"{off.impact:.1f}", f"{on.impact:.2f}",

@@ -2,10 +2,10 @@
 
 import itertools
 import math
-import shlex
 from pathlib import Path
 
 from chart import Bars
+from job import Job
 from lab import Lab
 
 ALGORITHMS = ["standard", "locality_aware", "locality_aware_dedup"]
@@ -32,19 +32,19 @@ def study(lab: Lab) -> None:
         print("The matrices are generated stand-ins; --data gives the public ones.\n")
         matrices = [write_stand_in(lab.scratch, reach) for reach in (1, 2, 3)]
 
-    def product(options: str) -> dict[str, tuple[float, float]]:
+    def product(**params: object) -> dict[str, tuple[float, float]]:
         """Seconds and messages of one product, without the making of the communicator."""
-        runs = lab.sweep({"algorithm": ALGORITHMS, "iterations": [0, PRODUCTS]},
-                         "spmv -m puhti -n 128 --ppn 16", options)
+        job = Job("spmv", machine="puhti", ranks=128, ppn=16, params=params)
+        runs = job.sweep({"algorithm": ALGORITHMS, "iterations": [0, PRODUCTS]})
 
         def each(name: str, field: str) -> float:
-            return float(runs[name, PRODUCTS][field] - runs[name, 0][field]) / PRODUCTS
+            return float(runs[name, PRODUCTS].json[field] - runs[name, 0].json[field]) / PRODUCTS
 
         return {name: (each(name, "time_s"), each(name, "messages")) for name in ALGORITHMS}
 
-    products = {path.stem: product(shlex.join(["-p", f"matrix={path}"])) for path in matrices}
+    products = {path.stem: product(matrix=path) for path in matrices}
     if not lab.quick:
-        products["fine grid"] = product("-p side=16 -p points=27")
+        products["fine grid"] = product(side=16, points=27)
     gain = {name: [row["standard"][0] / row[name][0] for row in products.values()]
             for name in ALGORITHMS[1:]}
     lab.table(["Matrix", "Messages a rank", "Standard, us", "Aggregated", "Also deduplicated"],

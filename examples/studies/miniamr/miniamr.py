@@ -4,9 +4,12 @@ import itertools
 import math
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from chart import Bars
-from lab import Json, Lab
+from lab import Lab
+
+import tryst
 
 Cell = tuple[int, ...]
 
@@ -44,20 +47,21 @@ def study(lab: Lab) -> None:
     matrix = data or write_stand_in(lab.scratch / "stand-in.csv", ranks)
     title = f"{'MiniAMR' if data else 'A generated stand-in for MiniAMR'} on {ranks:,} ranks"
     print(f"{title}{'' if data else '; --data gives the real traffic'}.\n")
-    machine = f"-m mira --set topology.dims={shape} --set network.flow_tolerance=0.05"
+    machine: dict[str, Any] = {
+        "machine": "mira", "settings": {"topology.dims": shape, "network.flow_tolerance": 0.05}}
 
-    def figures_of(objective: str | None) -> Json:
+    def figures_of(objective: str | None) -> dict[str, float]:
         mapping: str | Path = "block"
         if objective:
             mapping = lab.scratch / f"{objective}.map"
-            lab.tryst("map", matrix, machine, f"--objective {objective} --steps {steps}",
-                      "-o", mapping)
-        run = lab.tryst("run", matrix, machine, "--map", mapping)
-        links = lab.tryst("links", matrix, machine, "--map", mapping)
-        return run | {"bottleneck_s": links["bottleneck_s"]}
+            tryst.map(matrix, **machine, objective=objective, steps=steps, output=mapping)
+        run = tryst.run(matrix, **machine, map=mapping)
+        links = tryst.command("links", matrix, **machine, map=mapping)
+        return {"hop_bytes": run.hop_bytes, "bottleneck_s": links.json["bottleneck_s"],
+                "time_s": run.time_s}
 
     objectives = {"Default": None, "For hop-bytes": "hop-bytes", "For link load": "link-load"}
-    mappings = lab.each(objectives, lambda label: figures_of(objectives[label]))
+    mappings = {label: figures_of(objective) for label, objective in objectives.items()}
     fields = {"Hop-bytes": "hop_bytes", "Heaviest link": "bottleneck_s", "Time": "time_s"}
     share = {label: [figures[field] / mappings["Default"][field] for field in fields.values()]
              for label, figures in mappings.items()}

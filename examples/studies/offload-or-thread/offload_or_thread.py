@@ -1,15 +1,19 @@
 """NIC offload against a progress thread on LUMI."""
 
 from chart import Bars, Lines
-from lab import Json, Lab
+from job import Job
+from lab import Lab
 
+import tryst
+
+EXCHANGE = Job("overlap", machine="lumi", ranks=2, params={"size": "40MB"})
+IN_SOFTWARE = EXCHANGE.but(env={"FI_CXI_RX_MATCH_MODE": "software"})
 WAYS = {
-    "Offload": "",
-    "Thread": "--env FI_CXI_RX_MATCH_MODE=software --env MPICH_ASYNC_PROGRESS=1 "
-              "--set mpi.thread_placement=smt_sibling",
-    "Neither": "--env FI_CXI_RX_MATCH_MODE=software",
+    "Offload": EXCHANGE,
+    "Thread": IN_SOFTWARE.but(env={"MPICH_ASYNC_PROGRESS": 1},
+                              settings={"mpi.thread_placement": "smt_sibling"}),
+    "Neither": IN_SOFTWARE,
 }
-EXCHANGE = "overlap -m lumi -n 2 -p size=40MB"
 
 # CSC's overlap test, for one exchange on rank 0, in ms.
 COMPUTE = 161.9
@@ -18,18 +22,18 @@ MEASURED_WAIT = {"Offload": 0.0057, "Thread": 0.0040}
 MEASURED_COMPUTE = {"Offload": COMPUTE, "Thread": 232.1}
 
 
-def computing_ms(run: Json) -> float:
-    return float(1e3 * run["mean_rank"]["compute_s"])
+def computing_ms(run: tryst.Run) -> float:
+    return 1e3 * run.mean_rank.compute_s
 
 
-def in_mpi_ms(run: Json) -> float:
-    return float(1e3 * run["time_s"] - computing_ms(run))
+def in_mpi_ms(run: tryst.Run) -> float:
+    return 1e3 * run.time_s - computing_ms(run)
 
 
 def study(lab: Lab) -> None:
-    def runs(form: str) -> dict[str, Json]:
-        return lab.each(WAYS, lambda way: lab.tryst(
-            f"run {EXCHANGE} {WAYS[way]} -p compute={COMPUTE}ms -p form={form}"))
+    def runs(form: str) -> dict[str, tryst.Run]:
+        params = {"compute": f"{COMPUTE}ms", "form": form}
+        return {way: job.but(params=params).run() for way, job in WAYS.items()}
 
     blocking = {way: in_mpi_ms(run) for way, run in runs("sendrecv").items()}
     overlapped = runs("isend")
@@ -42,8 +46,8 @@ def study(lab: Lab) -> None:
                for name, measured, ours in rows))
 
     lengths = [0.25, 0.5, 1, 2, 4, 8, 16]
-    totals = {way: list(lab.times({"compute": [f"{ms}ms" for ms in lengths]},
-                                  EXCHANGE, options).values()) for way, options in WAYS.items()}
+    totals = {way: list(job.times({"compute": [f"{ms}ms" for ms in lengths]}).values())
+              for way, job in WAYS.items()}
     gain = {way: [plain / time for plain, time in zip(totals["Neither"], totals[way])]
             for way in ("Offload", "Thread")}
 

@@ -3,18 +3,20 @@
 from statistics import mean
 
 from chart import Lines, size_name
+from job import Job
 from lab import Lab
 
-ALLREDUCE = "allreduce -m frontier -n 128 -p iterations=4"
+ALLREDUCE = Job("allreduce", machine="frontier", ranks=128, params={"iterations": 4})
+DOUBLING = ALLREDUCE.but(params={"algorithm": "recursive_doubling"})
+MULTIPLYING = ALLREDUCE.but(params={"algorithm": "recursive_multiplying"})
 SMALL = 8 << 10
 
 
 def study(lab: Lab) -> None:
     sizes = [8 * 4 ** power for power in ((0, 5, 7) if lab.quick else range(9))]
     radices = [4, 11] if lab.quick else [3, 4, 5, 8, 11, 16]
-    doubling = lab.times({"size": sizes}, ALLREDUCE, "-p algorithm=recursive_doubling")
-    multiplying = lab.times({"k": radices, "size": sizes}, ALLREDUCE,
-                            "-p algorithm=recursive_multiplying")
+    doubling = DOUBLING.times({"size": sizes})
+    multiplying = MULTIPLYING.times({"k": radices, "size": sizes})
     gain = {k: [doubling[size] / multiplying[k, size] for size in sizes] for k in radices}
     small = {k: [value - 1 for size, value in zip(sizes, curve) if size <= SMALL]
              for k, curve in gain.items()}
@@ -25,8 +27,7 @@ def study(lab: Lab) -> None:
                *([f"k = {k}", f"{mean(row):.0%}", f"{max(row):.0%}"] for k, row in small.items())])
 
     if not lab.quick:
-        scattered = lab.over_seeds(5, {"k": [2, 5]}, ALLREDUCE,
-                                   "-p algorithm=recursive_multiplying --allocation scattered")
+        scattered = MULTIPLYING.but(allocation="scattered").over_seeds(5, {"k": [2, 5]})
         lab.table(["8 B on scattered nodes", "us for four calls"],
                   ([f"k = {k}", f"{1e6 * time.mean:.1f} +- {1e6 * time.error:.1f}"]
                    for k, time in scattered.items()))

@@ -1,6 +1,7 @@
 """Rubik's mappings for alltoalls within sub-communicators, on an 8x8x8 torus."""
 
 from chart import Bars
+from job import Job
 from lab import Lab
 
 MAPPINGS = ["block", "lines", "zigzag", "tilted"]
@@ -9,11 +10,12 @@ SIZE = 256 << 10
 
 
 def study(lab: Lab) -> None:
-    runs = lab.sweep({"map": [f"{name}.map.lua" for name in MAPPINGS], "alone": [*CASES.values()]},
-                     f"groups.lua -m mira --set topology.dims=8x8x8 -n 512 -p size={SIZE}")
-    hops = {name: (run := runs[f"{name}.map.lua", "false"])["hop_bytes"] / run["bytes"]
+    job = Job("groups.lua", machine="mira", ranks=512, params={"size": SIZE},
+              settings={"topology.dims": "8x8x8"})
+    runs = job.sweep({"map": [f"{name}.map.lua" for name in MAPPINGS], "alone": [*CASES.values()]})
+    hops = {name: (run := runs[f"{name}.map.lua", "false"]).hop_bytes / run.bytes
             for name in MAPPINGS}
-    rates = {case: {name: 15 * SIZE / runs[f"{name}.map.lua", value]["time_s"] / 1e9
+    rates = {case: {name: 15 * SIZE / runs[f"{name}.map.lua", value].time_s / 1e9
                     for name in MAPPINGS} for case, value in CASES.items()}
     lab.table(["Mapping", "Mean hops", *(f"{case}, GB/s" for case in CASES)],
               ([name, f"{hops[name]:.2f}", *(f"{rates[case][name]:.2f}" for case in CASES)]

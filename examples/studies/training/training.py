@@ -3,6 +3,7 @@
 from math import sqrt
 
 from chart import Lines, size_name
+from job import Job
 from lab import Lab
 
 STEP_S, CHECKPOINT_S, MTBF_S = 0.09, 0.5, 30
@@ -12,9 +13,9 @@ WORKERS = SPARES = 16
 def fusion(lab: Lab) -> Lines:
     buffers = [1 << 20, 16 << 20] if lab.quick else [256 << 10 << 2 * step for step in range(5)]
     cycles = ["1ms", "5ms", "60ms"]
-    times = lab.times({"cycle": cycles, "fusion": buffers},
-                      f"training -m dragonfly -n {32 if lab.quick else 64} -p tensors=400",
-                      "-p forward=10ms -p backward=20ms -p algorithm=ring")
+    job = Job("training", machine="dragonfly", ranks=32 if lab.quick else 64,
+              params={"tensors": 400, "forward": "10ms", "backward": "20ms", "algorithm": "ring"})
+    times = job.times({"cycle": cycles, "fusion": buffers})
     step_ms = {cycle: [1e3 * times[cycle, size] for size in buffers] for cycle in cycles}
     lab.table(["Step, ms, by fusion buffer", *map(size_name, buffers)],
               ([f"Cycle of {cycle}", *(f"{value:.1f}" for value in curve)]
@@ -31,16 +32,17 @@ def fusion(lab: Lab) -> Lines:
 def failures(lab: Lab) -> Lines:
     intervals = [4, 60] if lab.quick else [8, 15, 30, 60, 120, 240, 480]
     steps, seeds = (500, 2) if lab.quick else (1000, 20)
-    job = (f"elastic_training -m dragonfly --set network.model=latency -p iterations={steps} "
-           f"-p step_time={STEP_S}s -p fusion=100MB -p algorithm=rabenseifner")
-    risk = f"--set failures.mtbf={MTBF_S}s --set failures.detection_delay=1s"
-    with_spares = f"-n {WORKERS + SPARES} -p spares={SPARES}"
+    safe = Job("elastic_training", machine="dragonfly", ranks=WORKERS + SPARES,
+               params={"iterations": steps, "step_time": f"{STEP_S}s", "fusion": "100MB",
+                       "algorithm": "rabenseifner"}, settings={"network.model": "latency"})
+    at_risk = safe.but(settings={"failures.mtbf": f"{MTBF_S}s", "failures.detection_delay": "1s"})
+    restarting = at_risk.but(
+        params={"spares": SPARES, "recovery": "restart", "checkpoint_time": f"{CHECKPOINT_S}s"})
 
-    undisturbed = lab.tryst("run", job, with_spares)["time_s"]
-    restarts = lab.over_seeds(seeds, {"checkpoint_every": intervals}, job, risk, with_spares,
-                              f"-p recovery=restart -p checkpoint_time={CHECKPOINT_S}s")
-    elastic = lab.over_seeds(seeds, {"spares": [SPARES]}, job, risk, f"-n {WORKERS + SPARES}")
-    elastic |= lab.over_seeds(seeds, {"spares": [0]}, job, risk, f"-n {WORKERS}")
+    undisturbed = safe.but(params={"spares": SPARES}).run().time_s
+    restarts = restarting.over_seeds(seeds, {"checkpoint_every": intervals})
+    elastic = at_risk.over_seeds(seeds, {"spares": [SPARES]})
+    elastic |= at_risk.but(ranks=WORKERS).over_seeds(seeds, {"spares": [0]})
     names = {SPARES: "Elastic, with spares", 0: "Elastic, shrinking"}
     runs = {names[spares]: time for spares, time in elastic.items()}
     levels = {name: time.mean for name, time in runs.items()}

@@ -1,6 +1,7 @@
 """Open MPI's old Waitall against a loop of Wait, in zero-byte message rate."""
 
 from chart import Lines
+from job import Job
 from lab import Lab, crossing
 
 PUBLISHED = (5, 10)
@@ -11,11 +12,11 @@ def study(lab: Lab) -> None:
     checks = [0, 5, 24] if lab.quick else [0, 2, 4, 8, 12, 16, 24]
 
     def gains(overhead: int) -> list[float]:
-        times = lab.times(
-            {"mpi.request_check_cost": [f"{ns}ns" for ns in checks],
-             "mpi.waitall": ["rescan", "in_order"]},
-            "message_rate -m puhti -n 2 -p size=0 -p window=64",
-            f"--set mpi.send_overhead={overhead}ns --set mpi.recv_overhead={overhead}ns")
+        both = {"mpi.send_overhead": f"{overhead}ns", "mpi.recv_overhead": f"{overhead}ns"}
+        job = Job("message_rate", machine="puhti", ranks=2, params={"size": 0, "window": 64},
+                  settings=both)
+        times = job.times({"mpi.request_check_cost": [f"{ns}ns" for ns in checks],
+                           "mpi.waitall": ["rescan", "in_order"]})
         return [100 * (times[f"{ns}ns", "rescan"] / times[f"{ns}ns", "in_order"] - 1)
                 for ns in checks]
 
