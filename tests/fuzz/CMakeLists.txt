@@ -1,7 +1,7 @@
 add_library(fuzz_readers STATIC readers.cpp)
 target_link_libraries(fuzz_readers PUBLIC tryst_traces PRIVATE PkgConfig::zstd)
 
-# The libraries must be instrumented too: see docs/tasks/traces.md.
+# The libraries must be instrumented too: see README.md in this folder.
 option(TRYST_FUZZ "Build a libFuzzer program for each reader of traces; needs Clang" OFF)
 if(TRYST_FUZZ)
   foreach(format tryst goal simgrid otf2)
