@@ -50,13 +50,13 @@ std::optional<std::string> unmeasured_way_warning(const Machine& machine, Messag
   const MessageWays measured = ways_measured(machine);
   if (taken.between_nodes && !measured.between_nodes && measured.within_nodes) {
     return fmt::format(
-        "{}: every message goes between nodes, but only the way within a node was measured. Keep "
+        "{}: every message goes between nodes, but only messages within a node were measured. Keep "
         "the ranks on one node with --ppn, or calibrate between nodes.",
         machine.name);
   }
   if (taken.within_nodes && !measured.within_nodes && measured.between_nodes) {
     return fmt::format(
-        "{}: every message stays within a node, but only the way between nodes was measured. "
+        "{}: every message stays within a node, but only messages between nodes were measured. "
         "Calibrate within a node too.",
         machine.name);
   }

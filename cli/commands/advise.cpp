@@ -22,7 +22,7 @@ struct Advise {
     add_region_option(syntax, request.scenario);
     syntax.option("--seeds", "N", request.seeds,
                   "Compare the mean times of N seeds (default: 8 if the seed matters)");
-    syntax.each("--skip", "TOPIC,...", "Leave out some remedies, such as algorithm or mapping",
+    syntax.each("--skip", "TOPIC,...", "Leave out some topics, such as algorithm or mapping",
                 [this](const std::string& text) {
                   for (const std::string_view name : split_words(text, ", ")) {
                     request.skipped.push_back(named_value<Topic>(name, topic_names));

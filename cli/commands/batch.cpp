@@ -26,7 +26,9 @@ struct WriteBatchJob {
   void declare(Syntax& syntax) {
     syntax.option("WORKLOAD", "", request.workload,
                   "A built-in pattern, a .lua file or a trace (default: the cases for calibrate)");
-    syntax.output("-o,--output", "FOLDER", folder, "For job.sh and plan.json", OutputKind::folder)
+    syntax
+        .output("-o,--output", "FOLDER", folder, "The folder for job.sh and plan.json",
+                OutputKind::folder)
         .required();
     syntax.each("--scheduler", "NAME", "slurm (default) or pbs",
                 [this](const std::string& text) { request.scheduler = parse_scheduler(text); });
@@ -60,8 +62,9 @@ struct WriteBatchJob {
 }  // namespace
 
 void add_batch(Syntax& tryst) {
-  tryst.command<WriteBatchJob>("batch", "Write a Slurm or PBS job that measures, for --from",
-                               "tryst batch -o job --scheduler pbs");
+  tryst.command<WriteBatchJob>(
+      "batch", "Write a Slurm or PBS job that measures a cluster, for calibrate or validate",
+      "tryst batch -o job --scheduler pbs");
 }
 
 }  // namespace tryst::cli

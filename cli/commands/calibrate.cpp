@@ -26,8 +26,8 @@ struct Calibrate {
     syntax.output("-o,--output", "FILE", output, "The machine file to write").required();
     add_machine_options(syntax, base);
     syntax.option("-n,--ranks", "RANKS", options.ranks,
-                  "The ranks among which to measure wake-up jitter (default: 2); with --from, "
-                  "those of tables that do not say");
+                  "How many ranks to measure the variation of wake-up times on (default: 2); with "
+                  "--from, how many ran a benchmark whose output does not say");
     syntax.option("--ppn", "N", options.ranks_per_node,
                   "1 measures only between nodes, and 2 only within one (default: both)");
     add_bind_option(syntax, base);

@@ -18,7 +18,8 @@ struct Completion {
 
   void declare(Syntax& syntax) {
     syntax.option("SHELL", "", shell, "bash or zsh").required();
-    syntax.option("--line", "TEXT", line, "Print what could end this line, as the script asks");
+    syntax.option("--line", "TEXT", line,
+                  "Print the completions of this line (for the script's own use)");
   }
 
   ExitStatus run() const {

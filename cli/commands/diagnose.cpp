@@ -23,9 +23,12 @@ struct Diagnose {
     add_workload_argument(syntax, request.scenario).required();
     add_scenario_options(syntax, request.scenario);
     add_region_option(syntax, request.scenario);
-    syntax.option("--samples", "N", request.samples, "The mappings to simulate (default: 200)");
-    syntax.many("--rank", "MAP...", request.candidates, "Rank these mappings by the model");
-    syntax.option("--unseen", "N", request.unseen, "Also make and rank N new mappings");
+    syntax.option("--samples", "N", request.samples,
+                  "How many mappings to simulate (default: 200)");
+    syntax.many("--rank", "MAP...", request.candidates,
+                "Order these mappings by their predicted time");
+    syntax.option("--unseen", "N", request.unseen,
+                  "Also make N new mappings, and predict their times");
     syntax.output("-o,--output", "FILE", mapping_file, "Write the mapping that is ranked first");
     syntax.output("--csv", "FILE", csv_file, "Write the features and time of each sample");
     add_json_flag(syntax, json);
@@ -55,7 +58,7 @@ struct Diagnose {
 
 void add_diagnose(Syntax& tryst) {
   tryst.command<Diagnose>(
-      "diagnose", "Learn which network features decide the time of a mapping",
+      "diagnose", "Find out why one placement of the ranks is faster than another",
       "tryst diagnose halo -m torus -n 64 --allocation 4x4x4 -p size=256KiB --rank block random");
 }
 

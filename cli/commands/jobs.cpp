@@ -30,10 +30,11 @@ struct Jobs {
               "A workload with its own -n, --ppn, -p, --map, --bind and --allocation, in quotes")
         .required();
     add_scenario_options(syntax, common);
-    syntax.option("--background", "RATE", background,
-                  "What each other node sends at random, as in 2GB/s");
+    syntax.option(
+        "--background", "RATE", background,
+        "Add traffic: each node outside the jobs sends to random others at this rate, as in 2GB/s");
     syntax.option("--background-size", "SIZE", background_size,
-                  "The size of its messages (default: 128KiB)");
+                  "The size of the background's messages (default: 128KiB)");
     add_json_flag(syntax, json);
   }
 

@@ -18,20 +18,22 @@ struct MachineImport {
   bool json = false;
 
   void declare(Syntax& syntax) {
-    syntax.option("FILE", "", file, "A description of a fabric, or lstopo's XML of a node")
+    syntax.option("FILE", "", file, "A file that describes a network, or lstopo's XML of a node")
         .required();
     syntax.output("-o,--output", "FILE", output, "The machine file to write (default: print it)");
     syntax.option(
         "--format", "FORMAT", options.format,
-        fmt::format("{} (default: as the text shows)", fmt::join(import_formats(), ", ")));
+        fmt::format("{} (default: recognised from the file)", fmt::join(import_formats(), ", ")));
     syntax.option("-m,--machine", "PRESET|FILE", base.name,
                   "Take from this machine what the file does not say");
     add_set_option(syntax, base);
     syntax.option("--name", "NAME", options.name,
-                  "Which topology, ring, torus, cluster or zone, or which switch's fabric");
+                  "If the file has several networks, the name of a topology, ring, torus, cluster, "
+                  "zone or switch in the one to take");
     syntax.flag("--by-host", options.by_host,
                 "ibnetdiscover: adapters with one host name make one node");
-    syntax.flag("--as-graph", options.as_graph, "Cray: keep each cable, even of a regular Aries");
+    syntax.flag("--as-graph", options.as_graph,
+                "Cray: keep each cable where it is, even in a regular Aries network");
     syntax.flag("--json", json, "Print the counts as JSON");
   }
 
@@ -83,7 +85,7 @@ void add_machine_exchange(Syntax& machine) {
       "Make a machine file from hwloc, Slurm, ibnetdiscover, Cray, GraphML, DOT or SimGrid",
       "tryst machine import /etc/slurm/topology.conf -m puhti -o cluster.toml");
   machine.command<MachineExport>("export",
-                                 "Write a machine's fabric as DOT, GraphML or a SimGrid platform",
+                                 "Write a machine's network as DOT, GraphML or a SimGrid platform",
                                  "tryst machine export torus --set topology.dims=4,4 -o torus.dot");
 }
 

@@ -13,13 +13,16 @@ struct MeasureNoise {
   bool json = false;
 
   void declare(Syntax& syntax) {
-    syntax.output("-o,--output", "FILE", request.output, "The trace of detours to write")
+    syntax
+        .output("-o,--output", "FILE", request.output,
+                "The file to write, which lists the interruptions (detours)")
         .required();
     syntax.option("--span", "TIME", request.probe.span,
-                  "How long each rank watches (default: 10s)");
+                  "How long each rank looks for interruptions (default: 10s)");
     syntax.option("--threshold", "TIME", request.probe.threshold,
-                  "A longer interruption is a detour (default: 1us)");
-    syntax.option("-n,--ranks", "RANKS", request.ranks, "The cores to watch at once (default: 1)");
+                  "Record only interruptions longer than this (default: 1us)");
+    syntax.option("-n,--ranks", "RANKS", request.ranks,
+                  "How many cores to watch at once (default: 1)");
     syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: the launcher's)");
     add_launcher_options(syntax, request.launcher);
     add_json_flag(syntax, json);

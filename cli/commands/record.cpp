@@ -28,7 +28,8 @@ struct Record {
                   if (recording.clock == "wall" || recording.clock == "cpu") return;
                   throw InputError(fmt::format("\"{}\" is neither wall nor cpu", text));
                 });
-    syntax.many("COMMAND", "", recording.command, "After --, what starts the program").required();
+    syntax.many("COMMAND", "", recording.command, "After --, the command that starts the program")
+        .required();
   }
 
   /// The standard output is the program's.

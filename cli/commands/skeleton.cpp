@@ -17,7 +17,7 @@ struct MakeSkeleton {
     syntax.output("-o,--output", "PATTERN.lua", request.file, "The pattern to write").required();
     add_machine_options(syntax, request.scenario.machine);
     syntax.option("--ppn", "N", request.scenario.ranks_per_node,
-                  "Ranks per node, in the check (default: 1)");
+                  "Ranks per node when the pattern is checked against the traces (default: 1)");
     add_seed_option(syntax, request.scenario.seed);
     add_json_flag(syntax, json);
   }

@@ -43,14 +43,15 @@ struct FindTolerance {
     add_region_option(syntax, request.scenario);
     syntax.each("--slowdown", "PERCENT,...", "The slowdowns to find (default: 1%,2%,5%)",
                 [this](const std::string& text) { request.slowdowns = fractions_in(text, 0.99); });
-    syntax.each("--latency", "TIME,...", "Also show the time with these added, as in 1us,10us",
+    syntax.each("--latency", "TIME,...",
+                "Also show the time with these latencies added, as in 1us,10us",
                 [this](const std::string& text) {
                   for (const std::string_view item : split_words(text, ",")) {
                     request.added_latencies.push_back(parse_time(item));
                   }
                 });
     syntax.each("--bandwidth", "PERCENT,...",
-                "Also show the time with these parts of the bandwidth, as in 50%,10%",
+                "Also show the time with these fractions of the bandwidth, as in 50%,10%",
                 [this](const std::string& text) {
                   for (const double fraction : fractions_in(text, 1)) {
                     if (fraction > 1) throw InputError("a part cannot be more than 100%");

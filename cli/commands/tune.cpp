@@ -40,7 +40,8 @@ struct Tune {
   bool json = false;
 
   void declare(Syntax& syntax) {
-    syntax.many("COLLECTIVE", "", request.collectives, "One or more, such as allreduce").required();
+    syntax.many("COLLECTIVE", "", request.collectives, "One or more collectives, such as allreduce")
+        .required();
     add_machine_options(syntax, request.scenario.machine);
     add_list_option(syntax, "-n,--ranks", request.rank_counts,
                     "The rank counts (default: 16 nodes' worth)");
@@ -48,7 +49,7 @@ struct Tune {
     add_list_option(syntax, "--sizes", request.sizes,
                     "The sizes (default: 8B to 2MiB, by factors of 8)");
     add_list_option(syntax, "--radices", request.radices,
-                    "The values of k, or NCCL's channels, to try (default: 2,3,4,8,16)");
+                    "The radices (k), or NCCL's numbers of channels, to try (default: 2,3,4,8,16)");
     add_list_option(syntax, "--segments", request.segments,
                     "The segment sizes to try (default: 16KiB,128KiB)");
     syntax.each(
@@ -64,7 +65,8 @@ struct Tune {
     syntax.flag("--all", details.all, "Time every algorithm to its end, and show them all");
     add_budget_option(syntax, request.budget);
     syntax.output("--journal", "FOLDER", request.journal,
-                  "Keep finished runs here, and reuse those that it has", OutputKind::folder);
+                  "Keep finished runs in this folder, and reuse those already there",
+                  OutputKind::folder);
     add_json_flag(syntax, json);
   }
 

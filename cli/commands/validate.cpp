@@ -48,7 +48,7 @@ struct Validate {
     add_bind_option(syntax, request.machine);
     add_parameter_option(syntax, request.parameters);
     syntax.pairs("--vary", "NAME=A,B,...",
-                 "A case for each of these values of a pattern's parameter",
+                 "Run a case for each of these values of a pattern's parameter",
                  [this](const std::string& name, const std::string& values) {
                    std::vector<std::string>& list = request.variations[name];
                    for (const auto value : split_words(values, ",")) list.emplace_back(trim(value));
@@ -65,16 +65,18 @@ struct Validate {
     syntax.pairs("--simgrid", "KEY=VALUE", "A setting of SimGrid's, as in network/model=CM02",
                  [this](const auto& key, const auto& text) { simgrid[key] = text; });
     add_launch_options(syntax, request.launcher, request.sampling);
-    syntax.flag("--library-collectives", request.library_collectives,
-                "Measure the library's own collectives instead of Tryst's schedules");
+    syntax.flag(
+        "--library-collectives", request.library_collectives,
+        "Measure the library's own collectives instead of Tryst's versions of their algorithms");
     syntax.flag("--inject-noise", request.injects_noise,
-                "Have the runner imitate the machine's [noise]");
-    syntax.each("--max-error", "PERCENT", "Exit with 1 if any case is further off, as in 10%",
+                "Interrupt the real ranks as the machine's [noise] section describes");
+    syntax.each("--max-error", "PERCENT",
+                "Exit with 1 if any case has a larger error than this, as in 10%",
                 [this](const std::string& text) {
                   max_error = request.tolerated_error = parse_error_bound(text);
                 });
     syntax.output("-o,--output", "FILE", output,
-                  "Write the machine with its errors on the cases that were not fitted");
+                  "Write a copy of the machine file that records these errors, for the Trust line");
     add_page_option(syntax, page, "Write a page of measured against predicted");
     add_json_flag(syntax, json);
   }

@@ -37,7 +37,7 @@ Option& add_workload_argument(Syntax& syntax, ScenarioRequest& request) {
   if (request.program) given->options.command = request.program->options().command;
   syntax.each(
       "--compute", "measured|none",
-      "What a program's time between MPI calls counts as: its CPU time (default), or nothing",
+      "Whether a program's work between MPI calls takes its measured CPU time (default), or none",
       [given](const std::string& text) {
         constexpr std::array<std::string_view, 2> names{"measured", "none"};
         given->options.command.measures_compute = position_among(text, names) == 0;
@@ -73,14 +73,14 @@ void add_parameter_option(Syntax& syntax, PatternParameters& parameters) {
 }
 
 void add_seed_option(Syntax& syntax, std::uint64_t& seed) {
-  syntax.each("--seed", "N", "The seed of all that is random (default: 0)",
+  syntax.each("--seed", "N", "The seed of all random choices (default: 0)",
               [&seed](const auto& text) { seed = Codec<std::int64_t>::read({text}); });
 }
 
 void add_bind_option(Syntax& syntax, MachineRequest& request) {
   syntax.each("--bind", "NAME|FILE",
-              "The cores of a node's ranks: cores (in order), round the numa domains or the "
-              "sockets, or as a file lists them",
+              "Which cores a node's ranks take: cores (in order), numa or sockets (one of each in "
+              "turn), or those that a file lists",
               [&request](const std::string& text) {
                 request.settings.emplace_back("node.bind", checked_binding(text));
               });
@@ -138,8 +138,8 @@ void add_page_option(Syntax& syntax, std::string& file, std::string help) {
 
 void add_assume_option(Syntax& syntax, std::set<coll::Assumption>& assumed) {
   syntax.each("--assume", "WHAT,...",
-              "Also try algorithms that break other programs: commutative (all operations are), "
-              "same_datatypes (on all ranks of a call)",
+              "Also try algorithms that are safe only if this holds for your program: commutative "
+              "(all its reductions are), same_datatypes (all ranks of a call give the same)",
               [&assumed](const std::string& text) {
                 for (const std::string_view name : split_words(text, ", "))
                   assumed.insert(named_value<coll::Assumption>(name, coll::assumption_names));

@@ -23,8 +23,8 @@ void add_mpi_option(Syntax& syntax, std::string& mpi) {
 
 void add_launcher_options(Syntax& syntax, Launcher& launcher) {
   syntax.each("--launcher", "CMD",
-              "Starts the ranks, as in '" + std::string(srun_launcher) +
-                  "'; also {hostfile} (default: the local mpirun)",
+              "The command that starts the ranks, as in '" + std::string(srun_launcher) +
+                  "'; it may also use {hostfile} (default: the local mpirun)",
               [&launcher](const std::string& text) {
                 if (trim(text).empty()) throw InputError("the command is empty");
                 launcher.command = text;

@@ -20,12 +20,17 @@ void declare_switch_reduction(ParameterTable& table, SwitchReductionConfig& swit
             "nothing, not even a barrier.");
   table
       .add("payload", switches.payload,
-           "The most that one operation carries. A longer vector takes several.")
+           "The most data that one reduction in the switches can carry. A longer vector takes "
+           "several.")
       .at_least(1);
-  table.add("outstanding", switches.outstanding, "Operations of one call under way at once.")
+  table
+      .add("outstanding", switches.outstanding,
+           "How many such reductions of one call can be under way at once.")
       .between(1, 1024);
-  table.add("latency", switches.latency, "For each switch to form its sum, on the way up.");
-  table.add("bandwidth", switches.bandwidth, "At which a switch reduces each incoming stream.");
+  table.add("latency", switches.latency,
+            "The time that each switch takes to form its sum, on the way up the tree.");
+  table.add("bandwidth", switches.bandwidth,
+            "The rate at which a switch reduces each incoming stream.");
 }
 
 }  // namespace tryst

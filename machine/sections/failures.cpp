@@ -37,9 +37,9 @@ void declare_failures(ParameterTable& table, FailureConfig& failures) {
   table.add("mtbf", failures.mtbf,
             "The mean time between random failures, in the whole job. Unless set, there are none.");
   table.add("victim", failures.victim, {"node", "rank"}, "What a random failure kills.");
-  table.add("most", failures.most, "Random failures stop after so many.");
+  table.add("most", failures.most, "The largest number of random failures in a run.");
   table.add("detection_delay", failures.detection_delay,
-            "From a death until the other ranks' libraries know of it.");
+            "The time from a rank's death until the other ranks' libraries know of it.");
 }
 
 }  // namespace tryst

@@ -15,7 +15,7 @@ void declare_node(ParameterTable& table, NodeConfig& node, NodeCosts& costs) {
   table.add("numa_per_socket", node.numa_per_socket, "NUMA domains in a socket.").between(1, 128);
   table
       .add("cores_per_cache", node.cores_per_cache,
-           "Cores that share a last-level cache. At most those of a NUMA domain do.")
+           "How many cores share a last-level cache. No cache spans more than one NUMA domain.")
       .at_least(1);
   table
       .add("bind", node.bind,
@@ -24,26 +24,34 @@ void declare_node(ParameterTable& table, NodeConfig& node, NodeCosts& costs) {
       .as_path({binding_names.begin(), binding_names.end()});
 
   table.add("shared_cache_size", costs.shared_cache_size,
-            "Of one last-level cache. Buffers that fit their rank's share of it spare the memory.");
-  table.add("memory_bandwidth", costs.memory_bandwidth,
-            "Of one NUMA domain, in bytes copied or reduced. Its cores share it.");
+            "The size of one last-level cache. Buffers that fit in their rank's share of it use no "
+            "memory bandwidth.");
+  table.add(
+      "memory_bandwidth", costs.memory_bandwidth,
+      "The memory bandwidth of one NUMA domain, in bytes copied or reduced. Its cores share it.");
   table.add("coherence_bandwidth", costs.coherence_bandwidth,
-            "Of one NUMA domain, in bytes that its caches hand to other last-level caches.");
+            "The total rate at which the caches of one NUMA domain can hand data to other "
+            "last-level caches.");
   table.add(
       "fetch_bandwidth", costs.fetch_bandwidth,
-      "One core's further time for the bytes that it takes from another core or from memory.");
+      "Bytes that a core takes from another core or from memory take extra time, at this rate.");
   table.add("cache_link_latency", costs.cache_link.latency,
-            "More latency between cores of different last-level caches.");
+            "Extra latency between cores of different last-level caches.");
   table.add("cache_link_bandwidth", costs.cache_link.bandwidth,
-            "Shared by the copies into one such cache, and again by those out of it.");
+            "The rate that all copies into one last-level cache share. Copies out of it share the "
+            "same rate separately.");
   table.add("numa_link_latency", costs.numa_link.latency,
-            "Still more between NUMA domains. A quarter of it is paid to reach a NIC in another.");
+            "Extra latency between NUMA domains, on top of `cache_link_latency`. Reaching a NIC in "
+            "another domain takes a quarter of it.");
   table.add("numa_link_bandwidth", costs.numa_link.bandwidth,
-            "Shared by the copies into one NUMA domain, and again by those out of it.");
+            "The rate that all copies into one NUMA domain share. Copies out of it share the same "
+            "rate separately.");
   table.add("socket_link_latency", costs.socket_link.latency,
-            "Still more between sockets, and a quarter of it to a NIC on another.");
+            "Extra latency between sockets, on top of `numa_link_latency`. Reaching a NIC on "
+            "another socket takes a quarter of it.");
   table.add("socket_link_bandwidth", costs.socket_link.bandwidth,
-            "Shared by the copies into one socket, and again by those out of it.");
+            "The rate that all copies into one socket share. Copies out of it share the same rate "
+            "separately.");
 }
 
 }  // namespace tryst

@@ -68,7 +68,7 @@ void declare_groups(ParameterTable& table, TopologyConfig& dragonfly) {
       .at_least(1);
   table
       .add("nodes_per_group", dragonfly.nodes_per_group,
-           "Dragonflies and Aries: for groups whose routers are not full.")
+           "Dragonflies and Aries: the nodes in a group, if its routers are not all full.")
       .at_least(1);
 }
 
@@ -102,7 +102,8 @@ void declare_fat_tree(ParameterTable& table, TopologyConfig& tree) {
 void declare_graph(ParameterTable& table, FabricGraph& graph) {
   table.add("switches", graph.switches, "Graph: the names of the switches.");
   table.add("links", graph.cables,
-            "Graph: the cables. A node has a NIC for each of its own, and one may be repeated.");
+            "Graph: the cables. A node has one NIC for each cable to it. Repeat an entry for "
+            "parallel cables.");
 }
 
 }  // namespace
@@ -119,7 +120,8 @@ void declare_topology(ParameterTable& table, TopologyConfig& topology) {
             "How the switches are joined.");
   table
       .add("nodes", topology.nodes,
-           "Unless set, every place for a node is filled, and a star is as large as the job.")
+           "The number of nodes. Unless it is set, every place for a node is filled, and a star is "
+           "as large as the job.")
       .at_least(1);
 
   for_kinds({torus});

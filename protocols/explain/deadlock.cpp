@@ -222,19 +222,24 @@ std::string DeadlockReport::why_not_eager(Rank rank, const Request& send) const 
     return "NCCL's buffer for that rank is full, and its stream runs calls in order";
   if (send.protocol().name.starts_with("gpu_")) {
     return fmt::format(
-        "it goes by {} because it is too long to be eager ({})", send.protocol().name,
+        "it must wait for the receive because it is too long to be eager ({1}); its protocol is "
+        "{0}",
+        send.protocol().name,
         directory_.share_node(rank, send.peer()) ? "gpu_mpi.ipc_threshold" : "gpu_mpi.eager_limit");
   }
   if (send.lacked_eager_buffer) {
     return fmt::format(
-        "it goes by {} because rank {}'s eager buffer is full (mpi.eager_buffer = {})",
+        "it must wait for the receive because rank {1}'s eager buffer is full (mpi.eager_buffer = "
+        "{2}); its protocol is {0}",
         send.protocol().name, send.peer(), to_string(config_.mpi.eager_buffer));
   }
   const auto& own_limit = config_.shared_memory.eager_limit;
   const bool has_own_limit = own_limit && directory_.share_node(rank, send.peer());
-  return fmt::format("it goes by {} because it is above the eager limit ({}.eager_limit = {} B)",
-                     send.protocol().name, has_own_limit ? "shared_memory" : "mpi",
-                     with_commas((has_own_limit ? *own_limit : config_.mpi.eager_limit).count()));
+  return fmt::format(
+      "it must wait for the receive because it is above the eager limit ({1}.eager_limit = {2} B); "
+      "its protocol is {0}",
+      send.protocol().name, has_own_limit ? "shared_memory" : "mpi",
+      with_commas((has_own_limit ? *own_limit : config_.mpi.eager_limit).count()));
 }
 
 }  // namespace tryst

@@ -54,7 +54,7 @@ const Protocol protocol::shared_eager{.name = "shared_memory_eager",
 
 const Protocol protocol::eager_synchronous{
     .name = "eager_synchronous",
-    .unmatched_state = "it has sent the payload and waits for the ACK of a match",
+    .unmatched_state = "it has sent the data, and waits to hear that a receive has taken it (ACK)",
     .buffers_unexpected = true,
     .on_send = send_payload,
     .on_match = take_and_acknowledge};

@@ -29,7 +29,8 @@ void keep_or_read_again(Endpoint& here) {
 
 const Protocol protocol::eager_long{
     .name = "eager_long",
-    .unmatched_state = "its payload found no receive, and it waits for the receiver's read and FIN",
+    .unmatched_state =
+        "its data came too early and was dropped, so it waits for the receiver to fetch it again",
     .on_send = expose_and_send,
     .on_match = keep_or_read_again};
 

@@ -47,7 +47,8 @@ void start_read(Endpoint& here) {
 
 const Protocol protocol::get{
     .name = "rendezvous_get",
-    .unmatched_state = "it has sent the RTS and waits for the receiver's read and FIN",
+    .unmatched_state =
+        "it has announced the message (RTS), and waits for the receiver to fetch the data",
     .on_send = packet::expose_and_announce,
     .on_match = start_read};
 

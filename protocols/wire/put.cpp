@@ -23,9 +23,11 @@ void clear_to_send(Endpoint& here) {
 
 }  // namespace
 
-const Protocol protocol::put{.name = "rendezvous_put",
-                             .unmatched_state = "it has sent the RTS and waits for the CTS",
-                             .on_send = packet::expose_and_announce,
-                             .on_match = clear_to_send};
+const Protocol protocol::put{
+    .name = "rendezvous_put",
+    .unmatched_state =
+        "it has announced the message (RTS), and waits for permission to send the data (CTS)",
+    .on_send = packet::expose_and_announce,
+    .on_match = clear_to_send};
 
 }  // namespace tryst

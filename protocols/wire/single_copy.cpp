@@ -16,7 +16,8 @@ void copy_from_sender(Endpoint& here) {
 
 const Protocol protocol::single_copy{
     .name = "shared_memory_single_copy",
-    .unmatched_state = "it has sent the RTS and waits for the receiver's copy and FIN",
+    .unmatched_state =
+        "it has announced the message (RTS), and waits for the receiver to copy the data",
     .on_send = [](Endpoint& here) { here.send(packet::rts); },
     .on_match = copy_from_sender};
 

@@ -35,7 +35,7 @@ std::string findings_text(const Learning& learning) {
 std::string score_text(const Diagnosis& diagnosis) {
   const auto& [correlation, of_hop_bytes, median_error] = diagnosis.score;
   return fmt::format(
-      "\nOn {} that were held out\n{}",
+      "\nOn {} that the model was not fitted to\n{}",
       counted(static_cast<std::int64_t>(diagnosis.held_out), "mapping"),
       in_columns({{"  Rank correlation of the model", correlation_text(correlation)},
                   {"  Rank correlation of hop-bytes alone", correlation_text(of_hop_bytes)},

@@ -65,7 +65,7 @@ std::string curve_text(const Tolerance& tolerance, const ToleranceCurve& curve,
     sites.push_back({"  " + percent(share), label_of(site)});
   }
   return "\n" + in_columns(rows, "rrr") +
-         (sites.empty() ? "" : "These give way first, by share of the added time:\n") +
+         (sites.empty() ? "" : "These calls slow down most, by share of the added time:\n") +
          in_columns(sites, "r");
 }
 

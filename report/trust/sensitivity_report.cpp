@@ -42,7 +42,7 @@ std::vector<std::string> omission_lines(const Sensitivity& sensitivity,
   lines.reserve(names_by_cause.size() + 1);
   for (const auto& [cause, names] : names_by_cause) lines.push_back(listed(names, 4) + cause);
   if (!sensitivity.unvariable.empty())
-    lines.push_back(listed(sensitivity.unvariable, 2) + ": not costs to scale");
+    lines.push_back(listed(sensitivity.unvariable, 2) + ": not a time, a rate or a size limit");
   return lines;
 }
 
@@ -55,11 +55,11 @@ std::string sensitivity_text(const Sensitivity& sensitivity, const std::vector<T
   std::vector<TextRow> rows;
   if (!sensitivity.varied.empty()) {
     rows = verdicts;
-    rows.push_back({"Matter", sensitivity.mattering.empty() ? "none moves a time by 1%"
-                                                            : listed(sensitivity.mattering, 4)});
+    rows.push_back({"Influence", sensitivity.mattering.empty() ? "no value changes a time by 1%"
+                                                               : listed(sensitivity.mattering, 4)});
   }
   for (const std::string& line : omission_lines(sensitivity, name_contests))
-    rows.push_back({"Unvaried", line});
+    rows.push_back({"Not varied", line});
 
   std::string last_label;
   for (TextRow& row : rows) {

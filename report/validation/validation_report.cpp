@@ -42,7 +42,7 @@ std::string ranking_text(const Ranking& ranking) {
       fmt::format("Pairs of alternatives: {} ranked right, {} wrong, {} too close to call.\n",
                   ranking.right, ranking.wrong.size(), ranking.too_close);
   for (const auto& [faster, slower] : ranking.wrong) {
-    text += fmt::format("  Really, {} is faster than {}.\n", faster, slower);
+    text += fmt::format("  Measured, {} is faster than {}.\n", faster, slower);
   }
   return text;
 }
@@ -50,12 +50,13 @@ std::string ranking_text(const Ranking& ranking) {
 std::string parting_text(const Comparison& item) {
   if (!item.parting) return "";
   const Parting& at = *item.parting;
-  return fmt::format("\n{} parts from the prediction at operation {} of rank {}, {}:{}:\n  {}\n",
-                     item.name, with_commas(at.operation), at.rank, at.file, at.line,
-                     at.took_other_course
-                         ? "the simulated script took another course."
-                         : fmt::format("it returned at {}, and in the simulation at {}.",
-                                       to_string(at.measured), to_string(at.predicted)));
+  return fmt::format(
+      "\n{0} first differs from the prediction at {3}:{4}, in operation {1} of rank {2}:\n  {5}\n",
+      item.name, with_commas(at.operation), at.rank, at.file, at.line,
+      at.took_other_course
+          ? "the script made another call at that point in the simulation."
+          : fmt::format("it returned at {} in the real run, and at {} in the simulation.",
+                        to_string(at.measured), to_string(at.predicted)));
 }
 
 Json parting_json(const Parting& at) {
@@ -108,7 +109,7 @@ std::string validation_text(const Validation& validation) {
       percent(validation.max_error), percent(validation.median_noise()));
   if (std::ranges::any_of(validation.cases, &Comparison::is_fitted)) {
     text +=
-        "The machine was calibrated on the cases marked as fitted, so they are no predictions.\n";
+        "The machine was calibrated on the cases marked as fitted, so they are not predictions.\n";
   }
   text += ranking_text(validation.ranking);
   for (const Comparison& item : validation.cases) text += parting_text(item);

@@ -94,7 +94,7 @@ std::string together_text(const Advice& advice) {
   }
   if (advice.suggestions.size() == 1) return "";
   if (advice.combined.size() == 1)
-    return advice.uncombined.empty() ? "\nAfter 1, the others add nothing.\n" : "";
+    return advice.uncombined.empty() ? "\nThe other suggestions add nothing to the first.\n" : "";
   std::vector<std::size_t> numbers = advice.combined;
   for (std::size_t& number : numbers) ++number;
   return fmt::format("\n{} together: {}, {}\n", fmt::join(numbers, " and "),

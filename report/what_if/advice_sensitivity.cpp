@@ -41,10 +41,11 @@ std::string gain_clause(const Advice& advice, const ContestResult::Speedups& ran
 
 std::string winner_clause(const Advice& advice) {
   const auto& upset = contest_in(advice).upset;
-  if (!upset) return advice.suggestions.empty() ? "still nothing helps" : "1 stays the best";
+  if (!upset)
+    return advice.suggestions.empty() ? "still nothing helps" : "suggestion 1 stays the best";
   return fmt::format("changes: with {}, \"{}\" takes {} less time{}", upset->with,
                      title_of_entrant(advice, upset->entrant), percent(upset->gain),
-                     advice.suggestions.empty() ? "" : " than 1");
+                     advice.suggestions.empty() ? "" : " than suggestion 1");
 }
 
 }  // namespace

@@ -98,20 +98,22 @@ Remedy algorithm_remedy(CollectiveKind kind, const CollectiveUse& use, coll::Lib
 /// These keep the library's own care for the operation and the datatypes.
 void offer_ways_round_han(CollectiveKind kind, const CollectiveUse& use, Remedies& remedies) {
   const std::string name(name_of(kind));
-  remedies.offered.push_back(
-      exporting({.topic = Topic::algorithm,
-                 .subject = name,
-                 .title = fmt::format("Take {} from HAN", name),
-                 .mechanism = "The component tuned chooses, as in Open MPI 4."},
-                coll::handing_to_tuned(kind)));
+  remedies.offered.push_back(exporting(
+      {.topic = Topic::algorithm,
+       .subject = name,
+       .title = fmt::format("Take {} from HAN", name),
+       .mechanism =
+           "Open MPI's component \"tuned\" then chooses the algorithm, as it does in version 4."},
+      coll::handing_to_tuned(kind)));
   const Environment simple = coll::asking_for_simple_han(kind);
   if (simple.empty() || use.algorithms.contains("han_simple")) return;
-  remedies.offered.push_back(
-      exporting({.topic = Topic::algorithm,
-                 .subject = name,
-                 .title = fmt::format("Use han_simple for {}", name),
-                 .mechanism = "The whole vector passes each level, in place of segments."},
-                simple));
+  remedies.offered.push_back(exporting(
+      {.topic = Topic::algorithm,
+       .subject = name,
+       .title = fmt::format("Use han_simple for {}", name),
+       .mechanism =
+           "The vector is sent whole, within nodes and between them, instead of in segments."},
+      simple));
 }
 
 void offer_forcing(const Baseline& baseline, coll::Library library, CollectiveKind kind,

@@ -44,8 +44,8 @@ void offer_match_modes(MatchMode present, Remedies& remedies) {
   offer(MatchMode::hybrid, "hybrid",
         {.topic = Topic::offload,
          .title = "Match on the NIC until it is full",
-         .mechanism = "The NIC matches while the rank computes, and software takes over in place "
-                      "of flow control.",
+         .mechanism = "The NIC matches while the rank computes, and when it is full, software "
+                      "takes over instead of messages being dropped and sent again.",
          .risk = "Each rank takes at least 72 MiB more for request buffers."});
   offer(MatchMode::software, "software",
         {.topic = Topic::offload,
@@ -65,15 +65,16 @@ std::string thread_variable(MpiStack stack) {
 std::string cost_of_thread(const MpiConfig& mpi) {
   const double slowdown = compute_slowdown(mpi);
   if (mpi.thread_placement == ThreadPlacement::same_core) {
-    return fmt::format("It shares the rank's core, which is counted: compute takes {:g}x.",
-                       slowdown);
+    return fmt::format(
+        "It shares the rank's core. The gain allows for compute taking {:g}x as long.", slowdown);
   }
   return fmt::format(
       "Each rank needs a second {} for it (srun --cpus-per-task=2 --hint={}){}. On the rank's own "
       "CPU it can double the compute time.",
       mpi.thread_placement == ThreadPlacement::smt_sibling ? "hardware thread" : "core",
       mpi.thread_placement == ThreadPlacement::smt_sibling ? "multithread" : "nomultithread",
-      slowdown > 1 ? fmt::format(", and compute taking {:g}x is counted", slowdown) : "");
+      slowdown > 1 ? fmt::format(", and the gain allows for compute taking {:g}x as long", slowdown)
+                   : "");
 }
 
 /// The limits at which the commonest sizes on each side of `present` would change protocol.
@@ -147,9 +148,10 @@ void offer_offload(const Baseline& baseline, Remedies& remedies) {
     remedies.offered.push_back(tag_offload(nic.matching == NicMatching::software));
   } else if (family == NicFamily::connectx || family == NicFamily::cassini) {
     remedies.lacking.push_back(
-        {Topic::offload, fmt::format("{} does not use this NIC's", label_of(baseline.stack))});
+        {Topic::offload,
+         fmt::format("{} does not use this NIC's tag matching", label_of(baseline.stack))});
   } else {
-    remedies.lacking.push_back({Topic::offload, "nic.family names no NIC that matches tags"});
+    remedies.lacking.push_back({Topic::offload, "nic.family names no NIC that can match tags"});
   }
 }
 
@@ -157,7 +159,8 @@ void offer_progress_thread(const Baseline& baseline, Remedies& remedies) {
   const std::string variable = thread_variable(baseline.stack);
   if (variable.empty()) {
     remedies.lacking.push_back(
-        {Topic::progress_thread, fmt::format("none is known for {}", label_of(baseline.stack))});
+        {Topic::progress_thread,
+         fmt::format("no variable is known that starts one in {}", label_of(baseline.stack))});
     return;
   }
   Machine machine = baseline.scenario.machine;
@@ -230,8 +233,9 @@ void offer_long_protocol(const Baseline& baseline, Remedies& remedies) {
   remedies.offered.push_back(exporting(
       {.topic = Topic::long_protocol,
        .title = puts ? "Let senders write long messages" : "Let receivers read long messages",
-       .mechanism = puts ? "A send no longer waits for the receiver's last word."
-                         : "Once a message has matched, its sender has nothing to do."},
+       .mechanism = puts
+                        ? "A send no longer waits for the receiver to confirm that it has the data."
+                        : "Once a message has matched, its sender has nothing to do."},
       {{"UCX_RNDV_SCHEME", puts ? "put_zcopy" : "get_zcopy"}}));
 }
 

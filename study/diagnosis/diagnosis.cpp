@@ -161,8 +161,9 @@ Diagnosis diagnose(const DiagnosisRequest& request,
   Diagnoser(request, diagnosis, on_progress).run();
   if (diagnosis.learning && diagnosis.score.correlation < 0.9) {
     diagnosis.warnings.emplace_back(
-        "The model orders held-out mappings poorly. The features see no order in time, so they "
-        "miss waiting, and messages that do not overlap.");
+        "The model orders mappings poorly if it was not fitted to them. Its features take all "
+        "traffic to flow at once, so they miss waiting, and messages that are sent at different "
+        "times.");
   }
   return diagnosis;
 }

@@ -136,7 +136,7 @@ std::string why_no_check(const Machine& machine, const Work& work, std::string_v
   if (has_other_binding) return fmt::format("the checks of {} had another binding", kind);
   if (work.nodes > 1 && !has_network)
     return fmt::format("the checks of {} stayed within a node", kind);
-  return fmt::format("the checks of {}{} had one rank a node", kind,
+  return fmt::format("the checks of {}{} had one rank per node", kind,
                      work.nodes > 1 ? " between nodes" : "");
 }
 
@@ -172,9 +172,9 @@ void judge_by_checks(const Machine& machine, const Work& work, Trust& trust) {
   }
   trust.check = all;
   if (work.nodes > most_growth * all.nodes)
-    trust.caveats.emplace_back("this goes well beyond the checked nodes");
+    trust.caveats.emplace_back("this job has over twice as many nodes");
   if (work.ranks_per_node > most_growth * all.ranks_per_node)
-    trust.caveats.emplace_back("this goes well beyond the checked ranks a node");
+    trust.caveats.emplace_back("this job has over twice as many ranks per node");
 }
 
 void add_unexplained(const Machine& machine, const Work& work, std::vector<std::string>& caveats) {
@@ -225,9 +225,9 @@ Trust trust_in(const Machine& machine, const Work& work) {
   Trust trust;
   if (measured.within_nodes || measured.between_nodes) {
     if (work.ways.between_nodes && !measured.between_nodes)
-      trust.caveats.emplace_back("messages between nodes take a way that was never measured");
+      trust.caveats.emplace_back("messages between nodes were never measured");
     if (work.ways.within_nodes && !measured.within_nodes)
-      trust.caveats.emplace_back("messages within a node take a way that was never measured");
+      trust.caveats.emplace_back("messages within a node were never measured");
     if (trust.caveats.empty() && machine.trust.checks.empty())
       trust.caveats.emplace_back("the machine file records no error on cases that were not fitted");
   } else if (machine.trust.checks.empty()) {
@@ -273,7 +273,7 @@ Trust least_trust(std::span<const Trust> parts, std::string_view noun) {
     least.caveats.push_back(fmt::format("and {} more", rest));
   }
   if (are_all_checked && do_checks_differ) {
-    least.caveats.push_back(fmt::format("other {}s have no larger a median", noun));
+    least.caveats.push_back(fmt::format("no other {} has a larger median error", noun));
   } else if (!are_all_checked && checked > 0) {
     least.caveats.push_back(
         fmt::format("that is for {} of {}, and the median error for the rest is at most {:.1f}%",

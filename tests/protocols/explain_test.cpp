@@ -22,7 +22,7 @@ TEST(Deadlock, ASendFirstRingRunsAtTheEagerLimitAndNotAbove) {
   EXPECT_THAT(rig.deadlock(send_first_ring(1001)),
               AllOf(HasSubstr("A cycle of 3 ranks"),
                     HasSubstr("rank 2, test.lua:1, in send(to 0, tag 7, 1,001 B)"),
-                    HasSubstr("waits for the CTS"),
+                    HasSubstr("waits for permission to send the data (CTS)"),
                     HasSubstr("above the eager limit (mpi.eager_limit = 1,000 B)")));
 }
 

@@ -58,12 +58,12 @@ TEST_F(TrustLine, GivesTheCheckOfThePatternAndShape) {
 TEST_F(TrustLine, SaysWhereNoCheckReaches) {
   EXPECT_THAT(doubt_of("alltoall -n 4"), HasSubstr("no check of alltoall"));
   EXPECT_THAT(doubt_of("barrier -n 4"), HasSubstr("stayed within a node"));
-  EXPECT_THAT(doubt_of("bcast -n 8 --ppn 4"), HasSubstr("had one rank a node"));
+  EXPECT_THAT(doubt_of("bcast -n 8 --ppn 4"), HasSubstr("had one rank per node"));
   EXPECT_THAT(doubt_of("allreduce -m dragonfly"), HasSubstr("records no measurement"));
   EXPECT_THAT(trust_of("allreduce -n 128 --ppn 8")["note"], Not(HasSubstr("beyond")));
-  EXPECT_THAT(trust_of("allreduce -n 17")["note"], HasSubstr("beyond the checked nodes"));
+  EXPECT_THAT(trust_of("allreduce -n 17")["note"], HasSubstr("over twice as many nodes"));
   EXPECT_THAT(trust_of("allreduce -n 18 --ppn 9")["note"],
-              HasSubstr("beyond the checked ranks a node"));
+              HasSubstr("over twice as many ranks per node"));
 }
 
 TEST_F(TrustLine, ACheckHoldsForItsOwnBinding) {
@@ -152,7 +152,7 @@ TEST_F(TrustLine, EveryCommandHasItOnce) {
 TEST_F(TrustLine, ASweepIsAsTrustedAsItsWorstRun) {
   const json checked = json_of("tryst sweep allreduce -m m.toml --ppn 4 --vary ranks=4,16,256");
   EXPECT_EQ(checked["trust"]["median_error"], 0.09);
-  EXPECT_THAT(checked["trust"]["note"], HasSubstr("beyond the checked nodes"));
+  EXPECT_THAT(checked["trust"]["note"], HasSubstr("over twice as many nodes"));
   EXPECT_EQ(checked["runs"][1]["trust"]["median_error"], 0.045);
 
   const json mixed =
@@ -174,7 +174,7 @@ TEST_F(TrustLine, AWayThatWasNeverMeasuredIsSaidAndWarnedOf) {
                "pingpong,,2,2,4096,2.5e-6\npingpong,,2,2,1048576,2.2e-4\n");
   ASSERT_EQ(shell("tryst calibrate -o local.toml --from times.csv").status, 0);
   const Outcome across = shell("tryst run pingpong -m local.toml -n 2");
-  EXPECT_THAT(across.out, HasSubstr("between nodes take a way that was never measured"));
+  EXPECT_THAT(across.out, HasSubstr("between nodes were never measured"));
   EXPECT_THAT(across.err, HasSubstr("every message goes between nodes"));
   const Outcome partly = shell("tryst run ring -m local.toml -n 4 --ppn 2");
   EXPECT_THAT(partly.out, HasSubstr("never measured"));

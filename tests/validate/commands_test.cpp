@@ -74,7 +74,8 @@ TEST_F(RealCommand, ExitsOneAboveTheMaxError) {
   EXPECT_EQ(outcome.status, 1) << outcome;
   EXPECT_THAT(outcome.out, HasSubstr("2 ranks on 1 node"));
   // Rank 0's send is eager, and so returns in time.
-  EXPECT_THAT(outcome.out, HasSubstr("parts from the prediction at operation 1 of rank 1"));
+  EXPECT_THAT(outcome.out, HasSubstr("first differs from the prediction at"));
+  EXPECT_THAT(outcome.out, HasSubstr("in operation 1 of rank 1"));
 }
 
 TEST_F(RealCommand, AnInterruptedCalibrationKeepsItsSamplesAndTheOldFiles) {

@@ -55,7 +55,7 @@ TEST_F(AdviseCommand, LateProgressIsCuredByWhatTheMachineHas) {
 TEST_F(AdviseCommand, OffersNothingThatTheLibraryOrTheNicLacks) {
   const std::string on_mahti = shell("tryst advise overlap -m mahti -n 2 -p size=16MiB").out;
   EXPECT_THAT(on_mahti, HasSubstr("corrupted messages"));
-  EXPECT_THAT(on_mahti, HasSubstr("none is known for Open MPI on UCX"));
+  EXPECT_THAT(on_mahti, HasSubstr("no variable is known that starts one in Open MPI on UCX"));
   EXPECT_THAT(on_mahti, Not(testing::ContainsRegex("ASYNC_PROGRESS|FI_CXI")));
   EXPECT_THAT(shell("tryst advise " + late + "--set nic.family=other").out,
               Not(HasSubstr("export")));

@@ -64,8 +64,8 @@ Mode choose_mode(const CaseResult& sentinel, std::optional<Time> expected) {
 std::optional<std::string> describe(const Mode& mode) {
   if (!mode.other_sentinel) return std::nullopt;
   return fmt::format(
-      "The timings have two modes: an empty message took {} in the {} rounds that were used, and "
-      "{} in others.",
+      "The computer ran at two speeds: an empty message took {} in the {} rounds that were used, "
+      "and {} in others.",
       to_string(mode.sentinel / sentinel_messages), mode.rounds.size(),
       to_string(*mode.other_sentinel / sentinel_messages));
 }

@@ -78,7 +78,8 @@ class WayFit {
       if (turn == 0 || robust_loss(fit.errors) < robust_loss(best.errors)) best = fit;
     }
     if (!shows_limit_) {
-      warnings_.push_back(fmt::format("These sizes do not show {}.", unknowns_.eager_limit_key));
+      warnings_.push_back(fmt::format("These message sizes are not enough to determine {}.",
+                                      unknowns_.eager_limit_key));
       best.assignments.erase(best.assignments.begin());
     }
     add_warnings(best.warnings, warnings_);
@@ -173,7 +174,7 @@ class WayFit {
     unknown("mpi.send_overhead").bounded_key = "mpi.recv_overhead";
     warnings_.emplace_back(
         "These tables show only the larger overhead, which is taken to be the sender's. The "
-        "receiver's gets the middle of its range. osu_bibw would tell it.");
+        "receiver's is set to half of it. Add the output of osu_bibw to measure both.");
   }
 
   Assignment limit_of(Bytes limit) const {
