@@ -33,7 +33,7 @@ install(FILES README.md LICENSE DESTINATION share/doc/tryst)
 install(DIRECTORY docs examples DESTINATION share/doc/tryst USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE)
 
-set(library_modules fmt zlib ${Lua_MODULE_NAME} pugixml yaml-cpp tomlplusplus libzstd libdw libelf hwloc)
+set(library_modules fmt zlib ${Lua_MODULE_NAME} pugixml yaml-cpp libzstd libdw libelf hwloc)
 if(TRYST_OTF2 AND otf2_FOUND)
   list(APPEND library_modules otf2)
 endif()

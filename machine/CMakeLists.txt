@@ -1,5 +1,4 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+find_package(tomlplusplus REQUIRED)
 tryst_layer(machine USES protocols hardware)
-target_link_libraries(tryst_machine PRIVATE PkgConfig::toml)
+target_link_libraries(tryst_machine PRIVATE tomlplusplus::tomlplusplus)
 tryst_embed(tryst_machine presets ${PROJECT_SOURCE_DIR}/machines/*.toml)

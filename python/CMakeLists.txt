@@ -22,6 +22,9 @@ set(built ${PROJECT_BINARY_DIR}/${folder})
 file(RELATIVE_PATH to_programs ${built} ${PROJECT_BINARY_DIR}/bin)
 
 nanobind_add_module(tryst_python NB_SUPPRESS_WARNINGS NOMINSIZE core.cpp)
+# nanobind's own sources are not held to our warnings or linters.
+target_compile_options(nanobind-static PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(tryst_python PRIVATE tryst_cli ${CMAKE_DL_LIBS})
 target_compile_definitions(tryst_python PRIVATE TRYST_PROGRAMS="${to_programs}"
                                                 TRYST_VERSION="${PROJECT_VERSION}")

@@ -1,3 +1,5 @@
 find_library(svm svm REQUIRED)
+find_path(svm_headers svm.h PATH_SUFFIXES libsvm REQUIRED)
 tryst_layer(study USES machine mapping programs)
 target_link_libraries(tryst_study PRIVATE ${svm})
+target_include_directories(tryst_study SYSTEM PRIVATE ${svm_headers})

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import matplotlib  # type: ignore[import]
-from matplotlib.figure import Figure  # type: ignore[import]
+import matplotlib
+from matplotlib.figure import Figure
 
 FORMATS = (".svg", ".png", ".pdf")
 

@@ -11,5 +11,5 @@ from tryst import _core
 def start() -> None:
     # Python ignores it, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    program = _core.programs_folder / Path(sys.argv[0]).name
+    program = str(_core.programs_folder / Path(sys.argv[0]).name)
     os.execv(program, [program, *sys.argv[1:]])

@@ -8,7 +8,7 @@ import typing
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
-    from pandas import DataFrame  # type: ignore[import]
+    from pandas import DataFrame
 
 Json: TypeAlias = dict[str, Any]
 
@@ -18,12 +18,17 @@ class Record:
 
     def __init__(self, json: Json) -> None:
         self.json = json
-        for name, kind in field_types(type(self)).items():
+        for name, kind in self._field_types().items():
             if name in json or types.NoneType in typing.get_args(kind):
                 setattr(self, name, converted(json.get(name), kind))
 
+    @classmethod
+    @functools.cache
+    def _field_types(cls) -> dict[str, Any]:
+        return typing.get_type_hints(cls)
+
     def __repr__(self) -> str:
-        shown = [name for name in field_types(type(self)) if name in self.json]
+        shown = [name for name in self._field_types() if name in self.json]
         fields = ", ".join(f"{name}={getattr(self, name)!r}" for name in shown)
         return f"{type(self).__name__}({fields})"
 
@@ -44,6 +49,8 @@ class Table(list[Row]):
 
 class Result(Record):
     """What a command found. `text` is its report, and `json` is what --json prints."""
+
+    format: int | None
 
     def __init__(self, json: Json, text: str = "", chart: str | None = None) -> None:
         super().__init__(json)
@@ -66,11 +73,6 @@ def frame_of(rows: list[Json]) -> "DataFrame":
     import pandas
 
     return pandas.json_normalize(rows)
-
-
-@functools.cache
-def field_types(kind: type) -> dict[str, Any]:
-    return typing.get_type_hints(kind)
 
 
 def converted(value: Any, kind: Any) -> Any:

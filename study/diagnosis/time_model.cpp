@@ -4,7 +4,7 @@
 #include <cmath>
 #include <mutex>
 
-#include <libsvm/svm.h>
+#include <svm.h>
 
 namespace tryst {
 namespace {

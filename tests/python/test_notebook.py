@@ -2,8 +2,8 @@
 
 import os
 
-import nbclient  # type: ignore[import]
-import nbformat  # type: ignore[import]
+import nbformat
+from nbclient.client import NotebookClient
 from scratch import ROOT, InScratch
 
 from tryst import _core
@@ -14,7 +14,7 @@ class Notebook(InScratch):
         os.environ["PATH"] = f"{_core.programs_folder}:{os.environ['PATH']}"
         os.environ["JUPYTER_RUNTIME_DIR"] = os.environ["IPYTHONDIR"] = os.getcwd()
         notebook = nbformat.read(ROOT / "examples/python/tour.ipynb", as_version=4)
-        nbclient.NotebookClient(notebook, kernel_name="python3", timeout=120).execute()
+        NotebookClient(notebook, kernel_name="python3", timeout=120).execute()
 
         shown = [
             output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])

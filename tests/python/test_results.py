@@ -13,7 +13,7 @@ from typing import Any
 from scratch import InScratch, command_line, compiled
 
 import tryst
-from tryst.records import Record, field_types
+from tryst.records import Record
 
 
 def round_trip_s(size: int) -> float:
@@ -35,11 +35,12 @@ class Results(InScratch):
     def assert_typed(self, value: Any) -> None:
         """Every field of the JSON is declared, and has its declared type."""
         if isinstance(value, Record):
-            declared = field_types(type(value))
+            declared = typing.get_type_hints(type(value))
             self.assertEqual(value.json.keys() - declared.keys(), set(), type(value))
             for name, kind in declared.items():
                 field = getattr(value, name)
-                self.assertTrue(fits(field, kind), f"{type(value)}.{name} is {field!r}")
+                with self.subTest(f"{type(value).__name__}.{name}"):
+                    self.assertTrue(fits(field, kind), repr(field))
                 self.assert_typed(field)
         elif isinstance(value, list | dict):
             for item in value.values() if isinstance(value, dict) else value:

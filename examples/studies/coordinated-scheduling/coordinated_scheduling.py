@@ -36,7 +36,7 @@ def study(lab: Lab) -> None:
     lab.table([f"Speed-up on {largest:,} nodes", *(f"{length} µs" for length in lengths_us)],
               ([name, *(f"{value:.2f}" for value in curve)] for name, curve in curves.items()))
 
-    ways = {"Uncoordinated": {}, "Coordinated": aligned,
+    ways = {"Uncoordinated": None, "Coordinated": aligned,
             "Coordinated, clocks within 1 ms": aligned | {"noise.clock_error": "1ms"}}
     quiet = {nodes: allreduce_s(nodes) for nodes in sizes}
     slowdown = {way: [allreduce_s(nodes, 100, daint, timing) / quiet[nodes] for nodes in sizes]

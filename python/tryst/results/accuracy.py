@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tryst.records import Json, Record, Result, Table, frame_of
 
 if TYPE_CHECKING:
-    from pandas import DataFrame  # type: ignore[import]
+    from pandas import DataFrame
 
 
 class FittedCase(Record):
@@ -48,7 +48,7 @@ class Comparison(Record):
     measured_p10_s: float
     measured_p90_s: float
     samples: int
-    noise: float
+    noise: float | None
     predicted_s: float
     predicted_p10_s: float
     predicted_p90_s: float
@@ -67,7 +67,7 @@ class Validation(Result):
     cases: Table[Comparison]
     median_error: float
     max_error: float
-    median_noise: float
+    median_noise: float | None
     ranking: Json
     warnings: list[str]
 

@@ -6,7 +6,7 @@ from tryst.records import Json, Record, Result, Table, frame_of
 from tryst.results.run import Run, Trust
 
 if TYPE_CHECKING:
-    from pandas import DataFrame  # type: ignore[import]
+    from pandas import DataFrame
 
 
 class Axis(Record):

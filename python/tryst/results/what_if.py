@@ -6,7 +6,7 @@ from tryst.records import Json, Record, Result, Table, frame_of
 from tryst.results.run import Place, Trust
 
 if TYPE_CHECKING:
-    from pandas import DataFrame  # type: ignore[import]
+    from pandas import DataFrame
 
 
 class Remedy(Record):
@@ -20,7 +20,7 @@ class Remedy(Record):
     reason: str | None
     job_script: list[str] | None
     risk: str | None
-    run_options: list[str] | None
+    run_options: str | None
 
 
 class Combination(Record):
