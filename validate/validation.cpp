@@ -203,11 +203,13 @@ double Comparison::error() const {
   return (predicted - measured.median).seconds() / std::max(measured.median, 1_ns).seconds();
 }
 
-double Validation::median_noise() const {
-  std::vector<double> noises(cases.size());
-  std::ranges::transform(cases, noises.begin(),
-                         [](const Comparison& item) { return item.measured.noise(); });
-  return noises.empty() ? 0 : quantile(noises, 0.5);
+std::optional<double> Validation::median_noise() const {
+  std::vector<double> noises;
+  for (const Comparison& item : cases) {
+    if (is_noise_known(item.measured)) noises.push_back(item.measured.noise());
+  }
+  if (noises.empty()) return std::nullopt;
+  return quantile(noises, 0.5);
 }
 
 Validation validate(const ValidationRequest& request) {

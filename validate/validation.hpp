@@ -39,6 +39,11 @@ struct ValidationRequest {
   bool injects_noise = false;
 };
 
+/// A single time tells nothing of its noise.
+inline bool is_noise_known(const Timing& timing) {
+  return timing.samples > 1 || timing.high > timing.low;
+}
+
 struct Comparison {
   std::string name;
   Timing measured;
@@ -69,8 +74,8 @@ struct Validation {
   std::vector<std::string> warnings;
   Ranking ranking;
 
-  /// Of the measurements.
-  double median_noise() const;
+  /// Of the measurements whose noise is known, if any.
+  std::optional<double> median_noise() const;
 };
 
 /// Runs the cases on real MPI and in the simulator. Throws InputError or DeadlockError, before

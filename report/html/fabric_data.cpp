@@ -161,9 +161,9 @@ std::vector<std::string> fabric_notes(const RecordedRun& run, const FabricLoads&
   const Scenario& scenario = run.scenario;
   std::vector<std::string> notes{
       loads.are_counted
-          ? "A link's bytes are those of the run, with headers. A pair's are payloads."
-          : "Bytes are payloads, laid along their routes: the run did not count them "
-            "on each link."};
+          ? "A link's bytes include the packets' headers. A pair of ranks' bytes do not."
+          : "The run did not count bytes on each link, so these are the payloads that were sent, "
+            "laid along their routes."};
   if (scenario.machine.network.routing != RoutingKind::minimal) {
     notes.emplace_back(
         "Routes are not fixed here. Those of the pairs are an estimate: what the routing chooses "
@@ -201,6 +201,8 @@ Json fabric_data(const RecordedRun& run, std::size_t runs) {
           {"dims", config.dims},
           {"places", places.data(config.kind)},
           {"links", links_data(topology, links, places)},
+          {"linksInUse", loads.links.size()},
+          {"isCounted", loads.are_counted},
           {"pairs", pairs_data(loads, positions)},
           {"notes", fabric_notes(run, loads, most_page_links / runs)}};
 }

@@ -10,13 +10,13 @@
 
 #include "report/html/page.hpp"
 #include "report/html/run_data.hpp"
+#include "report/html/run_names.hpp"
 #include "report/pictures/markup.hpp"
+#include "report/pictures/packet_terms.hpp"
 #include "report/pictures/palette.hpp"
 #include "report/run/explanation.hpp"
 #include "report/run/run_report.hpp"
 #include "report/run/site_report.hpp"
-#include "sim/text.hpp"
-#include "study/summary.hpp"
 
 namespace tryst {
 namespace {
@@ -24,10 +24,17 @@ namespace {
 constexpr Rank most_matrix_cells_across = 128;
 
 Json reasons_data() {
-  RecordTable table{"name", "label", "colour", "meaning"};
+  RecordTable table{"name", "label", "colour", "meaning", "isWaiting"};
   for (const Reason reason : all_reasons) {
-    table.add(name_of(reason), label_of(reason), style_of(reason).colour, style_of(reason).meaning);
+    table.add(name_of(reason), label_of(reason), style_of(reason).colour, style_of(reason).meaning,
+              is_waiting(reason));
   }
+  return std::move(table).finish();
+}
+
+Json packet_terms_data() {
+  RecordTable table{"name", "inFull", "meaning"};
+  for (const auto& [name, in_full, meaning] : packet_terms) table.add(name, in_full, meaning);
   return std::move(table).finish();
 }
 
@@ -96,12 +103,14 @@ Time end_of(const RecordedRun& run) {
 Json run_data(const RecordedRun& run, const std::string& label, std::size_t runs) {
   Json data{{"label", label},
             {"file", std::filesystem::path(run.scenario.workload.file).filename().string()},
+            {"linesRepeat", run.scenario.workload.lines_repeat},
             {"ranks", run.ranks()},
             {"end", end_of(run).count()},
             {"report", run.result ? run_fields(run.scenario, *run.result, {}) : Json()},
             {"deadlock", run.deadlock}};
   data["siteLabels"] = site_labels(run.scenario.workload);
   data["reasons"] = reasons_data();
+  data["packetTerms"] = packet_terms_data();
   data["timeline"] = timeline_data(run, runs);
   data["activity"] = activity_data(*run.activity, run.ranks());
   data["matrix"] = matrix_data(run.traffic);
@@ -109,37 +118,20 @@ Json run_data(const RecordedRun& run, const std::string& label, std::size_t runs
   return data;
 }
 
-/// "64 ranks on 16 nodes · size=1MiB · --map random"
-std::string settings_line(const Scenario& scenario) {
-  const ScenarioRequest& request = scenario.request;
-  std::vector<std::string> parts{counted(std::ssize(scenario.placement), "rank") + " on " +
-                                 counted(nodes_used(scenario.placement), "node")};
-  const auto add_all = [&](const auto& settings) {
-    for (const auto& [name, value] : settings) parts.push_back(fmt::format("{}={}", name, value));
-  };
-  add_all(request.parameters);
-  add_all(request.machine.settings);
-  add_all(request.machine.environment);
-  parts.push_back("mapping " + request.mapping);
-  if (!request.allocation.empty()) parts.push_back("allocation " + request.allocation);
-  if (!request.region.empty()) parts.push_back("region " + request.region);
-  parts.push_back(fmt::format("seed {}", request.seed));
-  return fmt::format("{}", fmt::join(parts, " · "));
-}
-
 }  // namespace
 
 std::string run_page(std::span<const RecordedRun> runs, const std::string& versus) {
+  const RunNames names = name_runs(runs, versus);
   Json content;
-  content["runs"].push_back(
-      run_data(runs.front(), runs.size() > 1 ? "As given" : "Summary", runs.size()));
-  if (runs.size() > 1)
-    content["runs"].push_back(run_data(runs.back(), "With " + versus, runs.size()));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    content["runs"].push_back(
+        run_data(runs[i], names.own.empty() ? "" : names.own[i], runs.size()));
+  }
 
   const Scenario& scenario = runs.front().scenario;
   return html_document({.kind = "run",
                         .title = scenario.request.workload + " on " + scenario.machine.name,
-                        .subtitle = settings_line(scenario),
+                        .subtitle = names.common,
                         .content = compact_json(content)});
 }
 

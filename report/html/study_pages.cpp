@@ -17,6 +17,7 @@ Json case_data(const std::string& name, const Timing& measured, Time predicted, 
           {"measured", measured.median.seconds()},
           {"low", measured.low.seconds()},
           {"high", measured.high.seconds()},
+          {"hasNoise", is_noise_known(measured)},
           {"predicted", predicted.seconds()},
           {"error", error}};
 }
@@ -38,8 +39,8 @@ Json section_data(const CalibratedWay& way) {
       way.hosts.empty() ? "" : fmt::format(": {}", fmt::join(way.hosts, ", "));
   return {{"title", (way.is_within_node ? "Within a node" : "Between nodes") + hosts},
           {"remark",
-           "The machine was fitted to these cases, so they test the fit and are no "
-           "predictions. tryst validate makes some."},
+           "The machine was fitted to these cases, so they test the fit and are not "
+           "predictions. For predictions, run tryst validate."},
           {"medianError", way.median_error},
           {"maxError", way.max_error},
           {"cases", cases},
@@ -69,7 +70,7 @@ std::string validation_page(const Validation& validation) {
   const Json section{
       {"title", "Summary"},
       {"remark", has_fitted ? "The machine was calibrated on the cases marked as fitted, so they "
-                              "are no predictions."
+                              "are not predictions."
                             : "An error is positive where the prediction is the longer."},
       {"medianError", validation.median_error},
       {"maxError", validation.max_error},

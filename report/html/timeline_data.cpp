@@ -65,17 +65,18 @@ Json deaths_data(const RecordedRun& run) {
 Json stays_data(const Timeline& timeline) {
   RecordTable table{"rank", "start", "length", "isUnexpected"};
   for (const auto& [start, end, rank, queue] : timeline.stays) {
-    table.add(rank, start.count(), (end - start).count(), static_cast<int>(queue));
+    table.add(rank, start.count(), end == Time::max() ? -1 : (end - start).count(),
+              static_cast<int>(queue));
   }
   return std::move(table).finish();
 }
 
 void add_path_data(Json& data, const std::vector<Timeline::Point>& path, Actors& actors) {
   const std::size_t stride = 1 + path.size() / most_path_corners;
-  RecordTable table{"actor", "time"};
+  RecordTable table{"actor", "time", "line"};
   for (std::size_t i = 0; i < path.size(); ++i) {
     if (i % stride == 0 || i + 1 == path.size())
-      table.add(actors(path[i].actor), path[i].time.count());
+      table.add(actors(path[i].actor), path[i].time.count(), path[i].line);
   }
   data["path"] = std::move(table).finish();
   data["pathStride"] = stride;

@@ -171,7 +171,7 @@ class TraceWriter {
     std::map<std::pair<Rank, Timeline::Queue>, std::map<std::int64_t, int>> changes;
     for (const Timeline::Stay& stay : timeline.stays) {
       ++changes[{stay.rank, stay.queue}][nanoseconds(stay.start)];
-      --changes[{stay.rank, stay.queue}][nanoseconds(stay.end)];
+      if (stay.end != Time::max()) --changes[{stay.rank, stay.queue}][nanoseconds(stay.end)];
     }
     for (const auto& [key, steps] : changes) {
       int depth = 0;

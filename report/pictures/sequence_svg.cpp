@@ -9,6 +9,7 @@
 
 #include "report/pictures/label_space.hpp"
 #include "report/pictures/markup.hpp"
+#include "report/pictures/packet_terms.hpp"
 #include "report/pictures/palette.hpp"
 #include "report/pictures/sequence.hpp"
 #include "report/pictures/time_axis.hpp"
@@ -212,6 +213,7 @@ std::string axis_svg(const TimeAxis& axis, double right) {
 /// The key and the notes. It moves `y` below them.
 std::string legend_svg(std::span<const TitledSequence> charts, double right, double& y) {
   std::set<Reason> reasons;
+  std::vector<std::string> terms;
   std::set<std::string> notes{"Time runs down, and is stretched where events are close."};
   for (const auto& [title, chart] : charts) {
     for (const auto& column : chart.spans) {
@@ -219,17 +221,22 @@ std::string legend_svg(std::span<const TitledSequence> charts, double right, dou
         if (span.start < chart.window.until) reasons.insert(span.reason);
       }
     }
+    for (const std::string& term : terms_in(chart)) {
+      if (std::ranges::count(terms, term) == 0) terms.push_back(term);
+    }
     if (!chart.omission.empty()) notes.insert(chart.omission);
   }
 
   std::string svg;
   double x = svg_margin;
+  const auto make_room = [&](double width) {
+    if (x + width <= right) return;
+    x = svg_margin;
+    y += TimeAxis::line_height + 2;
+  };
   const auto add_entry = [&](const std::string& text, auto swatch) {
     const double width = bar_width + 22 + text_width(text, 11);
-    if (x + width > right) {
-      x = svg_margin;
-      y += TimeAxis::line_height;
-    }
+    make_room(width);
     svg += swatch() + svg_text(x + bar_width + 5, y, "faint", "start", text);
     x += width;
   };
@@ -238,6 +245,13 @@ std::string legend_svg(std::span<const TitledSequence> charts, double right, dou
   }
   add_entry("arrived, but unread or unmatched",
             [&] { return svg_line(x + 8, y - 6, x + 8, y + 7, "unread"); });
+  x = right;
+  for (const std::string& term : terms) {
+    const double width = 14 + text_width(term, 11);
+    make_room(width);
+    svg += svg_text(x, y, "faint", "start", term);
+    x += width;
+  }
   for (const std::string& note : notes) {
     svg += svg_text(svg_margin, y += TimeAxis::line_height + 2, "faint", "start", note);
   }

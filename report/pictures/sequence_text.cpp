@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "report/pictures/packet_terms.hpp"
 #include "report/pictures/sequence.hpp"
 
 namespace tryst {
@@ -42,6 +43,9 @@ class TextChart {
     text_ +=
         fmt::format("\n{:{}}  █ computes   ┃ works in MPI   ┊ waits, for the reason beside it\n",
                     "", time_column_width);
+    if (const std::vector<std::string> terms = terms_in(chart_); !terms.empty()) {
+      text_ += fmt::format("{:{}}  {}\n", "", time_column_width, fmt::join(terms, "   "));
+    }
     if (chart_.omission.empty()) return text_;
     return text_ + fmt::format("{:{}}  {}\n", "", time_column_width, chart_.omission);
   }

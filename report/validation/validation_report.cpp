@@ -28,11 +28,20 @@ std::string comparisons_text(const std::vector<Comparison>& cases) {
   for (const Comparison& item : cases) {
     TextRow& row = rows.emplace_back(
         TextRow{item.name + (item.is_fitted ? " (fitted)" : ""), to_string(item.measured.median),
-                spread_text(item.measured), to_string(item.predicted)});
+                is_noise_known(item.measured) ? spread_text(item.measured) : "unknown",
+                to_string(item.predicted)});
     if (has_seeds) row.push_back(item.over_seeds ? spread_text(*item.over_seeds) : "");
     row.push_back(signed_percent(item.error()));
   }
   return in_columns(rows, "lrrrrr");
+}
+
+std::string noise_sentences(const Validation& validation) {
+  const std::optional<double> noise = validation.median_noise();
+  if (!noise) return "The measurements' own noise is not known: each case has only one time.";
+  return fmt::format(
+      "The measurements' own noise is {}.\nA spread is from the 10th to the 90th percentile.",
+      percent(*noise));
 }
 
 std::string ranking_text(const Ranking& ranking) {
@@ -76,7 +85,7 @@ Json comparison_json(const Comparison& item) {
           {"measured_p10_s", item.measured.low.seconds()},
           {"measured_p90_s", item.measured.high.seconds()},
           {"samples", item.measured.samples},
-          {"noise", item.measured.noise()},
+          {"noise", is_noise_known(item.measured) ? Json(item.measured.noise()) : Json()},
           {"predicted_s", item.predicted.seconds()},
           {"predicted_p10_s", predicted.low.seconds()},
           {"predicted_p90_s", predicted.high.seconds()},
@@ -100,12 +109,11 @@ std::string signed_percent(double fraction) { return fmt::format("{:+.1f}%", 100
 std::string validation_text(const Validation& validation) {
   std::string text = fmt::format(
       "{}, {} on {}, against {}\n\n{}\n"
-      "Median error {}, worst {}. The measurements' own noise is {}.\n"
-      "A spread is from the 10th to the 90th percentile.\n",
+      "Median error {}, worst {}. {}\n",
       validation.library, counted(std::ssize(validation.placement), "rank"),
       counted(std::ssize(nodes_of(validation.placement)), "node"), validation.machine,
       comparisons_text(validation.cases), percent(validation.median_error),
-      percent(validation.max_error), percent(validation.median_noise()));
+      percent(validation.max_error), noise_sentences(validation));
   if (std::ranges::any_of(validation.cases, &Comparison::is_fitted)) {
     text +=
         "The machine was calibrated on the cases marked as fitted, so they are no predictions.\n";
@@ -118,6 +126,7 @@ std::string validation_text(const Validation& validation) {
 std::string validation_json(const Validation& validation) {
   Json cases = Json::array();
   for (const Comparison& item : validation.cases) cases.push_back(comparison_json(item));
+  const std::optional<double> noise = validation.median_noise();
   return json_document({{"machine", validation.machine},
                         {"library", validation.library},
                         {"ranks", validation.placement.size()},
@@ -126,7 +135,7 @@ std::string validation_json(const Validation& validation) {
                         {"cases", cases},
                         {"median_error", validation.median_error},
                         {"max_error", validation.max_error},
-                        {"median_noise", validation.median_noise()},
+                        {"median_noise", noise ? Json(*noise) : Json()},
                         {"ranking", ranking_json(validation.ranking)},
                         {"warnings", validation.warnings}});
 }

@@ -45,8 +45,9 @@ void PathTracer::passed_on(const Processor& processor, const Message& message, B
 void PathTracer::picked_up(const Processor& processor, const Message& message) {
   Chain& chain = chain_of(processor);
   if (processor.is_nic() || message.arrival > chain.end.time) {
-    chain = message_chains_[message.trace_id].led_to(
-        {std::min(message.arrival, processor.clock), Actor::of(processor)});
+    chain = message_chains_[message.trace_id].led_to({std::min(message.arrival, processor.clock),
+                                                      Actor::of(processor),
+                                                      message.line & ~outside_region});
   }
   chain.end.time = processor.clock;
 }

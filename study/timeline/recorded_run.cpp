@@ -40,17 +40,17 @@ void record_into(RecordedRun& run, const RecordingOptions& recording, RunOptions
   if (recording.with_totals) {
     run.activity.emplace(run.ranks());
     options.links_reported = std::numeric_limits<std::size_t>::max();
-    options.job.on_payload = [&traffic](Rank source, Rank destination, Bytes bytes) {
-      traffic.add(source, destination, bytes);
-    };
+    options.job.explain = true;
   }
   TimelineRecorder recorder(run.ranks(), blank_timeline(recording, run.ranks()),
-                            recording.most_events, run.activity ? &*run.activity : nullptr);
+                            recording.most_events, run.activity ? &*run.activity : nullptr,
+                            recording.with_totals ? &traffic : nullptr);
   options.job.observer = &recorder;
   simulate_into(run, options);
 
   run.timeline = std::move(recorder).finish();
   run.traffic = std::move(traffic).finish(run.ranks());
+  std::erase_if(run.traffic.entries, [](const auto& entry) { return entry.bytes == 0_B; });
   if (!run.result) return;
   run.links = run.result->busiest_links;
   run.result->busiest_links.resize(std::min(links_reported, run.links.size()));

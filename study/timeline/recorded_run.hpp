@@ -17,7 +17,8 @@ struct RecordingOptions {
   Rank most_ranks = 1 << 16;
   TimeWindow window;
   std::size_t most_events = 100'000;
-  /// Also keep the activity of all ranks, the traffic and the load of every link.
+  /// Also keep the activity of all ranks, the traffic and the load of every link, and explain the
+  /// run however large it is.
   bool with_totals = false;
 };
 
@@ -31,6 +32,7 @@ struct RecordedRun {
 
   /// These three only `with_totals`.
   std::optional<Activity> activity;
+  /// Without the payloads that never left, for want of a receive.
   TrafficMatrix traffic;
   std::vector<LinkLoad> links;
 

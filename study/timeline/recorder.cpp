@@ -23,10 +23,11 @@ bool takes_over(const Processor& later, const Processor& earlier) {
 }  // namespace
 
 TimelineRecorder::TimelineRecorder(Rank ranks, Timeline blank, std::size_t most_events,
-                                   Activity* activity)
+                                   Activity* activity, TrafficCounter* traffic)
     : timeline_(std::move(blank)),
       most_events_(most_events),
       activity_(activity),
+      traffic_(traffic),
       paths_(ranks),
       main_accounts_(ranks) {}
 
@@ -35,7 +36,7 @@ Timeline TimelineRecorder::finish() && {
     if (!flight) continue;
     keep(*flight);
     if (flight->matched != Time::max()) continue;
-    keep({flight->end, timeline_.end, flight->to.rank, Timeline::Queue::unexpected});
+    keep({flight->end, Time::max(), flight->to.rank, Timeline::Queue::unexpected});
   }
   if (!is_deadlocked_) timeline_.critical_path = paths_.corners();
   for (Timeline::Call& call : timeline_.calls) {
@@ -98,6 +99,14 @@ void TimelineRecorder::follows(const Processor& later, const Processor& earlier)
   if (later.thread > 0) account.call_start = later.clock;
 }
 
+void TimelineRecorder::sends(Rank source, Rank destination, Bytes bytes) {
+  if (traffic_) traffic_->add(source, destination, bytes);
+}
+
+void TimelineRecorder::count_announced(const Message& message, Bytes bytes) {
+  if (is_measured(message.line)) sends(message.envelope.source, message.destination, bytes);
+}
+
 void TimelineRecorder::passed_on(const Processor& processor, const Message& message,
                                  Bytes carried) {
   paths_.passed_on(processor, message, carried);
@@ -106,6 +115,9 @@ void TimelineRecorder::passed_on(const Processor& processor, const Message& mess
   if (flight) keep(*flight);
   flight.reset();
   if (is_notice(processor, message)) return;
+  if (message.type().is_envelope() && !message.is_being_resent) {
+    count_announced(message, carried - message.bytes);
+  }
 
   flight = {
       .start = processor.clock,
@@ -157,6 +169,7 @@ void TimelineRecorder::picked_up(const Processor& processor, const Message& mess
 
 void TimelineRecorder::matched(const Request& receive, const Message& message) {
   Timeline::Flight& flight = *open_flight(message);
+  count_announced(message, flight.bytes - flight.carried);
   flight.matched = std::max(receive.posted_at, flight.end);
   keep({std::min(receive.posted_at, flight.end), flight.matched, message.destination,
         flight.is_unexpected() ? Timeline::Queue::unexpected : Timeline::Queue::posted});
@@ -174,7 +187,7 @@ void TimelineRecorder::stuck(const Processor& thread, const Operation& call) {
 }
 
 void TimelineRecorder::unmatched(Rank rank, const Request& receive) {
-  keep({receive.posted_at, timeline_.end, rank, Timeline::Queue::posted});
+  keep({receive.posted_at, Time::max(), rank, Timeline::Queue::posted});
 }
 
 void TimelineRecorder::close_call(const Processor& thread, const Operation& call, bool is_stuck) {
@@ -200,7 +213,10 @@ void TimelineRecorder::keep(const Timeline::Span& span) {
 
 void TimelineRecorder::keep(const Timeline::Stay& stay) {
   if (stay.end <= stay.start) return;
-  if (activity_) activity_->add(stay);
+  if (activity_) {
+    activity_->add(Timeline::Stay{stay.start, stay.end == Time::max() ? timeline_.end : stay.end,
+                                  stay.rank, stay.queue});
+  }
   if (wants(stay.rank, stay.start, stay.end)) timeline_.stays.push_back(stay);
 }
 

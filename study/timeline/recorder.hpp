@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "mapping/traffic.hpp"
 #include "protocols/state/observer.hpp"
 #include "study/timeline/activity.hpp"
 #include "study/timeline/path_tracer.hpp"
@@ -16,13 +17,16 @@ namespace tryst {
 /// Writes down what a job does, in bounded memory.
 class TimelineRecorder final : public Observer {
  public:
-  /// `blank` names the ranks and the window to keep. `activity`, if any, is told of all of them.
-  TimelineRecorder(Rank ranks, Timeline blank, std::size_t most_events, Activity* activity);
+  /// `blank` names the ranks and the window to keep. `activity` and `traffic`, if any, are told of
+  /// all of them.
+  TimelineRecorder(Rank ranks, Timeline blank, std::size_t most_events, Activity* activity,
+                   TrafficCounter* traffic);
 
   Timeline finish() &&;
 
   void spent(const Processor& processor, Reason reason, Time duration) override;
   void follows(const Processor& later, const Processor& earlier) override;
+  void sends(Rank source, Rank destination, Bytes bytes) override;
   void passed_on(const Processor& processor, const Message& message, Bytes carried) override;
   void entered_network(const Message& message, Time now) override;
   void left_network(const Message& message, Time now, Time contention) override;
@@ -50,6 +54,8 @@ class TimelineRecorder final : public Observer {
   void close_call(const Processor& thread, const Operation& call, bool is_stuck);
   /// A flight is open, and may change, until its message's id is used again.
   Timeline::Flight* open_flight(const Message& message);
+  /// What an envelope only announces is no traffic until it has met its receive.
+  void count_announced(const Message& message, Bytes bytes);
 
   void keep(const Timeline::Span& span);
   void keep(const Timeline::Stay& stay);
@@ -59,6 +65,7 @@ class TimelineRecorder final : public Observer {
   Timeline timeline_;
   std::size_t most_events_;
   Activity* activity_;
+  TrafficCounter* traffic_;
   PathTracer paths_;
   std::vector<Account> main_accounts_;
   std::map<Actor, Account> other_accounts_;

@@ -90,6 +90,7 @@ struct Timeline {
   /// A receive's or a message's time in a match queue.
   struct Stay {
     Time start;
+    /// Time::max() if it never left.
     Time end;
     Rank rank = 0;
     Queue queue = Queue::posted;
@@ -98,6 +99,8 @@ struct Timeline {
   struct Point {
     Time time;
     Actor actor;
+    /// That of the send, if a packet leads here.
+    std::uint32_t line = 0;
   };
 
   /// In rising order. A flight is kept if either of its ends is among them.

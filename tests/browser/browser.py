@@ -1,20 +1,23 @@
 """Headless Chromium, for Tryst's pages. As a program, it prints how long a page takes to draw."""
 
+import contextlib
 import json
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 from selenium.webdriver.chrome.options import Options
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.support.wait import WebDriverWait
 
 Value = TypeVar("Value")
 
+CONTROL_KEY = 2
 QUIET_FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
                "--disable-background-networking", "--disable-component-update",
                "--disable-dev-shm-usage"]
@@ -72,7 +75,33 @@ class Browser:
     def hover(self, selector: str, x: float = 0.5, y: float = 0.5) -> str:
         """Gives the tip that appears, if any."""
         self._mouse("mouseMoved", self._point(selector, x, y))
+        return self.tip()
+
+    def tip(self) -> str:
         return self.text(".tooltip:not([hidden])")
+
+    def tip_titles(self, selector: str, left: float = 0.1, right: float = 0.9) -> set[str]:
+        """Those of all tips in an upright band of a canvas."""
+        return set(self.run("""
+            const [selector, left, right] = arguments;
+            const canvas = document.querySelector(selector);
+            const { x, y, width, height } = canvas.getBoundingClientRect();
+            const titles = [];
+            for (let clientX = x + left * width; clientX <= x + right * width; clientX += 120) {
+              for (let clientY = y; clientY < y + height; clientY += 6) {
+                canvas.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY }));
+                titles.push(document.querySelector(".tooltip:not([hidden]) b")?.textContent);
+              }
+            }
+            return titles.filter(Boolean);""", selector, left, right))
+
+    def press(self, selector: str | None, *keys: str) -> None:
+        """On that element, or else wherever the focus is."""
+        if selector:
+            self.run("document.querySelector(arguments[0]).focus()", selector)
+        actions: Any = ActionChains(self.driver)
+        actions.send_keys(*keys).perform()
+        self.settle()
 
     def click(self, selector: str, x: float = 0.5, y: float = 0.5) -> None:
         self.drag(selector, x, x, y)
@@ -85,7 +114,33 @@ class Browser:
         self._mouse("mouseReleased", last, button="left", clickCount=1)
 
     def zoom_in(self, selector: str, x: float = 0.5, y: float = 0.5) -> None:
-        self._mouse("mouseWheel", self._point(selector, x, y), deltaX=0, deltaY=-500)
+        self._mouse("mouseWheel", self._point(selector, x, y), deltaX=0, deltaY=-100,
+                    modifiers=CONTROL_KEY)
+
+    def scroll_over(self, selector: str, source: str) -> float:
+        """With the "mouse" wheel or by "touch". Gives how far the page has moved."""
+        self.run("document.querySelector(arguments[0]).scrollIntoView({ block: 'end' })", selector)
+        before = self.run("return scrollY")
+        self.driver.execute_cdp_cmd("Input.synthesizeScrollGesture", dict(
+            self._point(selector, 0.5, 0.5), yDistance=-60, speed=2000, gestureSourceType=source))
+        self.settle()
+        return float(self.run("return scrollY") - before)
+
+    def spread_fingers(self, selector: str, first: float, last: float) -> None:
+        """From one distance beside the middle to another."""
+        for kind, apart in (("touchStart", [first]), ("touchMove", [last]), ("touchEnd", [])):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [
+                self._point(selector, 0.5 + side * by, 0.5) for by in apart for side in (-1, 1)]})
+            self.settle()
+
+    @contextlib.contextmanager
+    def at_width(self, pixels: int) -> Iterator[None]:
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": pixels, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
     def complaints(self) -> list[str]:
         """Console messages and requests for anything but a page, since the last call."""

@@ -48,6 +48,9 @@ TEST_F(Pictures, TheDiagramShowsTheHandshakeAndTheWaits) {
       6 us  ┊─ data 9.766 KiB ──────▶┊ arrives 17 us
      16 us  ┴ done                   ┊
      17 us                           ┴ done
+
+            █ computes   ┃ works in MPI   ┊ waits, for the reason beside it
+            RTS: request to send   CTS: clear to send
 )"));
 }
 
@@ -57,8 +60,9 @@ TEST_F(Pictures, ADeadlockStillHasItsPicturesAndNoTime) {
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("never matched"), HasSubstr("╳ stuck in send"),
                                  Not(HasSubstr("Time"))));
   EXPECT_THAT(outcome.err, HasSubstr("deadlock"));
-  EXPECT_THAT(file("a.svg"), HasSubstr("stuck in send"));
-  EXPECT_THAT(file("a.json"), HasSubstr("stuck in send"));
+  EXPECT_THAT(file("a.svg"), AllOf(HasSubstr("stuck in send"), HasSubstr("RTS: request to send")));
+  EXPECT_THAT(file("a.json"), AllOf(HasSubstr("stuck in send"), HasSubstr(R"("depth":1)"),
+                                    Not(HasSubstr(R"("depth":0)"))));
 }
 
 TEST_F(Pictures, ADeadRankIsMarkedUntilTheEnd) {

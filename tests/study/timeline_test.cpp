@@ -41,7 +41,7 @@ TEST(Timeline, HasEachPacketOfARendezvous) {
 
 TEST(Timeline, TracesTheCriticalPathThroughTheLateRank) {
   std::vector<std::pair<Time, Rank>> corners;
-  for (const auto& [time, actor] : record_script(late_receive).timeline.critical_path) {
+  for (const auto& [time, actor, line] : record_script(late_receive).timeline.critical_path) {
     if (corners.empty() || corners.back().first != time) corners.emplace_back(time, actor.rank);
   }
   EXPECT_THAT(corners, ElementsAre(FieldsAre(0_us, 1), FieldsAre(5_us, 1), FieldsAre(6_us, 0),
@@ -66,6 +66,22 @@ TEST(Timeline, OfADeadlockHasTheStuckCallsAndTheUnmatchedPackets) {
   EXPECT_EQ(run.timeline.call_texts[run.timeline.calls[0].text], "send(to 1, 2 KiB)");
   ASSERT_EQ(run.timeline.flights.size(), 2);
   EXPECT_EQ(run.timeline.flights[0].matched, Time::max());
+}
+
+TEST(Timeline, KeepsWhatNeverMatchedInItsQueueForEver) {
+  const RecordedRun run =
+      record_script("if rank == 0 then send(1, 2048, 1) else recv(0, 2048, 2) end");
+  EXPECT_THAT(run.timeline.stays,
+              ElementsAre(FieldsAre(0_us, Time::max(), 1, Timeline::Queue::posted),
+                          FieldsAre(1_us, Time::max(), 1, Timeline::Queue::unexpected)));
+}
+
+TEST(Timeline, CountsNoPayloadThatNeverLeft) {
+  const RecordedRun run = record_script(
+      "if rank == 0 then send(1, 100) send(1, 3000, 1) else recv(0, 3000, 1) end "
+      "send(1 - rank, 2048, 2)",
+      2, {.with_totals = true});
+  EXPECT_THAT(run.traffic.entries, ElementsAre(FieldsAre(0, 1, 3100_B)));
 }
 
 TEST(Timeline, GivesEachThreadItsOwnTime) {
@@ -138,10 +154,14 @@ TEST(Timeline, AgreesWithTheReportAndDoesNotChangeIt) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const Scenario scenario = prepare(random_request(random));
-    const RecordedRun run = record_run(scenario, RecordingOptions());
+    const RecordedRun run = record_run(scenario, RecordingOptions{.with_totals = true});
     const JobResult plain = simulate(scenario).job;
     EXPECT_EQ(run.result->job.time, plain.time);
     expect_spans_to_tile_each_rank(run);
+
+    Bytes traffic;
+    for (const TrafficMatrix::Entry& entry : run.traffic.entries) traffic += entry.bytes;
+    EXPECT_EQ(traffic, plain.bytes);
 
     const Timeline& timeline = run.timeline;
     EXPECT_EQ(std::ranges::count(timeline.flights, false, &Timeline::Flight::is_data),

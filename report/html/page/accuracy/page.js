@@ -1,4 +1,4 @@
-// The page of `tryst calibrate` and `tryst validate`, as report/html/accuracy_page.cpp writes it.
+// The page of `tryst calibrate` and `tryst validate`, as report/html/study_pages.cpp writes it.
 import {
   card,
   element,
@@ -9,7 +9,7 @@ import {
   table,
 } from "../common/dom.js";
 import { count, percent } from "../common/format.js";
-import { isWithinNoise, showErrors, showScatter } from "./plots.js";
+import { showErrors, showScatter, verdictOn } from "./plots.js";
 
 /**
  * @typedef {object} Section
@@ -20,6 +20,12 @@ import { isWithinNoise, showErrors, showScatter } from "./plots.js";
  * @property {import("./plots.js").Case[]} cases
  * @property {string[][]} values the keys that were fitted, if any
  */
+
+const legend = [
+  ["within", "var(--accent)", "within the measurement's noise"],
+  ["beyond", "var(--warm)", "beyond the measurement's noise"],
+  ["unknown", "var(--faint)", "noise not known"],
+];
 
 /**
  * @param {HTMLElement} main
@@ -32,8 +38,10 @@ function showSection(main, { title, remark, medianError, maxError, cases, values
     [percent(maxError), "worst error"],
     [count(cases.length), cases.length === 1 ? "case" : "cases"],
   ];
-  const hasNoise = cases.some((item) => item.high > item.low);
-  if (hasNoise) figures.push([count(cases.filter(isWithinNoise).length), "within their noise"]);
+  const verdicts = cases.map(verdictOn);
+  const known = cases.filter((item) => item.hasNoise).length;
+  const within = verdicts.filter((verdict) => verdict === "within").length;
+  if (known > 0) figures.push([`${count(within)} of ${count(known)}`, "within their noise"]);
   card(main, "summary", title).append(headlineFigures(figures), note(remark));
 
   const columns = main.appendChild(element("div", { class: "columns" }));
@@ -44,10 +52,12 @@ function showSection(main, { title, remark, medianError, maxError, cases, values
     element(
       "div",
       { class: "legend" },
-      swatch("var(--accent)", "within the noise"),
-      swatch("var(--warm)", "beyond it"),
+      ...legend
+        .filter(([verdict]) => verdicts.some((each) => each === verdict))
+        .map(([, colour, text]) => swatch(colour, text)),
       swatch("var(--band)", "within 10%"),
     ),
+    note("Each dot is a case. On the diagonal, the prediction is exactly right."),
   );
   if (values.length > 0) {
     card(left, "values", "Fitted values").append(
@@ -59,9 +69,9 @@ function showSection(main, { title, remark, medianError, maxError, cases, values
   showErrors(errors, cases);
   errors.append(
     note(
-      hasNoise
-        ? "A bar is the measurement's noise, from its 10th to its 90th percentile."
-        : "These measurements do not tell their noise.",
+      known > 0
+        ? "A grey bar is the noise: the range that holds the middle 80% of a case's measured times."
+        : "Each case has only one time, so its noise is not known.",
     ),
   );
 }

@@ -8,13 +8,18 @@ import { addTips, drawAxis, drawAxisTitle, logTicks, plot } from "../common/plot
  * @property {number} measured
  * @property {number} low
  * @property {number} high
+ * @property {boolean} hasNoise it is known
  * @property {number} predicted
  * @property {number} error
  */
 
-/** @param {Case} item */
-export function isWithinNoise({ low, high, predicted }) {
-  return predicted >= low && predicted <= high;
+/**
+ * Where the prediction lies.
+ * @param {Case} item
+ */
+export function verdictOn({ hasNoise, low, high, predicted }) {
+  if (!hasNoise) return "unknown";
+  return predicted >= low && predicted <= high ? "within" : "beyond";
 }
 
 /**
@@ -23,7 +28,7 @@ export function isWithinNoise({ low, high, predicted }) {
  */
 function link(marks) {
   marks
-    .attr("class", (/** @type {Case} */ c) => (isWithinNoise(c) ? "case" : "case beyond"))
+    .attr("class", (/** @type {Case} */ c) => `case ${verdictOn(c)}`)
     .on("mouseenter", (/** @type {Case} */ item) =>
       d3.selectAll(".case").classed("lit", (/** @type {Case} */ other) => other === item),
     )
@@ -32,10 +37,7 @@ function link(marks) {
     title: item.name,
     facts: [
       ["Measured", seconds(item.measured)],
-      [
-        "Noise",
-        item.high > item.low ? `${seconds(item.low)} to ${seconds(item.high)}` : "not known",
-      ],
+      ["Noise", item.hasNoise ? `${seconds(item.low)} to ${seconds(item.high)}` : "not known"],
       ["Predicted", seconds(item.predicted)],
       ["Error", signedPercent(item.error)],
     ],
@@ -51,8 +53,8 @@ export function showScatter(parent, cases) {
   const times = cases.flatMap((c) => [c.low, c.high, c.measured, c.predicted]).filter((t) => t > 0);
   const domain = times.length > 0 ? [d3.min(times) / 1.5, d3.max(times) * 1.5] : [1e-9, 1e-6];
   plot(parent, "Predicted against measured time", (svg, width) => {
-    const [left, top] = [72, 10];
-    const side = Math.min(width - left - 24, 520);
+    const [left, top] = [68, 10];
+    const side = Math.min(width - left - 16, 520);
     const x = d3.scaleLog(domain, [left, left + side]).clamp(true);
     const y = d3.scaleLog(domain, [top + side, top]).clamp(true);
     const ticks = logTicks(x);
@@ -102,6 +104,17 @@ export function showScatter(parent, cases) {
 }
 
 /**
+ * Breaks a text into lines of at most `letters`, between words where it can.
+ * @param {string} text
+ * @param {number} letters
+ */
+function wrapped(text, letters) {
+  return [...text.matchAll(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S{${letters}}`, "g"))].map(
+    String,
+  );
+}
+
+/**
  * A row for each case: its error as a dot, over a bar for the noise of its measurement.
  * @param {HTMLElement} parent
  * @param {Case[]} cases
@@ -116,8 +129,15 @@ export function showErrors(parent, cases) {
       d3.max(cases, (/** @type {Case} */ c) => Math.abs(c.error)),
     );
   plot(parent, "The error of each case, and its noise", (svg, width) => {
-    const [pitch, top, left, right] = [20, 26, Math.round(0.42 * width), width - 62];
-    const height = cases.length * pitch;
+    const [letterWidth, pitch, top, right] = [7, 20, 26, width - 62];
+    // Names differ at their ends, so they are never cut: with no room beside, they go above.
+    const nameWidth = 16 + letterWidth * Math.max(...cases.map(({ name }) => name.length));
+    const isBeside = nameWidth <= 0.55 * width;
+    const left = isBeside ? nameWidth : 22;
+    const names = cases.map(({ name }) => wrapped(name, Math.floor(width / letterWidth) - 1));
+    const heights = names.map((lines) => pitch * (isBeside ? 1 : lines.length + 1));
+    const tops = heights.map((_, i) => top + d3.sum(heights.slice(0, i)));
+    const height = d3.sum(heights);
     const x = d3.scaleLinear([-Math.min(1, reach), reach], [left, right]).clamp(true);
     drawAxis(svg, d3.axisTop(x).ticks((right - left) / 60, "+%"), [0, top], height);
     svg
@@ -134,21 +154,24 @@ export function showErrors(parent, cases) {
       .attr(
         "transform",
         (/** @type {Case} */ _, /** @type {number} */ i) =>
-          `translate(0,${top + (i + 0.5) * pitch})`,
+          `translate(0,${tops[i] + heights[i] - pitch / 2})`,
       );
     rows
       .append("rect")
       .attr("class", "row")
-      .attr("y", -pitch / 2)
+      .attr("y", (/** @type {Case} */ _, /** @type {number} */ i) => pitch / 2 - heights[i])
       .attr("width", width)
-      .attr("height", pitch);
-    const letters = Math.floor((left - 12) / 6.4);
+      .attr("height", (/** @type {Case} */ _, /** @type {number} */ i) => heights[i]);
     rows
-      .append("text")
+      .selectAll("text")
+      .data((/** @type {Case} */ _, /** @type {number} */ i) =>
+        names[i].map((text, line) => ({ text, y: (line + 1) * pitch - heights[i] })),
+      )
+      .join("text")
+      .attr("class", "name")
       .attr("x", 4)
-      .text((/** @type {Case} */ { name }) =>
-        name.length > letters ? `${name.slice(0, letters - 1)}…` : name,
-      );
+      .attr("y", (/** @type {{ y: number }} */ line) => line.y + (isBeside ? 0 : 4))
+      .text((/** @type {{ text: string }} */ line) => line.text);
     rows
       .append("path")
       .attr("class", "noise")

@@ -1,4 +1,5 @@
 // Elements are made here from nodes and text, never from markup, so a user's names stay text.
+import { onKeys, stepped } from "./gestures.js";
 
 /** @typedef {Node | string} Child */
 
@@ -33,11 +34,21 @@ export function note(text) {
 }
 
 /**
+ * Tells the keys of a picture, while the keyboard is on it. It must follow the picture.
+ * @param {string} text
+ */
+export function keyHint(text) {
+  return element("p", { class: "keys" }, element("span", {}, text));
+}
+
+/**
  * @param {string} text
  * @param {() => void} onClick
+ * @param {string} [name] in words, if the text is only a sign
  */
-export function button(text, onClick) {
+export function button(text, onClick, name) {
   const made = element("button", { type: "button" }, text);
+  if (name) made.title = made.ariaLabel = name;
   made.addEventListener("click", onClick);
   return made;
 }
@@ -90,10 +101,37 @@ export function headlineFigures(figures) {
 }
 
 /**
+ * The rows become buttons, which are one stop of the Tab key together: the arrows move among them.
+ * @param {HTMLElement[]} lines
+ * @param {(row: number, isByKey: boolean) => void} onChoose
+ */
+function makeChoosable(lines, onChoose) {
+  lines.forEach((line, row) => {
+    /** @type {(by: number) => () => void} */
+    const move = (by) => () => lines[stepped(row, by, lines.length)].focus();
+    line.tabIndex = row === 0 ? 0 : -1;
+    line.addEventListener("focus", () => {
+      for (const each of lines) each.tabIndex = each === line ? 0 : -1;
+    });
+    line.addEventListener("click", () => onChoose(row, false));
+    onKeys(line, {
+      Enter: () => onChoose(row, true),
+      " ": () => onChoose(row, true),
+      ArrowUp: move(-1),
+      ArrowDown: move(1),
+      PageUp: move(-8),
+      PageDown: move(8),
+      Home: move(-Infinity),
+      End: move(Infinity),
+    });
+  });
+}
+
+/**
  * @param {string[]} headings
  * @param {Child[][]} rows
  * @param {string} alignment "l" or "r" for each column
- * @param {(row: number) => void} [onChoose] makes the rows into buttons
+ * @param {(row: number, isByKey: boolean) => void} [onChoose] makes the rows into buttons
  */
 export function table(headings, rows, alignment, onChoose) {
   /** @type {(tag: "th" | "td", cells: Child[]) => HTMLElement} */
@@ -106,13 +144,7 @@ export function table(headings, rows, alignment, onChoose) {
       ),
     );
   const lines = rows.map((cells) => line("td", cells));
-  if (onChoose) {
-    lines.forEach((each, row) => {
-      each.tabIndex = 0;
-      each.addEventListener("click", () => onChoose(row));
-      each.addEventListener("keydown", (event) => event.key === "Enter" && onChoose(row));
-    });
-  }
+  if (onChoose) makeChoosable(lines, onChoose);
   return element(
     "div",
     { class: "table" },
@@ -123,6 +155,18 @@ export function table(headings, rows, alignment, onChoose) {
       element("tbody", {}, ...lines),
     ),
   );
+}
+
+/**
+ * Shows one row of a table as the chosen one.
+ * @param {HTMLElement} list
+ * @param {number} row -1 for none
+ */
+export function markRow(list, row) {
+  list.querySelectorAll("tbody tr").forEach((each, i) => {
+    each.classList.toggle("chosen", i === row);
+    each.setAttribute("aria-current", String(i === row));
+  });
 }
 
 /** @param {{ checked: boolean, note: string }} trust */

@@ -1,5 +1,51 @@
-import { element } from "./dom.js";
-import { hideTip, showTip } from "./tooltip.js";
+import { element, keyHint } from "./dom.js";
+import { onKeys, stepped } from "./gestures.js";
+import { hideTip, pointAt, showTip } from "./tooltip.js";
+
+/** @type {WeakMap<Element, () => import("./tooltip.js").Tip>} */
+const tips = new WeakMap();
+
+/**
+ * The arrow keys go from one mark with a tip to the next, as if the mouse did.
+ * @param {SVGElement} svg
+ */
+function visitMarksByKey(svg) {
+  /** @type {Element | undefined} */
+  let current;
+  const leave = () => current?.dispatchEvent(new Event("mouseleave"));
+  /** @type {(by: number) => () => void} */
+  const move = (by) => () => {
+    const marks = [...svg.querySelectorAll("*")].filter((each) => tips.has(each));
+    leave();
+    current =
+      marks[
+        stepped(
+          marks.findIndex((mark) => mark === current),
+          by,
+          marks.length,
+        )
+      ];
+    const tipOf = tips.get(current);
+    if (!tipOf) return;
+    current.dispatchEvent(new Event("mouseenter"));
+    const { x, y, width, height } = (
+      current.querySelector("circle") ?? current
+    ).getBoundingClientRect();
+    pointAt({ clientX: x + width / 2, clientY: y + height / 2 }, tipOf());
+  };
+  svg.tabIndex = 0;
+  svg.addEventListener("blur", leave);
+  onKeys(svg, {
+    ArrowRight: move(1),
+    ArrowDown: move(1),
+    n: move(1),
+    ArrowLeft: move(-1),
+    ArrowUp: move(-1),
+    p: move(-1),
+    Home: move(-Infinity),
+    End: move(Infinity),
+  });
+}
 
 /**
  * An SVG that is drawn anew whenever its width changes.
@@ -10,6 +56,8 @@ import { hideTip, showTip } from "./tooltip.js";
 export function plot(parent, description, draw) {
   const holder = parent.appendChild(element("div", { class: "plot" }));
   const svg = d3.select(holder).append("svg").attr("role", "img").attr("aria-label", description);
+  visitMarksByKey(svg.node());
+  holder.append(keyHint("The arrow keys go from point to point"));
   let width = 0;
   const fit = () => {
     if (holder.clientWidth === width || holder.clientWidth === 0) return;
@@ -33,6 +81,21 @@ export function logTicks(scale) {
 }
 
 /**
+ * Removes each label that would touch the one before it.
+ * @param {SVGElement[]} labels
+ */
+function thinOut(labels) {
+  const gap = 6;
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  let last = boxes[0];
+  boxes.slice(1).forEach((box, i) => {
+    const isBeside = box.left > last.right + gap || box.right < last.left - gap;
+    if (isBeside || box.top >= last.bottom || box.bottom <= last.top) last = box;
+    else labels[i + 1].remove();
+  });
+}
+
+/**
  * Draws an axis whose ticks cross the plot as a grid.
  * @param {any} svg
  * @param {any} axis
@@ -40,11 +103,12 @@ export function logTicks(scale) {
  * @param {number} gridLength
  */
 export function drawAxis(svg, axis, origin, gridLength) {
-  svg
+  const group = svg
     .append("g")
     .attr("class", "axis")
     .attr("transform", `translate(${origin})`)
     .call(axis.tickSize(-gridLength).tickPadding(8));
+  thinOut(group.selectAll("text").nodes());
 }
 
 /**
@@ -68,6 +132,7 @@ export function drawAxisTitle(svg, text, x, y, degrees = 0) {
  * @param {(datum: Datum) => import("./tooltip.js").Tip} tipOf
  */
 export function addTips(marks, tipOf) {
+  for (const mark of marks.nodes()) tips.set(mark, () => tipOf(d3.select(mark).datum()));
   marks
     .on("mousemove.tip", (/** @type {Datum} */ datum) => showTip(d3.event, tipOf(datum)))
     .on("mouseleave.tip", hideTip);

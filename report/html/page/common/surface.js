@@ -1,6 +1,7 @@
-import { element } from "./dom.js";
+import { element, keyHint } from "./dom.js";
+import { onKeys, spotOf } from "./gestures.js";
 import { colour, heat, onThemeChange } from "./theme.js";
-import { hideTip, showTip } from "./tooltip.js";
+import { hideTip, pointAt, showTip } from "./tooltip.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
@@ -24,6 +25,8 @@ export class Surface {
     this.width = 0;
     this.height = 0;
     this.isDue = false;
+    /** @type {Target | undefined} What the keyboard points at. */
+    this.pointed = undefined;
     this.fit();
     new ResizeObserver(() => this.redraw()).observe(this.canvas);
     onThemeChange(() => this.redraw());
@@ -56,17 +59,47 @@ export class Surface {
    * @param {() => void} chooseNothing
    */
   onPointer(targetAt, chooseNothing = () => {}) {
+    /** @type {(event: MouseEvent) => Target | undefined} */
+    const targetOf = (event) => {
+      const { x, y } = spotOf(this.canvas, event);
+      return targetAt(x, y);
+    };
     this.canvas.addEventListener("mousemove", (event) => {
-      const target = targetAt(event.offsetX, event.offsetY);
-      this.canvas.style.cursor = target && target.choose ? "pointer" : "";
+      const target = targetOf(event);
+      this.canvas.style.cursor = target?.choose ? "pointer" : "";
       showTip(event, target);
     });
     this.canvas.addEventListener("click", (event) => {
-      const target = targetAt(event.offsetX, event.offsetY);
-      (target && target.choose ? target.choose : chooseNothing)();
+      const target = targetOf(event);
+      (target?.choose ?? chooseNothing)();
+      // A finger does not hover.
+      showTip(event, target);
     });
     this.canvas.addEventListener("mouseleave", hideTip);
-    this.canvas.addEventListener("wheel", hideTip, { passive: true });
+  }
+
+  /**
+   * Makes it a stop of the Tab key. Enter chooses what an action has pointed at.
+   * @param {string} hint
+   * @param {Record<string, () => void>} actions
+   */
+  onKeys(hint, actions) {
+    this.canvas.tabIndex = 0;
+    this.canvas.setAttribute("aria-description", hint);
+    this.canvas.after(keyHint(hint));
+    onKeys(this.canvas, { ...actions, Enter: () => this.pointed?.choose?.() });
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @param {Target | undefined} target
+   */
+  pointAt(x, y, target) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    this.pointed = target;
+    if (target) pointAt({ clientX: left + x, clientY: top + y }, target);
+    else hideTip();
   }
 }
 

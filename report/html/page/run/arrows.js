@@ -2,7 +2,7 @@ import { bytes, time } from "../common/format.js";
 import { write } from "../common/surface.js";
 import { colour } from "../common/theme.js";
 import { sourceLine } from "./data.js";
-import { gutter } from "./time_view.js";
+import { gutter, rightMargin } from "./time_view.js";
 
 /** @typedef {import("../common/surface.js").Pen} Pen */
 /** @typedef {import("./data.js").Run} Run */
@@ -16,6 +16,7 @@ import { gutter } from "./time_view.js";
  * @property {number} x2
  * @property {number} y2
  * @property {number} taken where it was read and matched
+ * @property {{ x: number, y: number, half: number }} [label] its middle, and half its width
  */
 
 /** More would hide the lanes. */
@@ -41,7 +42,7 @@ export function arrowsInView({ timeline }, lanes, x, frame, choice) {
     const taken = flight.unmatched < 0 ? last : arrival + flight.unread + flight.unmatched;
     if (taken < first) continue;
     const [from, to] = [timeline.actors[flight.from].rank, timeline.actors[flight.to].rank];
-    if (choice && !choice.includes(from, to) && !choice.includes(to, from)) continue;
+    if (choice && !choice.includes(from, to)) continue;
 
     const [tail, head] = [lanes.middleOf(flight.from), lanes.middleOf(flight.to)];
     const slant = Math.sign(to - from) * stub;
@@ -83,17 +84,23 @@ function drawArrow(pen, { x1, y1, x2, y2, taken }) {
 function drawLabels(pen, { timeline }, arrows) {
   /** @type {{ x: number, y: number, half: number }[]} */
   const placed = [];
-  for (const { flight, x1, y1, x2, y2 } of arrows) {
+  const right = pen.canvas.clientWidth - rightMargin;
+  for (const arrow of arrows) {
+    const { flight, x1, y1, x2, y2 } = arrow;
     if (Math.abs(y2 - y1) < 20 || x2 < gutter) continue;
     const text = timeline.packetKinds[flight.kind].packet;
     const half = pen.measureText(text).width / 2 + 4;
     const spot = [0.5, 0.35, 0.65]
-      .map((t) => ({ x: Math.max(gutter + half, x1 + t * (x2 - x1)), y: y1 + t * (y2 - y1), half }))
+      .map((t) => ({
+        x: Math.max(gutter + half, Math.min(right - half, x1 + t * (x2 - x1))),
+        y: y1 + t * (y2 - y1),
+        half,
+      }))
       .find((a) =>
         placed.every((b) => Math.abs(a.x - b.x) > a.half + b.half || Math.abs(a.y - b.y) > 14),
       );
     if (!spot) continue;
-    placed.push(spot);
+    placed.push((arrow.label = spot));
     pen.fillStyle = `${colour("card")}e0`;
     pen.fillRect(spot.x - half, spot.y - 7, 2 * half, 14);
     write(pen, text, spot.x, spot.y + 0.5, "center", colour("ink"));
@@ -119,16 +126,33 @@ export function drawArrows(pen, run, arrows) {
 }
 
 /**
- * @param {Arrow[]} arrows
+ * From the arrow, its label, or the dots that follow it.
+ * @param {Arrow} arrow
  * @param {number} x
  * @param {number} y
  */
+function distanceTo({ x1, y1, x2, y2, taken, label }, x, y) {
+  if (label && Math.abs(x - label.x) <= label.half && Math.abs(y - label.y) <= 8) return -1;
+  const along = ((x - x1) * (x2 - x1) + (y - y1) * (y2 - y1)) / ((x2 - x1) ** 2 + (y2 - y1) ** 2);
+  const t = Math.max(0, Math.min(1, along || 0));
+  const fromLine = Math.hypot(x1 + t * (x2 - x1) - x, y1 + t * (y2 - y1) - y);
+  // The dots lie on a lane, which must also be within reach.
+  const fromDots = x > x2 && x < taken ? Math.abs(y - (y2 + 4)) + 3 : Infinity;
+  return Math.min(fromLine, fromDots);
+}
+
+/**
+ * The nearest within reach, which is less in a crowd.
+ * @param {Arrow[]} arrows
+ * @param {number} x
+ * @param {number} y
+ * @returns {Arrow | undefined}
+ */
 export function arrowAt(arrows, x, y) {
-  return arrows.find(({ x1, y1, x2, y2 }) => {
-    const along = ((x - x1) * (x2 - x1) + (y - y1) * (y2 - y1)) / ((x2 - x1) ** 2 + (y2 - y1) ** 2);
-    const t = Math.max(0, Math.min(1, along));
-    return Math.hypot(x1 + t * (x2 - x1) - x, y1 + t * (y2 - y1) - y) < 3;
-  });
+  const reach = arrows.length <= mostLabels ? 8 : 4;
+  const distances = arrows.map((arrow) => distanceTo(arrow, x, y));
+  const nearest = d3.scan(distances);
+  return distances[nearest] <= reach ? arrows[nearest] : undefined;
 }
 
 /**
@@ -141,7 +165,7 @@ export function describeFlight(run, flight) {
   const kind = packetKinds[flight.kind];
   const [from, to] = [actors[flight.from], actors[flight.to]];
   /** @type {(name: string, length: number) => [string, string][]} */
-  const ifAny = (name, length) => (length > 0 ? [[name, time(length)]] : []);
+  const ifAny = (what, length) => (length > 0 ? [[what, time(length)]] : []);
   /** @type {[string, string][]} */
   const facts = [
     ["Protocol", kind.protocol],
@@ -155,5 +179,8 @@ export function describeFlight(run, flight) {
     ["Send", sourceLine(run, flight.line)],
   ];
   if (flight.unmatched < 0) facts.push(["Receive", "none ever matched it"]);
-  return { title: `${kind.packet}: rank ${from.rank} → rank ${to.rank}`, facts };
+  const term = run.packetTerms.find(({ name }) => name === kind.packet);
+  if (term) facts.unshift(["", term.meaning]);
+  const name = term ? `${term.name} (${term.inFull})` : kind.packet;
+  return { title: `${name}: rank ${from.rank} → rank ${to.rank}`, facts };
 }

@@ -1,14 +1,17 @@
 // A run as report/html/run_page.cpp writes it. Times are in picoseconds.
 
-import { picosecondsPerSecond } from "../common/format.js";
-
 /**
- * @typedef {{ name: string, label: string, colour: string, meaning: string }} Reason
+ * @typedef {{ name: string, label: string, colour: string, meaning: string,
+ *             isWaiting: boolean }} Reason
  * @typedef {{ rank: number, name: string, isNic: boolean, isMain: boolean }} Actor
  * @typedef {{ actor: number, start: number, length: number, line: number, reason: number }} Span
- * @typedef {{ rank: number, start: number, length: number, isUnexpected: number }} Stay
  * @typedef {{ packet: string, protocol: string, isData: boolean, isWithinNode: boolean,
  *             isCollective: boolean }} PacketKind
+ */
+
+/**
+ * An entry's time in a match queue. Its length is negative if it never left.
+ * @typedef {{ rank: number, start: number, length: number, isUnexpected: number }} Stay
  */
 
 /**
@@ -51,7 +54,7 @@ import { picosecondsPerSecond } from "../common/format.js";
  * @property {PacketKind[]} packetKinds
  * @property {Stay[]} stays
  * @property {{ rank: number, time: number }[]} deaths
- * @property {{ actor: number, time: number }[]} path
+ * @property {{ actor: number, time: number, line: number }[]} path
  * @property {number} pathStride
  */
 
@@ -83,20 +86,24 @@ import { picosecondsPerSecond } from "../common/format.js";
  * @property {number[]} dims
  * @property {Place[]} places
  * @property {Link[]} links hottest first; a bandwidth of 0 is unlimited
+ * @property {number} linksInUse
+ * @property {boolean} isCounted the bytes are the network model's own, and no estimate
  * @property {Pair[]} pairs a route is its bytes and then its links
  * @property {string[]} notes
  */
 
 /**
  * @typedef {object} Run
- * @property {string} label
+ * @property {string} label how it differs from the other run, if there is one
  * @property {string} file
  * @property {string[]?} siteLabels by line, if lines stand for call sites
+ * @property {boolean} linesRepeat otherwise the report does not tell lines apart
  * @property {number} ranks
  * @property {number} end
  * @property {any} report the fields of `tryst run --json`, or null after a deadlock
  * @property {string} deadlock
  * @property {Reason[]} reasons
+ * @property {{ name: string, inFull: string, meaning: string }[]} packetTerms
  * @property {Timeline} timeline
  * @property {Activity} activity
  * @property {Matrix} matrix
@@ -141,12 +148,4 @@ export function sharesAt({ activity, reasons }, row, column) {
 export function sourceLine(run, line) {
   if (run.siteLabels) return run.siteLabels[line];
   return line > 0 ? `${run.file}:${line}` : run.file;
-}
-
-/**
- * The time that the run's figures are of, which is that of its region if it has one.
- * @param {Run} run
- */
-export function measuredTime(run) {
-  return run.report ? run.report.time_s * picosecondsPerSecond : run.end;
 }

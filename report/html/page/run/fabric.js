@@ -1,25 +1,27 @@
 import { button, card, checkbox, note } from "../common/dom.js";
-import { bytes, percent, rate, time, picosecondsPerSecond } from "../common/format.js";
+import { bytes, rate, time } from "../common/format.js";
+import { onGestures, stepped } from "../common/gestures.js";
 import { Surface, drawHeatKey, write } from "../common/surface.js";
 import { colour, heat } from "../common/theme.js";
-import { measuredTime } from "./data.js";
+import { hideTip } from "../common/tooltip.js";
 import { layOut } from "./layouts.js";
+import { busyShare, busyTime } from "./link_loads.js";
 import { linkName } from "./selection.js";
 
 /** @typedef {import("../common/surface.js").Pen} Pen */
 /** @typedef {import("./data.js").Link} Link */
 /** @typedef {import("./layouts.js").Point} Point */
 
-/**
- * How long the link is busy, in picoseconds.
- * @param {Link} link
- */
-export function busyTime(link) {
-  return link.bandwidth > 0 ? (link.bytes / link.bandwidth) * picosecondsPerSecond : 0;
-}
+/** @type {Record<string, string>} */
+const linkKinds = {
+  injection: "injection: from a node into the network",
+  ejection: "ejection: from the network to a node",
+  local: "local: between switches",
+  global: "global: between groups of switches",
+};
 
 /** @param {Link} link */
-export function joinsSwitches(link) {
+function joinsSwitches(link) {
   return link.kind === "local" || link.kind === "global";
 }
 
@@ -50,23 +52,79 @@ class FabricView {
     const tallest = Math.min(600, 160 + 20 * points.length);
     this.surface = new Surface(
       parent,
-      "The fabric and its link loads",
+      "The network and its link loads",
       (width) => Math.min(tallest, 90 + (width * (bottom - top)) / (right - left || 1)),
       (pen) => this.draw(pen),
     );
-    this.zoom = d3
-      .zoom()
-      .scaleExtent([1, 200])
-      .on("zoom", () => {
-        this.transform = d3.event.transform;
-        this.surface.redraw();
-      });
-    d3.select(this.surface.canvas).call(this.zoom);
+    onGestures(this.surface.canvas, {
+      drag: (from, to) => this.move(to.x - from.x, to.y - from.y),
+      zoom: (factor, { x, y }) => this.zoom(factor, x, y),
+    });
+    this.listenToKeys();
     this.surface.onPointer(
       (x, y) => this.targetAt(x, y),
       () => scene.selection.set(),
     );
     scene.selection.onChange(() => this.surface.redraw());
+  }
+
+  /**
+   * By so many pixels, but not beyond the picture's edge.
+   * @param {number} right
+   * @param {number} down
+   */
+  move(right, down) {
+    const { x, y, k } = this.transform;
+    /** @type {(at: number, size: number) => number} */
+    const within = (at, size) => Math.max(size * (1 - k), Math.min(0, at));
+    this.transform = d3.zoomIdentity
+      .translate(within(x + right, this.surface.width), within(y + down, this.surface.height))
+      .scale(k);
+    hideTip();
+    this.surface.redraw();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {number} x the pixel that stays in its place
+   * @param {number} y
+   */
+  zoom(factor, x = this.surface.width / 2, y = this.surface.height / 2) {
+    const fixed = this.transform.invert([x, y]);
+    const k = Math.max(1, Math.min(200, this.transform.k * factor));
+    this.transform = d3.zoomIdentity.scale(k);
+    this.move(x - k * fixed[0], y - k * fixed[1]);
+  }
+
+  listenToKeys() {
+    const pixels = 60;
+    let position = -1;
+    /** @type {(by: number) => () => void} */
+    const step = (by) => () => {
+      const links = this.shownLinks().filter((link) => this.fabric.links[link].bytes > 0);
+      position = stepped(position, by, links.length);
+      const link = links.reverse()[position];
+      if (link === undefined) return;
+      const middle = () => {
+        const { x, y, k } = this.projection();
+        const [from, control, to] = this.curves[link];
+        return [x, y].map((at, i) => at + (k * (from[i] + 2 * control[i] + to[i])) / 4);
+      };
+      this.move(this.surface.width / 2 - middle()[0], this.surface.height / 2 - middle()[1]);
+      this.surface.pointAt(middle()[0], middle()[1], this.linkTarget(link));
+    };
+    this.surface.onKeys("Arrows move · + − zoom · 0 all · N P next, previous link · Enter choose", {
+      ArrowLeft: () => this.move(pixels, 0),
+      ArrowRight: () => this.move(-pixels, 0),
+      ArrowUp: () => this.move(0, pixels),
+      ArrowDown: () => this.move(0, -pixels),
+      "+": () => this.zoom(2),
+      "=": () => this.zoom(2),
+      "-": () => this.zoom(0.5),
+      0: () => this.zoom(0),
+      n: step(1),
+      p: step(-1),
+    });
   }
 
   /** From the layout's units to pixels: times `k`, plus `x` and `y`. */
@@ -149,10 +207,6 @@ class FabricView {
     const { x, y, k } = this.projection();
     const { points, spacing, captions } = this.layout;
     const { width, height } = this.surface;
-    this.zoom.translateExtent([
-      [0, 0],
-      [width, height],
-    ]);
     pen.save();
     pen.transform(k, 0, 0, k, x, y);
     this.drawLinks(pen, 1 / k);
@@ -175,7 +229,7 @@ class FabricView {
       pen,
       2,
       height - 10,
-      most.busyTime > 0 ? `busy for ${time(most.busyTime)}` : bytes(most.linkBytes),
+      most.busyTime > 0 ? `${time(most.busyTime)} of sending` : bytes(most.linkBytes),
     );
   }
 
@@ -212,19 +266,25 @@ class FabricView {
       if (distance <= least && this.fabric.links[link].bytes > 0)
         [nearest, least] = [link, distance];
     }
-    if (nearest < 0) return undefined;
-    const link = this.fabric.links[nearest];
-    const share = percent(busyTime(link) / measuredTime(this.scene.run));
-    const busy = `${share} of the run, at ${rate(link.bandwidth)}`;
-    return {
-      title: linkName(this.fabric, nearest),
-      facts: [
-        ["Class", link.kind],
-        ["Carries", bytes(link.bytes)],
-        ["Busy", link.bandwidth > 0 ? busy : "never: its rate is unlimited"],
-      ],
-      choose: () => this.scene.selection.chooseLink(nearest),
-    };
+    return nearest < 0 ? undefined : this.linkTarget(nearest);
+  }
+
+  /**
+   * @param {number} position
+   * @returns {import("../common/surface.js").Target}
+   */
+  linkTarget(position) {
+    const link = this.fabric.links[position];
+    const share = busyShare(this.scene.run);
+    /** @type {[string, string][]} */
+    const facts = [
+      ["Kind", linkKinds[link.kind]],
+      ["Carries", bytes(link.bytes)],
+      ["Bandwidth", link.bandwidth > 0 ? rate(link.bandwidth) : "unlimited"],
+    ];
+    if (share && link.bandwidth > 0) facts.push([share.name, `${share.of(link)} of the run`]);
+    const choose = () => this.scene.selection.chooseLink(position);
+    return { title: linkName(this.fabric, position), facts, choose };
   }
 }
 
@@ -233,6 +293,7 @@ class FabricView {
  * @param {import("./page.js").Scene} scene
  */
 export function showFabric(parent, scene) {
+  if (scene.run.fabric.linksInUse === 0) return;
   const box = card(
     parent,
     "fabric",
@@ -241,13 +302,15 @@ export function showFabric(parent, scene) {
       view.showsNodes = isOn;
       view.surface.redraw();
     }),
-    button("Fit", () => d3.select(view.surface.canvas).call(view.zoom.transform, d3.zoomIdentity)),
+    button("+", () => view.zoom(2), "Zoom in"),
+    button("−", () => view.zoom(0.5), "Zoom out"),
+    button("All", () => view.zoom(0), "Show the whole network"),
   );
   const view = new FabricView(box, scene);
   box.append(
     note(
       "Dots are switches and squares are nodes. A link bends to the right of its " +
-        "direction. Scroll to zoom, and click a link to see what loads it.",
+        "direction. Pinch or Ctrl+scroll to zoom, and click a link to see who sends over it.",
     ),
     ...scene.run.fabric.notes.map(note),
   );

@@ -1,6 +1,7 @@
 /**
  * A row of the timeline: a thread of a rank, or its NIC.
  * @typedef {object} Lane
+ * @property {number} index of its actor
  * @property {import("./data.js").Actor} actor
  * @property {string} host
  * @property {number} diesAt infinite if its rank survives
@@ -48,7 +49,7 @@ export class Lanes {
       const host = String(hostOf.get(actor.rank));
       const diesAt = deathOf.get(actor.rank) ?? Infinity;
       const contents = { spans: [], calls: [], outgoing: [], incoming: [] };
-      const lane = { actor, host, diesAt, top, height, ...contents };
+      const lane = { index: i, actor, host, diesAt, top, height, ...contents };
       this.all.push((this.byActor[i] = lane));
       this.height = top + height;
     }
@@ -80,6 +81,11 @@ export class Lanes {
   middleOf(actor) {
     const lane = this.byActor[actor];
     return lane && lane.top + lane.height / 2;
+  }
+
+  /** @param {import("./spotlight.js").Stretch} stretch */
+  has({ from, to }) {
+    return Boolean(this.byActor[from] && this.byActor[to]);
   }
 
   /** @param {number} y */

@@ -1,7 +1,6 @@
-import { button, card, element, note, table } from "../common/dom.js";
-import { bytes, count, counted, percent } from "../common/format.js";
-import { measuredTime } from "./data.js";
-import { busyTime } from "./fabric.js";
+import { button, card, element, markRow, note, table } from "../common/dom.js";
+import { bytes, count, counted } from "../common/format.js";
+import { busyShare } from "./link_loads.js";
 import { bytesOver, linkName } from "./selection.js";
 
 /** @typedef {import("./page.js").Scene} Scene */
@@ -11,25 +10,44 @@ const mostRows = 100;
 /**
  * @param {HTMLElement} parent
  * @param {Scene} scene
+ * @param {() => void} goToPairs
  */
-export function showHotLinks(parent, { run, selection }) {
-  const box = card(parent, "hot-links", "Hottest links");
-  const links = run.fabric.links.slice(0, mostRows).filter((link) => link.bytes > 0);
+function showHotLinks(parent, { run, selection }, goToPairs) {
+  const { fabric } = run;
+  const box = card(parent, "hot-links", "Busiest links");
+  const links = fabric.links.slice(0, mostRows).filter((link) => link.bytes > 0);
   if (links.length === 0) {
     box.append(note("No payload crossed the network."));
     return;
   }
+  const share = busyShare(run);
   const rows = links.map((link, i) => [
-    linkName(run.fabric, i),
+    linkName(fabric, i),
     bytes(link.bytes),
-    percent(busyTime(link) / (measuredTime(run) || 1)),
+    ...(share ? [share.of(link)] : []),
   ]);
-  box.append(table(["Link", "Carries", "Busy"], rows, "lrr", (row) => selection.chooseLink(row)));
-  selection.onChange(() =>
-    box.querySelectorAll("tbody tr").forEach((row, i) => {
-      row.classList.toggle("chosen", !!selection.choice && selection.choice.link === i);
-    }),
+  const list = table(
+    ["Link", "Carries", ...(share ? [share.name] : [])],
+    rows,
+    "lrr",
+    (row, isByKey) => {
+      selection.chooseLink(row);
+      if (isByKey) goToPairs();
+    },
   );
+  selection.onChange(() => markRow(list, selection.listed()?.link ?? -1));
+  box.append(list);
+  if (fabric.linksInUse > links.length) {
+    box.append(note(`The busiest ${links.length} of ${count(fabric.linksInUse)} links in use.`));
+  }
+  if (share && !fabric.isCounted) {
+    box.append(
+      note(
+        "The latency model lets a link carry any amount at once. A real link would need this " +
+          "share of the run's time; above 100%, the run is too optimistic.",
+      ),
+    );
+  }
 }
 
 /**
@@ -70,34 +88,54 @@ function pairsOf({ run: { fabric }, selection }, { label, link, pairs }) {
     element("b", {}, label),
     `: ${counted(pairs.length, "pair")}, ${bytes(total)}`,
   );
-  if (rows.length === 0) return [heading, note("The page has no route between nodes for it.")];
-  const list = table(["Ranks", "Bytes", "Route"], rows, "lrl", (row) =>
-    selection.choosePair(loads[row].pair.source, loads[row].pair.destination),
-  );
+  if (rows.length === 0)
+    return [heading, note("The page has no payload between nodes for this choice.")];
+  const list = table(["Ranks", "Bytes", "Route"], rows, "lrl", (row) => {
+    selection.choosePair(loads[row].pair);
+    markRow(list, row);
+  });
   return pairs.length > mostRows
-    ? [heading, list, note(`The heaviest ${count(mostRows)} are listed.`)]
+    ? [heading, list, note(`The ${mostRows} pairs that send most are listed.`)]
     : [heading, list];
 }
 
 /**
+ * The links, and under them the pairs of ranks that the choice stands for.
  * @param {HTMLElement} parent
  * @param {Scene} scene
  */
-export function showChosenPairs(parent, scene) {
+export function showLinkLists(parent, scene) {
   const { selection } = scene;
-  const box = card(
-    parent,
-    "pairs",
-    "Pairs and routes",
-    button("Clear", () => selection.set()),
-  );
-  const body = box.appendChild(element("div", { "aria-live": "polite" }));
-  const update = () =>
+  const body = element("div");
+  /** @type {(part: Element | null) => void} */
+  const focusRowIn = (part) =>
+    /** @type {HTMLElement | null | undefined} */ (
+      part?.querySelector("tr[tabindex='0']")
+    )?.focus();
+  showHotLinks(parent, scene, () => focusRowIn(body));
+  const back = button("Back", () => selection.back());
+  const box = card(parent, "pairs", "Pairs and routes", back);
+  box.append(body);
+
+  /** @type {import("./selection.js").Choice | undefined | null} */
+  let shown = null;
+  const update = () => {
+    const listed = selection.listed();
+    if (!listed && box.contains(document.activeElement)) focusRowIn(box.previousElementSibling);
+    back.hidden = !listed;
+    markRow(body, -1);
+    if (listed === shown) return;
+    shown = listed;
     body.replaceChildren(
-      ...(selection.choice
-        ? pairsOf(scene, selection.choice)
-        : [note("Choose a link, a cell of the matrix, a rank or a packet.")]),
+      ...(listed
+        ? pairsOf(scene, listed)
+        : [
+            note(
+              "Click a link, a cell of the matrix, a rank or a packet to see who sends to whom.",
+            ),
+          ]),
     );
+  };
   selection.onChange(update);
   update();
 }

@@ -1,5 +1,6 @@
 import { card, note } from "../common/dom.js";
 import { bytes, count, rankGroup } from "../common/format.js";
+import { stepped } from "../common/gestures.js";
 import { Surface, drawHeatKey, write } from "../common/surface.js";
 import { colour, heat } from "../common/theme.js";
 
@@ -32,6 +33,10 @@ export function showMatrix(parent, { run, selection, most }) {
   const { cells, ranksPerCell } = run.matrix;
   const size = Math.ceil(run.ranks / ranksPerCell);
   const box = card(parent, "matrix", "Traffic matrix");
+  if (cells.length === 0) {
+    box.append(note("No payload left its sender."));
+    return;
+  }
   /** @type {(rank: number) => number} */
   const groupOf = (rank) => Math.floor(rank / ranksPerCell);
   const byPosition = new Map(cells.map((cell) => [cell.row * size + cell.column, cell]));
@@ -74,22 +79,46 @@ export function showMatrix(parent, { run, selection, most }) {
     },
   );
   selection.onChange(() => surface.redraw());
+  /** @type {(cell: (typeof cells)[0]) => import("../common/surface.js").Target} */
+  const targetOf = ({ row, column, bytes: sent }) => {
+    const title = [row, column].map((i) => rankGroup(i, ranksPerCell, run.ranks)).join(" → ");
+    const choose = () =>
+      selection.choosePairs(title, (from, to) => groupOf(from) === row && groupOf(to) === column);
+    return { title, facts: [["Payloads", bytes(sent)]], choose };
+  };
   surface.onPointer(
     (x, y) => {
       const pitch = sideFor(surface.width) / size;
       const [column, row] = [x - margin.left, y - margin.top].map((at) => Math.floor(at / pitch));
       const cell = column >= 0 && column < size && byPosition.get(row * size + column);
-      if (!cell) return undefined;
-      const title = [row, column].map((i) => rankGroup(i, ranksPerCell, run.ranks)).join(" → ");
-      const choose = () =>
-        selection.choosePairs(title, (from, to) => groupOf(from) === row && groupOf(to) === column);
-      return { title, facts: [["Payloads", bytes(cell.bytes)]], choose };
+      return cell ? targetOf(cell) : undefined;
     },
     () => selection.set(),
   );
-  if (ranksPerCell > 1) {
-    box.append(
-      note(`Aggregated: each cell sums ${count(ranksPerCell)} senders by as many receivers.`),
-    );
-  }
+
+  // The cells are in order of row and then column.
+  let pointed = -1;
+  /** @type {(position: number) => void} */
+  const goTo = (position) => {
+    const cell = cells[(pointed = stepped(position, 0, cells.length))];
+    const [x, y] = [cell.column, cell.row].map((i) => ((i + 0.5) * sideFor(surface.width)) / size);
+    surface.pointAt(margin.left + x, margin.top + y, targetOf(cell));
+  };
+  const rows = cells.map((cell) => cell.row);
+  surface.onKeys("The arrow keys go from cell to cell · Enter choose", {
+    ArrowRight: () => goTo(pointed + 1),
+    n: () => goTo(pointed + 1),
+    ArrowLeft: () => goTo(pointed - 1),
+    p: () => goTo(pointed - 1),
+    ArrowDown: () => goTo(d3.bisectRight(rows, rows[pointed] ?? -1)),
+    ArrowUp: () => goTo(d3.bisectLeft(rows, rows[pointed] ?? -1) - 1),
+  });
+  box.append(
+    note(
+      "The bytes that each rank sent to each other." +
+        (ranksPerCell > 1
+          ? ` A cell sums ${count(ranksPerCell)} senders by as many receivers.`
+          : ""),
+    ),
+  );
 }

@@ -1,11 +1,20 @@
 // The views of all ranks over the whole run, from the grid of their activity.
 import { card, note } from "../common/dom.js";
 import { counted, percent, rankGroup, time } from "../common/format.js";
+import { onGestures, stepped } from "../common/gestures.js";
 import { Surface, write } from "../common/surface.js";
 import { colour } from "../common/theme.js";
 import { sharesAt } from "./data.js";
 import { drawCriticalPath } from "./lane_drawing.js";
-import { drawTimeLabels, gutter, rightMargin, timeSurface, withinPlot } from "./time_view.js";
+import {
+  TimeCursor,
+  drawTimeLabels,
+  gutter,
+  rightMargin,
+  timeKeysHint,
+  timeSurface,
+  withinPlot,
+} from "./time_view.js";
 
 /** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./page.js").Scene} Scene */
@@ -23,6 +32,14 @@ function describeShares({ reasons, activity }, who, column, shares) {
     title: `${who}, ${time(column * width)} to ${time((column + 1) * width)}`,
     facts: reasons.flatMap(({ label }, i) => (shares[i] > 0 ? [[label, percent(shares[i])]] : [])),
   };
+}
+
+/**
+ * The middle of each column.
+ * @param {Run} run
+ */
+function columnMoments({ activity }) {
+  return activity.means.map((_, column) => (column + 0.5) * activity.columnWidth);
 }
 
 /**
@@ -62,22 +79,33 @@ export function showNavigator(parent, { run, view }) {
   );
   view.onChange(() => surface.redraw());
   surface.canvas.classList.add("navigator");
-  surface.onPointer((x) => {
-    const column = Math.floor(scale().invert(x) / columnWidth);
+  /** @type {(x: number) => number} */
+  const momentAt = (x) => scale().clamp(true).invert(x);
+  /** @type {(moment: number) => import("../common/tooltip.js").Tip | undefined} */
+  const tipAt = (moment) => {
+    const column = Math.floor(moment / columnWidth);
     return means[column] && describeShares(run, "Mean rank", column, means[column]);
+  };
+  onGestures(surface.canvas, {
+    drag(_, to, start) {
+      const [from, until] = d3.extent([start.x, to.x], momentAt);
+      // A drag that comes back to its start has chosen nothing.
+      if (Math.abs(to.x - start.x) >= 3 && until > from) view.show(from, until);
+    },
   });
-  d3.select(surface.canvas).call(
-    d3
-      .drag()
-      .container(surface.canvas)
-      .on("drag", () => {
-        const [from, until] = d3.extent(
-          [d3.event.subject.x, d3.event.x],
-          scale().clamp(true).invert,
-        );
-        view.show(from, until);
-      }),
-  );
+  surface.canvas.addEventListener("click", (event) => view.centre(momentAt(event.offsetX)));
+  surface.onPointer((x) => tipAt(scale().invert(x)));
+  const cursor = new TimeCursor(view);
+  /** @type {(direction: -1 | 1) => () => void} */
+  const step = (direction) => () => {
+    const moment = cursor.step(columnMoments(run), direction);
+    surface.pointAt(scale()(moment), height / 2, tipAt(moment));
+  };
+  surface.onKeys(`${timeKeysHint} · N P next, previous`, {
+    ...view.keys(),
+    n: step(1),
+    p: step(-1),
+  });
 }
 
 /**
@@ -117,7 +145,7 @@ function pictureOf(run) {
  * @param {HTMLElement} parent
  * @param {Scene} scene
  */
-export function showAllRanks(parent, { run, view, selection }) {
+export function showAllRanks(parent, { run, view, selection, spotlight, lanes }) {
   const { rows, means, ranksPerRow, columnWidth } = run.activity;
   if (!run.timeline.extent || means.length === 0) return;
   const box = card(parent, "all-ranks", "All ranks");
@@ -147,28 +175,50 @@ export function showAllRanks(parent, { run, view, selection }) {
       );
       const cornersInView = path.filter((p) => p.time >= view.from && p.time <= view.until).length;
       if (cornersInView < surface.width / 4) drawCriticalPath(pen, path, x);
+      spotlight.draw(pen, x, (actor) => ({ top: yOf(run.timeline.actors[actor].rank), height: 0 }));
     });
     for (const rank of d3.ticks(0, run.ranks - 1, height / 45).filter(Number.isInteger)) {
       write(pen, `rank ${rank}`, gutter - 8, Math.max(6, yOf(rank)), "right");
     }
     drawTimeLabels(pen, x, height + 13);
   });
-  surface.onPointer(
-    (x, y) => {
-      const row = Math.floor(y / rowHeight);
-      const column = Math.floor(view.scale(surface.width).invert(x) / columnWidth);
-      if (x < gutter || !rows[row] || !means[column]) return undefined;
-      const who = rankGroup(row, ranksPerRow, run.ranks);
-      const choose = () =>
-        selection.choosePairs(who, (from) => Math.floor(from / ranksPerRow) === row);
-      return { ...describeShares(run, who, column, sharesAt(run, row, column)), choose };
-    },
-    () => selection.set(),
-  );
+  /** @type {(x: number, y: number) => import("../common/surface.js").Target | undefined} */
+  const targetAt = (x, y) => {
+    const row = Math.floor(y / rowHeight);
+    const column = Math.floor(view.scale(surface.width).invert(x) / columnWidth);
+    if (x < gutter || !rows[row] || !means[column]) return undefined;
+    const who = rankGroup(row, ranksPerRow, run.ranks);
+    const choose = () =>
+      selection.choosePairs(`${who} → any`, (from) => Math.floor(from / ranksPerRow) === row);
+    return { ...describeShares(run, who, column, sharesAt(run, row, column)), choose };
+  };
+  surface.onPointer(targetAt, () => selection.set());
+
+  const cursor = new TimeCursor(view);
+  let pointedRow = 0;
+  /** @type {(direction: -1 | 0 | 1, down: number) => () => void} */
+  const step = (direction, down) => () => {
+    pointedRow = stepped(pointedRow, down, rows.length);
+    const moment = cursor.step(columnMoments(run), direction);
+    const [x, y] = [view.scale(surface.width)(moment), (pointedRow + 0.5) * rowHeight];
+    surface.pointAt(x, y, targetAt(x, y));
+  };
+  surface.onKeys(`${timeKeysHint} · ↑ ↓ ranks · N P next, previous · Enter choose`, {
+    ...view.keys(),
+    n: step(1, 0),
+    p: step(-1, 0),
+    ArrowDown: step(0, 1),
+    ArrowUp: step(0, -1),
+  });
+  spotlight.onChange((main) => {
+    surface.redraw();
+    if (main && !lanes.has(main)) box.scrollIntoView({ block: "nearest" });
+  });
   box.append(
     note(
-      `Aggregated: each cell is the mean of ${counted(ranksPerRow, "rank")} over ` +
-        `${time(columnWidth)}, in its reasons' colours mixed by their shares.`,
+      `Each cell is the mean of ${counted(ranksPerRow, "rank")} over ${time(columnWidth)}, and ` +
+        "mixes the colours of what they do then." +
+        (path.length > 0 ? " The heavy line is the critical path." : ""),
     ),
   );
 }

@@ -1,16 +1,22 @@
 import { element } from "../common/dom.js";
 import { picosecondsPerSecond } from "../common/format.js";
+import { showPathParts } from "./critical_path.js";
 import { unpack } from "./data.js";
-import { busyTime, showFabric } from "./fabric.js";
-import { showChosenPairs, showHotLinks } from "./link_lists.js";
+import { showFabric } from "./fabric.js";
+import { Lanes } from "./lanes.js";
+import { showLinkLists } from "./link_lists.js";
+import { busyTime } from "./link_loads.js";
 import { showMatrix } from "./matrix.js";
 import { showAllRanks } from "./overview.js";
 import { showQueues } from "./queues.js";
 import { Selection } from "./selection.js";
 import { showSites } from "./sites.js";
-import { showPathParts, showSummary } from "./summary.js";
+import { Spotlight } from "./spotlight.js";
+import { showSummary } from "./summary.js";
+import { showTerms } from "./terms.js";
 import { TimeView } from "./time_view.js";
 import { showTimeline } from "./timeline.js";
+import { showWaits } from "./waits.js";
 
 /** @typedef {import("./data.js").Run} Run */
 
@@ -21,22 +27,63 @@ import { showTimeline } from "./timeline.js";
  * @property {Run} run
  * @property {Run} first
  * @property {TimeView} view
+ * @property {Lanes} lanes
  * @property {Selection} selection
+ * @property {Spotlight} spotlight
  * @property {{ cellBytes: number, linkBytes: number, busyTime: number }} most
  */
 
-const views = [
-  showSummary,
-  showSites,
-  showAllRanks,
-  showTimeline,
-  showQueues,
-  showFabric,
-  showHotLinks,
-  showChosenPairs,
-  showMatrix,
-  showPathParts,
+/** @typedef {(parent: HTMLElement, scene: Scene) => void} View */
+
+/** @type {View[][]} Those of one row stand side by side, unless two runs do. */
+const rows = [
+  [showSummary],
+  [showSites],
+  [showAllRanks],
+  [showTimeline],
+  [showQueues],
+  [showWaits, showPathParts],
+  [showFabric, showLinkLists],
+  [showMatrix],
 ];
+
+/**
+ * Writes on each card which of two runs it shows.
+ * @param {HTMLElement} cell
+ * @param {Scene} scene
+ */
+function nameRun(cell, { run, first }) {
+  const letter = run === first ? "A" : "B";
+  for (const head of cell.querySelectorAll(".card-head")) {
+    head.before(
+      element(
+        "p",
+        { class: "run-name" },
+        element("b", { "data-run": letter }, letter),
+        " ",
+        run.label,
+      ),
+    );
+  }
+}
+
+/**
+ * @param {HTMLElement} main
+ * @param {View[]} views
+ * @param {Scene[]} scenes
+ */
+function showRow(main, views, scenes) {
+  const row = main.appendChild(element("div", { class: "row" }));
+  for (const show of views) {
+    for (const scene of scenes) {
+      const cell = row.appendChild(element("div", { class: "cell" }));
+      show(cell, scene);
+      if (scenes.length > 1) nameRun(cell, scene);
+      else if (!cell.firstChild) cell.remove();
+    }
+  }
+  if (!row.querySelector(".card")) row.remove();
+}
 
 /**
  * @param {HTMLElement} main
@@ -54,7 +101,7 @@ export function showRuns(main, content) {
       (cell) => cell.bytes,
     ),
     linkBytes: largest(links, (link) => link.bytes),
-    busyTime: largest(links, busyTime),
+    busyTime: runs.every((run) => run.report) ? largest(links, busyTime) : 0,
   };
   // A deadlock needs room on the right to show what is stuck.
   const view = new TimeView(largest(runs, (run) => run.end * (run.report ? 1 : 1.4)));
@@ -66,23 +113,23 @@ export function showRuns(main, content) {
     view.show(region.start_s * picosecondsPerSecond, region.end_s * picosecondsPerSecond);
   }
 
-  main.classList.add(runs.length > 1 ? "two-runs" : "one-run");
   const scenes = runs.map((run) => ({
     run,
     first: runs[0],
     view,
     most,
+    lanes: new Lanes(run.timeline),
+    spotlight: new Spotlight(view),
     selection: new Selection(run.fabric),
   }));
-  for (const show of views) {
-    const cells = scenes.map((scene) => {
-      const cell = main.appendChild(element("div", { class: "cell" }));
-      show(cell, scene);
-      return cell;
-    });
-    if (cells.every((cell) => !cell.firstChild)) cells.forEach((cell) => cell.remove());
-  }
+  const arranged = runs.length > 1 ? rows.flat().map((show) => [show]) : rows;
+  for (const views of arranged) showRow(main, views, scenes);
+  showTerms(runs.length > 1 ? main : /** @type {HTMLElement} */ (main.lastElementChild), runs);
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape") scenes.forEach((scene) => scene.selection.set());
+    if (event.key !== "Escape") return;
+    for (const { selection, spotlight } of scenes) {
+      selection.back();
+      spotlight.set([]);
+    }
   });
 }

@@ -2,7 +2,15 @@ import { card, element, note, swatch } from "../common/dom.js";
 import { count, time } from "../common/format.js";
 import { write } from "../common/surface.js";
 import { colour } from "../common/theme.js";
-import { drawTimeGrid, drawTimeLabels, gutter, timeSurface, withinPlot } from "./time_view.js";
+import {
+  TimeCursor,
+  drawTimeGrid,
+  drawTimeLabels,
+  gutter,
+  timeKeysHint,
+  timeSurface,
+  withinPlot,
+} from "./time_view.js";
 
 /** @typedef {{ time: number, depth: number }} Step */
 
@@ -19,7 +27,7 @@ function deepest(stays) {
   const changes = stays
     .flatMap(({ rank, start, length }) => [
       { rank, time: start, by: 1 },
-      { rank, time: start + length, by: -1 },
+      ...(length < 0 ? [] : [{ rank, time: start + length, by: -1 }]),
     ])
     .sort((a, b) => a.time - b.time || a.by - b.by);
   /** @type {Map<number, number>} */
@@ -37,7 +45,7 @@ function deepest(stays) {
     if (steps[steps.length - 1].time === change.time) steps.pop();
     steps.push({ time: change.time, depth: reaching.length });
   }
-  return steps;
+  return [...steps, { time: Infinity, depth: reaching.length }];
 }
 
 /**
@@ -74,14 +82,16 @@ export function showQueues(parent, { run, view, selection }) {
   const { timeline, activity } = run;
   const box = card(parent, "queues", "Match queues");
   const caption = note("");
+  const knownUntil = timeline.until < run.end ? timeline.until : view.end;
   const means = queues.map((_, queue) =>
-    (timeline.extent ? [...activity.depths, [0, 0]] : []).map((depths, column) => ({
+    (timeline.extent ? activity.depths : []).map((depths, column) => ({
       time: column * activity.columnWidth,
       depth: depths[queue],
     })),
   );
   /** @type {Step[][]} */
   let exact = [];
+  const isKnown = (/** @type {number} */ moment) => moment >= timeline.from && moment <= knownUntil;
 
   const surface = timeSurface(box, "Depths of the match queues", view, height + 22, (pen, x) => {
     const most = d3.max([...exact, ...means].flat(), (/** @type {Step} */ step) => step.depth);
@@ -98,10 +108,16 @@ export function showQueues(parent, { run, view, selection }) {
         pen.strokeStyle = queue.colour;
         pen.fillStyle = `${queue.colour}30`;
         pen.lineWidth = 1.5;
+        pen.save();
+        pen.beginPath();
+        pen.rect(x(timeline.from), 0, x(knownUntil) - x(timeline.from), height + 1);
+        pen.clip();
         traceSteps(pen, exact[i], x, y);
         pen.stroke();
+        pen.lineTo(surface.width, height);
         pen.lineTo(0, height);
         pen.fill();
+        pen.restore();
         pen.setLineDash([3, 3]);
         traceSteps(pen, means[i], x, y);
         pen.stroke();
@@ -109,20 +125,35 @@ export function showQueues(parent, { run, view, selection }) {
       }),
     );
   });
-  surface.onPointer((x) => {
-    const moment = view.scale(surface.width).invert(x);
-    if (x < gutter) return undefined;
-    return {
-      title: `At ${time(Math.round(moment))}`,
-      facts: queues.map(({ name }, i) => [name, count(depthAt(exact[i], moment))]),
-    };
+  /** @type {(moment: number) => import("../common/tooltip.js").Tip} */
+  const tipAt = (moment) => ({
+    title: `At ${time(Math.round(moment))}`,
+    facts: isKnown(moment)
+      ? queues.map(({ name }, i) => [name, count(depthAt(exact[i], moment))])
+      : [["", "The timeline does not cover this moment"]],
+  });
+  surface.onPointer((x) => (x < gutter ? undefined : tipAt(view.scale(surface.width).invert(x))));
+  const cursor = new TimeCursor(view);
+  /** @type {(direction: -1 | 1) => () => void} */
+  const step = (direction) => () => {
+    const changes = exact.flat().map((change) => change.time);
+    const moment = cursor.step(changes.filter(isKnown).sort(d3.ascending), direction);
+    surface.pointAt(view.scale(surface.width)(moment), height / 2, tipAt(moment));
+  };
+  surface.onKeys(`${timeKeysHint} · N P next, previous change`, {
+    ...view.keys(),
+    n: step(1),
+    p: step(-1),
   });
 
   const update = () => {
     const rank = selection.choice && selection.choice.rank;
     const stays = timeline.stays.filter((stay) => rank === undefined || stay.rank === rank);
     exact = queues.map((_, i) => deepest(stays.filter((stay) => stay.isUnexpected === i)));
-    const whose = rank === undefined ? "The deepest among the timeline's ranks." : `Rank ${rank}.`;
+    const whose =
+      rank === undefined
+        ? "The lines show the longest queue among the timeline's ranks."
+        : `Rank ${rank}.`;
     caption.textContent = whose + (timeline.extent ? " Dashed: the mean of all ranks." : "");
     surface.redraw();
   };
@@ -130,6 +161,10 @@ export function showQueues(parent, { run, view, selection }) {
   update();
   box.append(
     element("div", { class: "legend" }, ...queues.map((q) => swatch(q.colour, q.name))),
+    note(
+      "A posted receive has been called and waits for its message. An unexpected message has " +
+        "arrived and waits for its receive.",
+    ),
     caption,
   );
 }

@@ -7,6 +7,7 @@
  * @property {Pair[]} pairs those that it includes, of the pairs whose routes the page has
  * @property {number} [link]
  * @property {number} [rank]
+ * @property {Choice} [within] the choice from whose list this pair was picked
  */
 
 /** What the user has chosen in one run. Whatever it is, it stands for a set of pairs of ranks. */
@@ -42,14 +43,26 @@ export class Selection {
   }
 
   /**
-   * @param {number} source
-   * @param {number} destination
+   * Narrows the choice to one of its pairs.
+   * @param {Pair} pair
    */
-  choosePair(source, destination) {
-    this.choosePairs(
-      `rank ${source} → rank ${destination}`,
-      (from, to) => from === source && to === destination,
-    );
+  choosePair(pair) {
+    this.set({
+      label: `rank ${pair.source} → rank ${pair.destination}`,
+      includes: (from, to) => from === pair.source && to === pair.destination,
+      pairs: [pair],
+      within: this.listed(),
+    });
+  }
+
+  /** The choice whose pairs are listed. */
+  listed() {
+    return this.choice?.within ?? this.choice;
+  }
+
+  /** From a pair to the choice that it was picked from, and from that to none. */
+  back() {
+    this.set(this.choice?.within);
   }
 
   /** @param {number} rank */

@@ -27,8 +27,22 @@ function awaitedSites(site) {
   );
   return main
     .map(siteLabel)
-    .map((/** @type {string} */ label) => (label === siteLabel(site) ? "itself" : label))
+    .map((/** @type {string} */ label) =>
+      label === siteLabel(site) ? "the same call on another rank" : label,
+    )
     .join("; ");
+}
+
+/** @param {any} site */
+function describeSite(site) {
+  const awaited = awaitedSites(site);
+  return element(
+    "div",
+    {},
+    `${site.call} `,
+    element("span", { class: "place", title: site.file ?? "" }, sitePlace(site)),
+    awaited ? element("small", {}, `waits for ${awaited}`) : "",
+  );
 }
 
 /**
@@ -40,27 +54,28 @@ export function showSites(parent, { run }) {
   const sites = run.report?.sites ?? [];
   if (sites.length === 0) return;
   const longest = d3.max(sites, (/** @type {any} */ site) => site.time_s);
+  const hasPath = sites.some((site) => site.critical_path_share !== null);
   const rows = sites.map((site) => [
-    site.call,
-    element("span", { title: site.file ?? "" }, sitePlace(site)),
+    describeSite(site),
+    seconds(site.waiting_s),
+    seconds(site.time_s),
+    reasonBar(run, site, longest),
     count(site.calls),
     bytes(site.bytes),
-    seconds(site.time_s),
-    seconds(site.waiting_s),
-    reasonBar(run, site, longest),
-    site.critical_path_share === null ? "" : percent(site.critical_path_share),
-    awaitedSites(site),
+    ...(hasPath ? [percent(site.critical_path_share)] : []),
   ]);
+  const headings = ["Call", "Waiting", "Time", "By reason", "Calls", "Bytes"];
   const legend = run.reasons
     .filter(({ name }) => sites.some((site) => site.reasons[`${name}_s`] > 0))
     .map(({ colour, label, meaning }) => swatch(colour, label, meaning));
   card(parent, "sites", "Call sites").append(
-    table(
-      ["Call", "Where", "Calls", "Bytes", "Time", "Waiting", "By reason", "Path", "Waits for"],
-      rows,
-      "llrrrrlrl",
-    ),
+    table([...headings, ...(hasPath ? ["Path"] : [])], rows, "lrrlrrr"),
     element("div", { class: "legend" }, ...legend),
-    note("Sums over all ranks, most waiting first. Path is the share of the critical path."),
+    note(
+      "Each place in the program that calls MPI, summed over all ranks, most waiting first." +
+        (hasPath
+          ? " Path is its share of the critical path, the chain that decides the time."
+          : ""),
+    ),
   );
 }

@@ -48,6 +48,7 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
 
     const across = (/** @type {any} */ point) => x(point[field]);
     const up = (/** @type {any} */ point) => y(point.slowdown);
+    svg.style("color", "var(--accent)");
     svg.append("path").attr("class", "curve").attr("d", d3.line().x(across).y(up)(points));
     const marks = svg.append("g").selectAll("circle").data(points).join("circle");
     marks.attr("cx", across).attr("cy", up);
@@ -60,6 +61,11 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
     const labels = svg.append("g").selectAll("text").data(limits).join("text");
     labels.attr("x", across).attr("y", up).attr("dx", 10).attr("dy", 12);
     labels.text((/** @type {any} */ at) => `${shortPercent(at.slowdown)} at ${format(at[field])}`);
+    labels
+      .filter((/** @type {any} */ at) => across(at) > right - 90)
+      .attr("text-anchor", "end")
+      .attr("dx", -10)
+      .attr("dy", -4);
     return bottom + 50;
   });
 }
@@ -80,7 +86,7 @@ function showChange(parent, change, report) {
   drawCurve(box, change, curve, limits);
   if (sites.length === 0) return;
   const rows = sites.map((/** @type {any} */ site) => [siteLabel(site), percent(site.share)]);
-  box.append(table(["These give way first", "Share of the added time"], rows, "lr"));
+  box.append(table(["Calls that slow down most", "Share of the added time"], rows, "lr"));
 }
 
 /**
@@ -95,6 +101,10 @@ export function showTolerance(main, report) {
   const summary = card(main, "summary", "Limits");
   summary.append(
     table(["Slower by", "With added latency", "Or with bandwidth at"], rows, "lll"),
+    note(
+      "How much worse the network may get before the run slows by so much. Latency is the delay " +
+        "of each packet, and bandwidth is how many bytes a link carries in a second.",
+    ),
     trustLine(report.trust),
   );
   showWarnings(summary, report.warnings);
