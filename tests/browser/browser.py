@@ -121,17 +121,18 @@ class Browser:
         """With the "mouse" wheel or by "touch". Gives how far the page has moved."""
         self.run("document.querySelector(arguments[0]).scrollIntoView({ block: 'end' })", selector)
         before = self.run("return scrollY")
-        self.driver.execute_cdp_cmd("Input.synthesizeScrollGesture", dict(
-            self._point(selector, 0.5, 0.5), yDistance=-60, speed=2000, gestureSourceType=source))
-        self.settle()
+        point = self._point(selector, 0.5, 0.5)
+        if source == "mouse":
+            self._mouse("mouseWheel", point, deltaX=0, deltaY=60)
+        else:
+            self._touch([[dict(point, y=point["y"] - up)] for up in (0, 30, 60)])
+        self.until(lambda: self.run("return scrollY") != before)
         return float(self.run("return scrollY") - before)
 
     def spread_fingers(self, selector: str, first: float, last: float) -> None:
         """From one distance beside the middle to another."""
-        for kind, apart in (("touchStart", [first]), ("touchMove", [last]), ("touchEnd", [])):
-            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [
-                self._point(selector, 0.5 + side * by, 0.5) for by in apart for side in (-1, 1)]})
-            self.settle()
+        self._touch([[self._point(selector, 0.5 + side * apart, 0.5) for side in (-1, 1)]
+                     for apart in (first, last)])
 
     @contextlib.contextmanager
     def at_width(self, pixels: int) -> Iterator[None]:
@@ -158,6 +159,14 @@ class Browser:
                        "target.scrollIntoView({ block: 'nearest' });"
                        "return target.getBoundingClientRect().toJSON()", selector)
         return {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
+
+    def _touch(self, moments: list[list[dict[str, float]]]) -> None:
+        """Each moment has the point of each finger."""
+        kinds = ["touchStart"] + ["touchMove"] * (len(moments) - 1) + ["touchEnd"]
+        for kind, points in zip(kinds, moments + [[]]):
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent",
+                                        {"type": kind, "touchPoints": points})
+            self.settle()
 
     def _mouse(self, kind: str, point: dict[str, float], **details: object) -> None:
         self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", dict(details, type=kind, **point))

@@ -18,9 +18,14 @@ BROKEN_WORDS = r"""
     }
     return broken;"""
 CUT_LABELS = """
-    return [...document.querySelectorAll(".plot text")].filter((label) => {
-      const [own, plot] = [label, label.closest("svg")].map((each) => each.getBoundingClientRect());
-      return label.textContent.includes("…") || own.left < plot.left || own.right > plot.right;
+    const labels = [...document.querySelectorAll(".plot text")];
+    const boxes = labels.map((label) => label.getBoundingClientRect());
+    return labels.filter((label, i) => {
+      const [own, plot] = [boxes[i], label.closest("svg").getBoundingClientRect()];
+      const covers = (other) => other !== own && own.left < other.right && other.left < own.right
+        && Math.abs(own.top - other.top) < 8;
+      return label.textContent.includes("…") || own.left < plot.left || own.right > plot.right
+        || boxes.some(covers);
     }).map((label) => label.textContent);"""
 
 

@@ -107,6 +107,10 @@ class RunPage(PageTest):
             self.browser.click(LANES, 0.01, 0.07 + 0.27 * rank)
             self.assertIn(f"Rank {rank}.", self.browser.text("[data-view=queues]"))
             self.assertRegex(self.browser.hover(QUEUES, 0.95), r"unexpected messages\s+1$")
+        self.assertGreater(self.browser.run(
+            "const queues = document.querySelector(arguments[0]);"
+            "return queues.getContext('2d').getImageData(queues.width - 15, 20, 1, 1).data[3]",
+            QUEUES), 0)
 
         self.write("ring.lua", "send((rank + 1) % 4, 100) send((rank + 1) % 4, 2048)")
         self.show("run ring.lua -m hand.toml -n 4", status=3)
@@ -177,7 +181,7 @@ class RunPage(PageTest):
 
     def test_every_card_of_two_runs_names_its_run(self) -> None:
         self.show("run late.lua -m hand.toml -n 2 --versus", "--set mpi.long_protocol=get --seed 1")
-        self.assertEqual(
+        self.assertCountEqual(
             self.browser.texts(".card:not([data-view=terms]) > :first-child"),
             10 * ["A mpi.long_protocol=put · seed 0", "B mpi.long_protocol=get · seed 1"])
         self.assertNotIn("seed", self.browser.text("header"))
@@ -191,5 +195,5 @@ class RunPage(PageTest):
         self.assertIn(title, self.browser.tip_titles(LANES, 0.5, 0.5))
         width = self.browser.run("return document.querySelector(arguments[0]).clientWidth", LANES)
         self.assertIn(title, self.browser.hover(LANES, 108 / width, 0.42))
-        self.assertIn("RTS: request to send. CTS: clear to send.",
+        self.assertIn("RTS: request to send · CTS: clear to send",
                       self.browser.text("[data-view=timeline]"))

@@ -26,7 +26,8 @@ class StudyPages(PageTest):
         self.write("measured.csv", header + once)
         command = "validate --from measured.csv -m hand.toml"
         text, fields = (subprocess.check_output([os.environ["TRYST"], *command.split(), *more],
-                                                cwd=self.folder, text=True)
+                                                cwd=self.folder, text=True,
+                                                stderr=subprocess.DEVNULL)
                         for more in ([], ["--json"]))
         self.assertRegex(text, r"(?s)2\.5 us\s+unknown.*noise is not known")
         self.assertIsNone(json.loads(fields)["median_noise"])

@@ -128,6 +128,8 @@ export function showErrors(parent, cases) {
       0.12,
       d3.max(cases, (/** @type {Case} */ c) => Math.abs(c.error)),
     );
+  /** @type {(error: number) => string} */
+  const asPercent = (error) => (error === 0 ? "0%" : signedPercent(error).replace(".0%", "%"));
   plot(parent, "The error of each case, and its noise", (svg, width) => {
     const [letterWidth, pitch, top, right] = [7, 20, 26, width - 62];
     // Names differ at their ends, so they are never cut: with no room beside, they go above.
@@ -139,7 +141,15 @@ export function showErrors(parent, cases) {
     const tops = heights.map((_, i) => top + d3.sum(heights.slice(0, i)));
     const height = d3.sum(heights);
     const x = d3.scaleLinear([-Math.min(1, reach), reach], [left, right]).clamp(true);
-    drawAxis(svg, d3.axisTop(x).ticks((right - left) / 60, "+%"), [0, top], height);
+    drawAxis(
+      svg,
+      d3
+        .axisTop(x)
+        .ticks((right - left) / 60)
+        .tickFormat(asPercent),
+      [0, top],
+      height,
+    );
     svg
       .append("path")
       .attr("class", "exact")
@@ -168,7 +178,7 @@ export function showErrors(parent, cases) {
         names[i].map((text, line) => ({ text, y: (line + 1) * pitch - heights[i] })),
       )
       .join("text")
-      .attr("class", "name")
+      .attr("class", "name halo")
       .attr("x", 4)
       .attr("y", (/** @type {{ y: number }} */ line) => line.y + (isBeside ? 0 : 4))
       .text((/** @type {{ text: string }} */ line) => line.text);

@@ -8,6 +8,8 @@ import { sourceLine } from "./data.js";
 /** @typedef {import("./page.js").Scene} Scene */
 /** @typedef {import("./spotlight.js").Stretch} Stretch */
 
+const mostRanksNamed = 16;
+
 /**
  * The path from each corner to the next. `line` is that of the send, between two actors.
  * @param {Run} run
@@ -18,15 +20,6 @@ function stepsOf({ timeline: { path } }) {
     const { actor: from, time: start } = path[i];
     return { from, to: actor, start, length: end - start, line };
   });
-}
-
-/**
- * The option that shows the ranks in detail, or the first few of them.
- * @param {number[]} ranks
- */
-function optionToShow(ranks) {
-  const mostNamed = 16;
-  return `--show-ranks ${[...new Set(ranks)].slice(0, mostNamed).sort(d3.ascending).join()}`;
 }
 
 /**
@@ -41,10 +34,12 @@ export function describeHiddenPath({ run, lanes }) {
   /** @type {(some: Stretch[]) => number} */
   const lengthOf = (some) => some.reduce((sum, step) => sum + step.length, 0);
   const share = lengthOf(hidden) / (lengthOf(steps) || 1);
-  const ranks = path.map(({ actor }) => actors[actor].rank).reverse();
+  const ranks = [...new Set(path.map(({ actor }) => actors[actor].rank).reverse())];
+  const named = ranks.slice(0, mostRanksNamed).sort(d3.ascending);
   return (
     `${share < 1 ? `${percent(share)} of the` : "The"} critical path lies outside the ranks of ` +
-    `this timeline. To see its last ranks here, run again with ${optionToShow(ranks)}`
+    `this timeline. To see ${named.length < ranks.length ? "its end" : "it"} here, run again ` +
+    `with --show-ranks ${named.join()}`
   );
 }
 

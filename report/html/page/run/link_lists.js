@@ -40,6 +40,14 @@ function showHotLinks(parent, { run, selection }, goToPairs) {
   if (fabric.linksInUse > links.length) {
     box.append(note(`The busiest ${links.length} of ${count(fabric.linksInUse)} links in use.`));
   }
+  if (!run.report) {
+    box.append(
+      note(
+        "Only what left before the deadlock. Some networks send a long message's first bytes " +
+          "along with the request to send.",
+      ),
+    );
+  }
   if (share && !fabric.isCounted) {
     box.append(
       note(

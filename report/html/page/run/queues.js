@@ -14,6 +14,8 @@ import {
 
 /** @typedef {{ time: number, depth: number }} Step */
 
+const endOfTime = 2 ** 63;
+
 const queues = [
   { name: "posted receives", colour: "#3d8bdc" },
   { name: "unexpected messages", colour: "#e5684f" },
@@ -45,7 +47,7 @@ function deepest(stays) {
     if (steps[steps.length - 1].time === change.time) steps.pop();
     steps.push({ time: change.time, depth: reaching.length });
   }
-  return [...steps, { time: Infinity, depth: reaching.length }];
+  return [...steps, { time: endOfTime, depth: reaching.length }];
 }
 
 /**

@@ -32,13 +32,13 @@ function figuresOf({ report }, first) {
     `${report.messages === 1 ? "message" : "messages"}, ${bytes(report.bytes)}`,
   ]);
   if (report.hop_bytes > 0) {
-    figures.push([(report.hop_bytes / report.bytes).toFixed(2), "hops between switches, per byte"]);
+    figures.push([(report.hop_bytes / report.bytes).toFixed(2), "hops per byte"]);
   }
   if (report.overlap !== undefined && report.mean_rank.compute_s > 0) {
-    figures.push([percent(report.overlap), "of transfer overlaps compute"]);
+    figures.push([percent(report.overlap), "overlap"]);
   }
   if (report.unexpected_messages > 0)
-    figures.push([count(report.unexpected_messages), "arrived before their receive"]);
+    figures.push([count(report.unexpected_messages), "came before their receive"]);
   if (report.interruptions?.removed_s > 0) {
     const { removed_s: removed, recorded_compute_s: recorded } = report.interruptions;
     figures.push([percent(removed / recorded), "of the recorded compute taken out"]);

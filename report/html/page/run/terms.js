@@ -12,7 +12,9 @@ const generalTerms = [
   ["rendezvous", "A way to send a long message: its payload waits until the receiver is ready"],
   ["match", "To pair a message with the receive that takes it"],
   ["unread", "A packet has arrived, but its rank is outside MPI and has not seen it"],
-  ["hop", "One link between two switches"],
+  ["hop", "One link between two switches of the network"],
+  ["mapping", "Which rank runs on which node"],
+  ["seed", "The number from which the run's random choices follow"],
   ["overlap", "How much of the time with payloads on the network their ranks spend computing"],
 ];
 
@@ -30,8 +32,8 @@ function packetTermsOf({ packetTerms, timeline, deadlock }) {
  * @param {Run} run
  */
 export function spellOutPackets(run) {
-  const terms = packetTermsOf(run).map(({ name, inFull }) => `${name}: ${inFull}.`);
-  return terms.length > 0 ? note(terms.join(" ")) : "";
+  const terms = packetTermsOf(run).map(({ name, inFull }) => `${name}: ${inFull}`);
+  return terms.length > 0 ? note(terms.join(" · ")) : "";
 }
 
 /**
@@ -41,6 +43,13 @@ export function spellOutPackets(run) {
 export function reasonsIn({ reasons, activity, timeline }) {
   const inLanes = new Set(timeline.spans.map((span) => span.reason));
   return reasons.filter((_, i) => inLanes.has(i) || activity.means.some((m) => m[i] > 0));
+}
+
+/** @param {Run} run */
+function reasonsOnPath({ reasons, report }) {
+  /** @type {any[]} */
+  const parts = report?.critical_path?.parts ?? [];
+  return reasons.filter(({ name }) => parts.some((part) => part.reason === name));
 }
 
 /**
@@ -53,7 +62,10 @@ export function showTerms(parent, runs) {
   const entries = [
     ...generalTerms,
     ...distinct(runs.flatMap(packetTermsOf)).map((t) => [`${t.name} (${t.inFull})`, t.meaning]),
-    ...distinct(runs.flatMap(reasonsIn)).map((r) => [swatch(r.colour, r.label), r.meaning]),
+    ...distinct([...runs.flatMap(reasonsIn), ...runs.flatMap(reasonsOnPath)]).map((r) => [
+      swatch(r.colour, r.label),
+      r.meaning,
+    ]),
   ].map(([term, text]) => element("div", {}, element("dt", {}, term), element("dd", {}, text)));
   const box = card(parent, "terms", "Words on this page");
   box.id = "terms";

@@ -28,7 +28,13 @@ function waitsOf({ run: { reasons }, lanes }) {
 export function showWaits(parent, scene) {
   const { run, spotlight } = scene;
   const waits = waitsOf(scene);
-  if (waits.length === 0) return;
+  const { extent } = run.timeline;
+  if (waits.length === 0 && !run.report) return;
+  const box = card(parent, "waits", "Longest waits");
+  if (waits.length === 0) {
+    box.append(note("No call in the timeline has to wait."));
+    return;
+  }
   const rows = waits.slice(0, mostRows).map(({ actor, call, parts, total }) => {
     const { colour, label, meaning } = run.reasons[parts[0].reason];
     const where = `rank ${actor.rank} at ${time(call.start)}, ${sourceLine(run, call.line)}`;
@@ -44,8 +50,7 @@ export function showWaits(parent, scene) {
     markRow(list, row);
   });
   spotlight.onChange(() => markRow(list, -1));
-  const { extent } = run.timeline;
-  card(parent, "waits", "Longest waits").append(
+  box.append(
     list,
     note(
       "Single calls. Click one to see it in the timeline." +

@@ -40,7 +40,7 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
     const [left, right, top, bottom] = [60, width - 28, 12, 280];
     const x = (isFraction ? d3.scaleLog : d3.scaleLinear)(domain, [left, right]);
     const y = d3.scaleLinear(slowdowns, [bottom, top]).nice();
-    const ticks = isFraction ? logTicks(d3.scaleLog([domain[1], 1], [0, 1])) : x.ticks(5);
+    const ticks = isFraction ? logTicks(d3.scaleLog([domain[1], 1], [0, 1])) : x.ticks(width / 110);
     drawAxis(svg, d3.axisBottom(x).tickValues(ticks).tickFormat(format), [0, bottom], bottom - top);
     drawAxis(svg, d3.axisLeft(y).ticks(6).tickFormat(shortPercent), [left, 0], right - left);
     drawAxisTitle(svg, title.toLowerCase(), (left + right) / 2, bottom + 40);
@@ -58,14 +58,20 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
       title: `${title}: ${format(point[field])}`,
       facts: [["Slower by", percent(point.slowdown)]],
     }));
-    const labels = svg.append("g").selectAll("text").data(limits).join("text");
-    labels.attr("x", across).attr("y", up).attr("dx", 10).attr("dy", 12);
-    labels.text((/** @type {any} */ at) => `${shortPercent(at.slowdown)} at ${format(at[field])}`);
-    labels
-      .filter((/** @type {any} */ at) => across(at) > right - 90)
-      .attr("text-anchor", "end")
-      .attr("dx", -10)
-      .attr("dy", -4);
+    // The curve rises to the right, so there is room above and left of it, or else on its right.
+    const isLeft = Math.min(...limits.map(across)) > left + 110;
+    let free = bottom - 6;
+    for (const at of [...limits].sort((a, b) => a.slowdown - b.slowdown)) {
+      const height = Math.min(free, up(at) + (isLeft ? -4 : 12));
+      free = height - 15;
+      svg
+        .append("text")
+        .attr("class", "halo")
+        .attr("x", across(at) + (isLeft ? -10 : 10))
+        .attr("y", height)
+        .attr("text-anchor", isLeft || across(at) > right - 90 ? "end" : "start")
+        .text(`${shortPercent(at.slowdown)} at ${format(at[field])}`);
+    }
     return bottom + 50;
   });
 }
