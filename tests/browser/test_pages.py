@@ -88,6 +88,15 @@ class EveryPage(PageTest):
         self.assertIn("</script><img src=x>", self.browser.hover(".failure"))
         self.assert_only_text()
 
+    def test_a_tip_fits_a_phone(self) -> None:
+        self.enterContext(self.browser.at_width(390))
+        self.show("run late.lua -m hand.toml -n 2")
+        self.assertIn("Waiting for packets to travel", self.browser.hover(LANES, 0.85, 0.08))
+        box = self.browser.run("return document.querySelector('.tooltip').getBoundingClientRect()")
+        self.assertGreaterEqual(box["left"], 0)
+        self.assertLessEqual(box["right"], 390)
+        self.assertLess(box["height"], 250)
+
     def test_every_page_fits_a_phone(self) -> None:
         self.write("measured.csv", "pattern,algorithm,ranks,ppn,size,time_s\n" + "".join(
             f"allreduce,recursive_doubling,2,1,{size},1e-5\n" for size in (100000, 1000000)))

@@ -95,6 +95,8 @@ class RunPage(PageTest):
         self.show("run part.lua -m hand.toml -n 2 --region", HOSTILE)
         self.assertRegex(self.browser.text("[data-view=sites]"), r"MPI_Send\s+part\.lua:2\s")
         self.assertGreater(self.times_in_view()[0][0], 900)
+        self.browser.click("[data-view=path] tbody tr:nth-child(2)")
+        self.assertIn("5 us from 1 ms, on rank 1.", self.browser.text("[data-view=path]"))
         self.assert_only_text()
 
     def test_a_deadlock_shows_only_what_was_sent(self) -> None:

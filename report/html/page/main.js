@@ -1,5 +1,5 @@
 import { showAccuracy } from "./accuracy/page.js";
-import { element } from "./common/dom.js";
+import { breakable, element } from "./common/dom.js";
 import { themeButton } from "./common/theme.js";
 import { showRuns } from "./run/page.js";
 import { showSweep } from "./sweep/page.js";
@@ -11,7 +11,7 @@ const pages = { run: showRuns, accuracy: showAccuracy, sweep: showSweep, toleran
 const source = /** @type {HTMLElement} */ (document.getElementById("data"));
 const { kind, title, subtitle, content } = JSON.parse(String(source.textContent));
 const main = element("main");
-const heading = element("div", {}, element("h1", {}, title), element("p", {}, subtitle));
+const heading = element("div", {}, element("h1", {}, breakable(title)), element("p", {}, subtitle));
 document.body.prepend(
   element("header", {}, element("span", { class: "brand" }, "Tryst"), heading, themeButton()),
   main,

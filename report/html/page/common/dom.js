@@ -28,6 +28,15 @@ export function card(parent, name, title, ...controls) {
   return parent.appendChild(element("section", { class: "card", "data-view": name }, head));
 }
 
+/**
+ * A path or a function's name, which may be broken after a "/" or a "::".
+ * @param {string} name
+ */
+export function breakable(name) {
+  const parts = name.split(/(\/|::)/).flatMap((part, i) => (i % 2 ? [part, element("wbr")] : part));
+  return element("span", {}, ...parts);
+}
+
 /** @param {string} text */
 export function note(text) {
   return element("p", { class: "note" }, text);

@@ -1,8 +1,8 @@
-import { card, element, markRow, note, swatch, table } from "../common/dom.js";
+import { breakable, card, element, markRow, note, swatch, table } from "../common/dom.js";
 import { count, percent, seconds, time } from "../common/format.js";
 import { siteLabel } from "../common/sites.js";
 import { spansWithin } from "./calls.js";
-import { sourceLine } from "./data.js";
+import { isMeasured, sourceLine } from "./data.js";
 
 /** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./page.js").Scene} Scene */
@@ -69,7 +69,7 @@ function stretchesOf({ run, lanes }, part) {
       .map(({ start, length }) => ({ ...step, start, length }));
   });
   return stretches
-    .filter(({ length }) => length > 0)
+    .filter((stretch) => stretch.length > 0 && isMeasured(run, stretch))
     .sort((a, b) => Number(lanes.has(b)) - Number(lanes.has(a)) || b.length - a.length);
 }
 
@@ -102,7 +102,7 @@ export function showPathParts(parent, scene) {
     const { colour, label, meaning } = run.reasons.filter(({ name }) => name === part.reason)[0];
     const before = part.reason === "compute" && part.call ? "before " : "";
     return [
-      before + placeOf(run, part),
+      breakable(before + placeOf(run, part)),
       swatch(colour, label, meaning),
       seconds(part.time_s),
       percent(part.time_s / length),

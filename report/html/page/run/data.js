@@ -1,5 +1,7 @@
 // A run as report/html/run_page.cpp writes it. Times are in picoseconds.
 
+import { picosecondsPerSecond } from "../common/format.js";
+
 /**
  * @typedef {{ name: string, label: string, colour: string, meaning: string,
  *             isWaiting: boolean }} Reason
@@ -148,4 +150,14 @@ export function sharesAt({ activity, reasons }, row, column) {
 export function sourceLine(run, line) {
   if (run.siteLabels) return run.siteLabels[line];
   return line > 0 ? `${run.file}:${line}` : run.file;
+}
+
+/**
+ * Whether it lies in the time of the run's region, if that has one.
+ * @param {Run} run
+ * @param {{ start: number, length: number }} stretch
+ */
+export function isMeasured({ report }, { start, length }) {
+  const middle = (start + length / 2) / picosecondsPerSecond;
+  return !report?.region || (middle >= report.region.start_s && middle <= report.region.end_s);
 }

@@ -125,7 +125,8 @@ export function drawLaneName(pen, { actor, top, height }, isChosen) {
 }
 
 /**
- * The path breaks off where it visits a rank that is not shown.
+ * The path breaks off where it visits a rank that is not shown. It is faint where it turns so
+ * often that it would hide what is under it.
  * @param {Pen} pen
  * @param {{ time: number, y: number | undefined }[]} points
  * @param {TimeScale} x
@@ -139,10 +140,15 @@ export function drawCriticalPath(pen, points, x) {
     .x((/** @type {any} */ point) => x(point.time))
     .y((/** @type {any} */ point) => point.y)(points);
   pen.lineJoin = pen.lineCap = "round";
-  pen.strokeStyle = `${colour("card")}b0`;
-  pen.lineWidth = 5;
-  pen.stroke();
-  pen.strokeStyle = colour("path");
-  pen.lineWidth = 2.5;
+  const width = pen.canvas.clientWidth;
+  const [from, until] = [x.invert(gutter), x.invert(width)];
+  const isCrowded = points.filter(({ time }) => time >= from && time <= until).length > width / 4;
+  if (!isCrowded) {
+    pen.strokeStyle = `${colour("card")}b0`;
+    pen.lineWidth = 5;
+    pen.stroke();
+  }
+  pen.strokeStyle = colour("path") + (isCrowded ? "60" : "");
+  pen.lineWidth = isCrowded ? 1 : 2.5;
   pen.stroke();
 }

@@ -96,18 +96,23 @@ export class LaneView {
 
   listenToKeys() {
     const { view } = this.scene;
-    let [row, position, moment] = [0, -1, -1];
+    // Between two stops, the position ends in a half.
+    let [row, position, moment] = [0, 0, -1];
     /** @type {(along: number, down: number) => () => void} */
     const step = (along, down) => () => {
       row = stepped(row, moment < 0 ? 0 : down, this.lanes.all.length);
       const lane = this.lanes.all[row];
       const stops = this.stopsOn(lane);
       const isInView = moment >= view.from && moment <= view.until;
-      if (!isInView) moment = view.from;
-      position =
-        isInView && down === 0
-          ? stepped(position, along, stops.length)
-          : d3.scan(stops.map((stop) => Math.abs(stop.moment - moment)));
+      if (!isInView) moment = along > 0 ? view.from : (view.from + view.until) / 2;
+      if (!isInView || down !== 0) position = stops.filter((s) => s.moment < moment).length - 0.5;
+      if (along !== 0) {
+        position = stepped(
+          along > 0 ? Math.floor(position) : Math.ceil(position),
+          along,
+          stops.length,
+        );
+      }
       const stop = stops[position] ?? { moment };
       view.reveal((moment = stop.moment));
       const y = lane.top + lane.height / 2;

@@ -173,8 +173,7 @@ export function showAllRanks(parent, { run, view, selection, spotlight, lanes })
         x((first + columns) * columnWidth) - left,
         height,
       );
-      const cornersInView = path.filter((p) => p.time >= view.from && p.time <= view.until).length;
-      if (cornersInView < surface.width / 4) drawCriticalPath(pen, path, x);
+      drawCriticalPath(pen, path, x);
       spotlight.draw(pen, x, (actor) => ({ top: yOf(run.timeline.actors[actor].rank), height: 0 }));
     });
     for (const rank of d3.ticks(0, run.ranks - 1, height / 45).filter(Number.isInteger)) {

@@ -1,4 +1,4 @@
-import { card, element, note, swatch, table } from "../common/dom.js";
+import { breakable, card, element, note, swatch, table } from "../common/dom.js";
 import { bytes, count, percent, seconds } from "../common/format.js";
 import { siteLabel, sitePlace } from "../common/sites.js";
 
@@ -40,8 +40,8 @@ function describeSite(site) {
     "div",
     {},
     `${site.call} `,
-    element("span", { class: "place", title: site.file ?? "" }, sitePlace(site)),
-    awaited ? element("small", {}, `waits for ${awaited}`) : "",
+    element("span", { class: "place", title: site.file ?? "" }, breakable(sitePlace(site))),
+    awaited ? element("small", {}, breakable(`waits for ${awaited}`)) : "",
   );
 }
 

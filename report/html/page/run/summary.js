@@ -72,6 +72,19 @@ function reasonBar({ run, first, view }) {
 }
 
 /**
+ * A line that is too long goes on under its own start.
+ * @param {Run} run
+ */
+function deadlockReport({ deadlock }) {
+  const lines = deadlock.split("\n").map((text) => {
+    const line = element("div", {}, text.trimStart());
+    line.style.marginLeft = `${text.length - text.trimStart().length}ch`;
+    return line;
+  });
+  return element("pre", { class: "deadlock" }, ...lines);
+}
+
+/**
  * @param {HTMLElement} parent
  * @param {import("./page.js").Scene} scene
  */
@@ -84,7 +97,7 @@ export function showSummary(parent, scene) {
     element("a", { href: "#terms" }, "Words on this page"),
   );
   if (!run.report) {
-    box.append(element("pre", { class: "deadlock" }, run.deadlock), spellOutPackets(run));
+    box.append(deadlockReport(run), spellOutPackets(run));
     return;
   }
   box.append(headlineFigures(figuresOf(run, first)), ...reasonBar(scene));

@@ -1,7 +1,7 @@
-import { card, element, markRow, note, swatch, table } from "../common/dom.js";
+import { breakable, card, element, markRow, note, swatch, table } from "../common/dom.js";
 import { count, time } from "../common/format.js";
 import { timeByReason } from "./calls.js";
-import { sourceLine } from "./data.js";
+import { isMeasured, sourceLine } from "./data.js";
 
 const mostRows = 50;
 
@@ -9,7 +9,8 @@ const mostRows = 50;
  * Each call that waits, longest wait first.
  * @param {import("./page.js").Scene} scene
  */
-function waitsOf({ run: { reasons }, lanes }) {
+function waitsOf({ run, lanes }) {
+  const { reasons } = run;
   return lanes.all
     .flatMap(({ actor, calls, spans }) =>
       calls.map((call) => {
@@ -17,7 +18,7 @@ function waitsOf({ run: { reasons }, lanes }) {
         return { actor, call, parts, total: parts.reduce((sum, part) => sum + part.time, 0) };
       }),
     )
-    .filter(({ call, total }) => total > 0 && !call.isStuck)
+    .filter(({ call, total }) => total > 0 && !call.isStuck && isMeasured(run, call))
     .sort((a, b) => b.total - a.total);
 }
 
@@ -39,7 +40,7 @@ export function showWaits(parent, scene) {
     const { colour, label, meaning } = run.reasons[parts[0].reason];
     const where = `rank ${actor.rank} at ${time(call.start)}, ${sourceLine(run, call.line)}`;
     return [
-      element("div", {}, run.timeline.callTexts[call.text], element("small", {}, where)),
+      element("div", {}, run.timeline.callTexts[call.text], element("small", {}, breakable(where))),
       time(total),
       swatch(colour, label, meaning),
     ];

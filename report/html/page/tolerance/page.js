@@ -1,4 +1,4 @@
-import { card, element, note, showWarnings, table, trustLine } from "../common/dom.js";
+import { breakable, card, element, note, showWarnings, table, trustLine } from "../common/dom.js";
 import { percent, seconds } from "../common/format.js";
 import { addTips, drawAxis, drawAxisTitle, logTicks, plot } from "../common/plot.js";
 import { siteLabel } from "../common/sites.js";
@@ -91,7 +91,10 @@ function showChange(parent, change, report) {
   const limits = report.limits.filter((/** @type {any} */ limit) => limit[change.field] !== null);
   drawCurve(box, change, curve, limits);
   if (sites.length === 0) return;
-  const rows = sites.map((/** @type {any} */ site) => [siteLabel(site), percent(site.share)]);
+  const rows = sites.map((/** @type {any} */ site) => [
+    breakable(siteLabel(site)),
+    percent(site.share),
+  ]);
   box.append(table(["Calls that slow down most", "Share of the added time"], rows, "lr"));
 }
 
