@@ -99,8 +99,8 @@ class Browser:
         """On that element, or else wherever the focus is."""
         if selector:
             self.run("document.querySelector(arguments[0]).focus()", selector)
-        actions: Any = ActionChains(self.driver)
-        actions.send_keys(*keys).perform()
+        actions: Any = ActionChains
+        actions(self.driver).send_keys(*keys).perform()
         self.settle()
 
     def click(self, selector: str, x: float = 0.5, y: float = 0.5) -> None:
@@ -126,7 +126,7 @@ class Browser:
             self._mouse("mouseWheel", point, deltaX=0, deltaY=60)
         else:
             self._touch([[dict(point, y=point["y"] - up)] for up in (0, 30, 60)])
-        self.until(lambda: self.run("return scrollY") != before)
+        self.until(lambda: bool(self.run("return scrollY") != before))
         return float(self.run("return scrollY") - before)
 
     def spread_fingers(self, selector: str, first: float, last: float) -> None:

@@ -58,11 +58,15 @@ class PageTest(unittest.TestCase):
     def write(self, name: str, text: str) -> None:
         (self.folder / name).write_text(text)
 
-    def make(self, command: str, *more: str, status: int = 0) -> Path:
+    def tryst(self, command: str, *more: str, status: int = 0) -> str:
         outcome = subprocess.run(
-            [os.environ["TRYST"], *command.split(), *more, "--html", "page.html"],
+            [os.environ["TRYST"], *command.split(), *more],
             cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(outcome.returncode, status, outcome.stderr)
+        return outcome.stdout
+
+    def make(self, command: str, *more: str, status: int = 0) -> Path:
+        self.tryst(command, *more, "--html", "page.html", status=status)
         return self.folder / "page.html"
 
     def show(self, command: str, *more: str, status: int = 0) -> None:

@@ -1,8 +1,6 @@
 """The pages of validate, calibrate and tolerance."""
 
 import json
-import os
-import subprocess
 
 from page_test import HOSTILE, MACHINE, PageTest
 
@@ -25,10 +23,7 @@ class StudyPages(PageTest):
         once = "bcast,binomial,2,1,1000,2.5e-6\n"
         self.write("measured.csv", header + once)
         command = "validate --from measured.csv -m hand.toml"
-        text, fields = (subprocess.check_output([os.environ["TRYST"], *command.split(), *more],
-                                                cwd=self.folder, text=True,
-                                                stderr=subprocess.DEVNULL)
-                        for more in ([], ["--json"]))
+        text, fields = self.tryst(command), self.tryst(command, "--json")
         self.assertRegex(text, r"(?s)2\.5 us\s+unknown.*noise is not known")
         self.assertIsNone(json.loads(fields)["median_noise"])
         self.assertIsNone(json.loads(fields)["cases"][0]["noise"])

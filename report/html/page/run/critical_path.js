@@ -6,7 +6,7 @@ import { isMeasured, sourceLine } from "./data.js";
 
 /** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./page.js").Scene} Scene */
-/** @typedef {import("./spotlight.js").Stretch} Stretch */
+/** @typedef {import("./timeline/spotlight.js").Stretch} Stretch */
 
 const mostRanksNamed = 16;
 

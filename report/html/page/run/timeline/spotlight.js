@@ -1,4 +1,4 @@
-import { colour } from "../common/theme.js";
+import { colour } from "../../common/theme.js";
 
 /**
  * A stretch of one actor's time, or a packet's way from one actor to another.
@@ -33,7 +33,7 @@ export class Spotlight {
   }
 
   /**
-   * @param {import("../common/surface.js").Pen} pen
+   * @param {import("../../common/surface.js").Pen} pen
    * @param {import("./time_view.js").TimeScale} x
    * @param {(actor: number) => { top: number, height: number } | undefined} rowOf
    */

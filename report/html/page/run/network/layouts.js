@@ -1,7 +1,7 @@
 // Where a fabric's switches and nodes are drawn, in units that the view scales to fit.
 
-/** @typedef {import("./data.js").Fabric} Fabric */
-/** @typedef {import("./data.js").Place} Place */
+/** @typedef {import("../data.js").Fabric} Fabric */
+/** @typedef {import("../data.js").Place} Place */
 /** @typedef {[number, number]} Point */
 
 /**

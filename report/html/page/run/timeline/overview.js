@@ -1,10 +1,10 @@
 // The views of all ranks over the whole run, from the grid of their activity.
-import { card, note } from "../common/dom.js";
-import { counted, percent, rankGroup, time } from "../common/format.js";
-import { onGestures, stepped } from "../common/gestures.js";
-import { Surface, write } from "../common/surface.js";
-import { colour } from "../common/theme.js";
-import { sharesAt } from "./data.js";
+import { card, note } from "../../common/dom.js";
+import { counted, percent, rankGroup, time } from "../../common/format.js";
+import { onGestures, stepped } from "../../common/gestures.js";
+import { Surface, write } from "../../common/surface.js";
+import { colour } from "../../common/theme.js";
+import { sharesAt } from "../data.js";
 import { drawCriticalPath } from "./lane_drawing.js";
 import {
   TimeCursor,
@@ -16,15 +16,15 @@ import {
   withinPlot,
 } from "./time_view.js";
 
-/** @typedef {import("./data.js").Run} Run */
-/** @typedef {import("./page.js").Scene} Scene */
+/** @typedef {import("../data.js").Run} Run */
+/** @typedef {import("../page.js").Scene} Scene */
 
 /**
  * @param {Run} run
  * @param {string} who
  * @param {number} column
  * @param {number[]} shares
- * @returns {import("../common/tooltip.js").Tip}
+ * @returns {import("../../common/tooltip.js").Tip}
  */
 function describeShares({ reasons, activity }, who, column, shares) {
   const width = activity.columnWidth;
@@ -81,7 +81,7 @@ export function showNavigator(parent, { run, view }) {
   surface.canvas.classList.add("navigator");
   /** @type {(x: number) => number} */
   const momentAt = (x) => scale().clamp(true).invert(x);
-  /** @type {(moment: number) => import("../common/tooltip.js").Tip | undefined} */
+  /** @type {(moment: number) => import("../../common/tooltip.js").Tip | undefined} */
   const tipAt = (moment) => {
     const column = Math.floor(moment / columnWidth);
     return means[column] && describeShares(run, "Mean rank", column, means[column]);
@@ -181,7 +181,7 @@ export function showAllRanks(parent, { run, view, selection, spotlight, lanes })
     }
     drawTimeLabels(pen, x, height + 13);
   });
-  /** @type {(x: number, y: number) => import("../common/surface.js").Target | undefined} */
+  /** @type {(x: number, y: number) => import("../../common/surface.js").Target | undefined} */
   const targetAt = (x, y) => {
     const row = Math.floor(y / rowHeight);
     const column = Math.floor(view.scale(surface.width).invert(x) / columnWidth);

@@ -1,9 +1,9 @@
-import { button, card, element, markRow, note, table } from "../common/dom.js";
-import { bytes, count, counted } from "../common/format.js";
+import { button, card, element, markRow, note, table } from "../../common/dom.js";
+import { bytes, count, counted } from "../../common/format.js";
 import { busyShare } from "./link_loads.js";
-import { bytesOver, linkName } from "./selection.js";
+import { bytesOver, linkName } from "../selection.js";
 
-/** @typedef {import("./page.js").Scene} Scene */
+/** @typedef {import("../page.js").Scene} Scene */
 
 const mostRows = 100;
 
@@ -60,8 +60,8 @@ function showHotLinks(parent, { run, selection }, goToPairs) {
 
 /**
  * The switches of the route that carries most, among those over `link` if one is given.
- * @param {import("./data.js").Fabric} fabric
- * @param {import("./data.js").Pair} pair
+ * @param {import("../data.js").Fabric} fabric
+ * @param {import("../data.js").Pair} pair
  * @param {number} [link]
  */
 function routeText({ links, places }, pair, link) {
@@ -76,7 +76,7 @@ function routeText({ links, places }, pair, link) {
 
 /**
  * @param {Scene} scene
- * @param {import("./selection.js").Choice} choice
+ * @param {import("../selection.js").Choice} choice
  */
 function pairsOf({ run: { fabric }, selection }, { label, link, pairs }) {
   const loads = pairs
@@ -125,7 +125,7 @@ export function showLinkLists(parent, scene) {
   const box = card(parent, "pairs", "Pairs and routes", back);
   box.append(body);
 
-  /** @type {import("./selection.js").Choice | undefined | null} */
+  /** @type {import("../selection.js").Choice | undefined | null} */
   let shown = null;
   const update = () => {
     const listed = selection.listed();

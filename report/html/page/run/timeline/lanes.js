@@ -2,20 +2,20 @@
  * A row of the timeline: a thread of a rank, or its NIC.
  * @typedef {object} Lane
  * @property {number} index of its actor
- * @property {import("./data.js").Actor} actor
+ * @property {import("../data.js").Actor} actor
  * @property {string} host
  * @property {number} diesAt infinite if its rank survives
  * @property {number} top
  * @property {number} height
- * @property {import("./data.js").Span[]} spans
- * @property {import("./data.js").Call[]} calls
- * @property {import("./data.js").Flight[]} outgoing a NIC's data
- * @property {import("./data.js").Flight[]} incoming
+ * @property {import("../data.js").Span[]} spans
+ * @property {import("../data.js").Call[]} calls
+ * @property {import("../data.js").Flight[]} outgoing a NIC's data
+ * @property {import("../data.js").Flight[]} incoming
  */
 
 /** The rows of the timeline, from the top. */
 export class Lanes {
-  /** @param {import("./data.js").Timeline} timeline */
+  /** @param {import("../data.js").Timeline} timeline */
   constructor(timeline) {
     this.timeline = timeline;
     /** @type {Lane[]} */

@@ -1,7 +1,7 @@
-import { card, element, note, swatch } from "../common/dom.js";
-import { count, time } from "../common/format.js";
-import { write } from "../common/surface.js";
-import { colour } from "../common/theme.js";
+import { card, element, note, swatch } from "../../common/dom.js";
+import { count, time } from "../../common/format.js";
+import { write } from "../../common/surface.js";
+import { colour } from "../../common/theme.js";
 import {
   TimeCursor,
   drawTimeGrid,
@@ -23,7 +23,7 @@ const queues = [
 
 /**
  * The depth of the deepest rank's queue, each time that it changes.
- * @param {import("./data.js").Stay[]} stays
+ * @param {import("../data.js").Stay[]} stays
  */
 function deepest(stays) {
   const changes = stays
@@ -60,7 +60,7 @@ function depthAt(steps, moment) {
 }
 
 /**
- * @param {import("../common/surface.js").Pen} pen
+ * @param {import("../../common/surface.js").Pen} pen
  * @param {Step[]} steps
  * @param {(time: number) => number} x
  * @param {(depth: number) => number} y
@@ -77,7 +77,7 @@ function traceSteps(pen, steps, x, y) {
 
 /**
  * @param {HTMLElement} parent
- * @param {import("./page.js").Scene} scene
+ * @param {import("../page.js").Scene} scene
  */
 export function showQueues(parent, { run, view, selection }) {
   const height = 110;
@@ -127,7 +127,7 @@ export function showQueues(parent, { run, view, selection }) {
       }),
     );
   });
-  /** @type {(moment: number) => import("../common/tooltip.js").Tip} */
+  /** @type {(moment: number) => import("../../common/tooltip.js").Tip} */
   const tipAt = (moment) => ({
     title: `At ${time(Math.round(moment))}`,
     facts: isKnown(moment)

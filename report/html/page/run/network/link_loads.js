@@ -1,7 +1,7 @@
-import { percent, picosecondsPerSecond } from "../common/format.js";
+import { percent, picosecondsPerSecond } from "../../common/format.js";
 
-/** @typedef {import("./data.js").Link} Link */
-/** @typedef {import("./data.js").Run} Run */
+/** @typedef {import("../data.js").Link} Link */
+/** @typedef {import("../data.js").Run} Run */
 
 /**
  * How long the link is busy, in picoseconds.

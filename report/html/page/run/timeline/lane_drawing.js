@@ -1,8 +1,8 @@
-import { write } from "../common/surface.js";
-import { colour } from "../common/theme.js";
+import { write } from "../../common/surface.js";
+import { colour } from "../../common/theme.js";
 import { gutter } from "./time_view.js";
 
-/** @typedef {import("../common/surface.js").Pen} Pen */
+/** @typedef {import("../../common/surface.js").Pen} Pen */
 /** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {import("./time_view.js").TimeScale} TimeScale */
 
@@ -45,7 +45,7 @@ function drawTraffic(pen, lane, x) {
 
 /**
  * @param {Pen} pen
- * @param {import("./data.js").Run} run
+ * @param {import("../data.js").Run} run
  * @param {Lane} lane
  * @param {TimeScale} x
  */
@@ -89,7 +89,7 @@ function drawDeath(pen, { actor, diesAt, top, height }, x) {
 
 /**
  * @param {Pen} pen
- * @param {import("./data.js").Run} run
+ * @param {import("../data.js").Run} run
  * @param {Lane} lane
  * @param {TimeScale} x
  */

@@ -1,16 +1,16 @@
-import { element } from "../common/dom.js";
-import { count } from "../common/format.js";
-import { stepped } from "../common/gestures.js";
-import { colour } from "../common/theme.js";
+import { element } from "../../common/dom.js";
+import { count } from "../../common/format.js";
+import { stepped } from "../../common/gestures.js";
+import { colour } from "../../common/theme.js";
 import { arrowAt, arrowsInView, describeFlight, drawArrows, mostArrows } from "./arrows.js";
 import { drawCriticalPath, drawLane, drawLaneName } from "./lane_drawing.js";
 import { describeLane } from "./lane_tips.js";
 import { drawTimeGrid, gutter, timeKeysHint, timeSurface, withinPlot } from "./time_view.js";
 
-/** @typedef {import("./data.js").Flight} Flight */
+/** @typedef {import("../data.js").Flight} Flight */
 /** @typedef {import("./lanes.js").Lane} Lane */
-/** @typedef {import("./page.js").Scene} Scene */
-/** @typedef {import("../common/surface.js").Target} Target */
+/** @typedef {import("../page.js").Scene} Scene */
+/** @typedef {import("../../common/surface.js").Target} Target */
 
 /**
  * Where the keyboard stops on a lane: in a stretch of its time, or where a packet leaves.
@@ -156,7 +156,7 @@ export class LaneView {
   }
 
   /**
-   * @param {import("../common/surface.js").Pen} pen
+   * @param {import("../../common/surface.js").Pen} pen
    * @param {import("./time_view.js").TimeScale} x
    */
   draw(pen, x) {

@@ -1,16 +1,16 @@
-import { bytes, time } from "../common/format.js";
-import { write } from "../common/surface.js";
-import { colour } from "../common/theme.js";
-import { sourceLine } from "./data.js";
+import { bytes, time } from "../../common/format.js";
+import { write } from "../../common/surface.js";
+import { colour } from "../../common/theme.js";
+import { sourceLine } from "../data.js";
 import { gutter, rightMargin } from "./time_view.js";
 
-/** @typedef {import("../common/surface.js").Pen} Pen */
-/** @typedef {import("./data.js").Run} Run */
+/** @typedef {import("../../common/surface.js").Pen} Pen */
+/** @typedef {import("../data.js").Run} Run */
 
 /**
  * A flight, in pixels.
  * @typedef {object} Arrow
- * @property {import("./data.js").Flight} flight
+ * @property {import("../data.js").Flight} flight
  * @property {number} x1
  * @property {number} y1
  * @property {number} x2
@@ -29,7 +29,7 @@ const mostLabels = 40;
  * @param {import("./lanes.js").Lanes} lanes
  * @param {import("./time_view.js").TimeScale} x
  * @param {{ width: number, top: number, bottom: number }} frame
- * @param {import("./selection.js").Choice} [choice]
+ * @param {import("../selection.js").Choice} [choice]
  */
 export function arrowsInView({ timeline }, lanes, x, frame, choice) {
   const stub = 10;
@@ -157,8 +157,8 @@ export function arrowAt(arrows, x, y) {
 
 /**
  * @param {Run} run
- * @param {import("./data.js").Flight} flight
- * @returns {import("../common/tooltip.js").Tip}
+ * @param {import("../data.js").Flight} flight
+ * @returns {import("../../common/tooltip.js").Tip}
  */
 export function describeFlight(run, flight) {
   const { actors, packetKinds } = run.timeline;

@@ -1,10 +1,10 @@
-import { time } from "../common/format.js";
-import { onGestures } from "../common/gestures.js";
-import { Surface, write } from "../common/surface.js";
-import { colour } from "../common/theme.js";
-import { hideTip } from "../common/tooltip.js";
+import { time } from "../../common/format.js";
+import { onGestures } from "../../common/gestures.js";
+import { Surface, write } from "../../common/surface.js";
+import { colour } from "../../common/theme.js";
+import { hideTip } from "../../common/tooltip.js";
 
-/** @typedef {import("../common/surface.js").Pen} Pen */
+/** @typedef {import("../../common/surface.js").Pen} Pen */
 /** @typedef {((time: number) => number) & { invert: (x: number) => number }} TimeScale */
 
 /** Room for the labels on the left of every view of time. */

@@ -1,15 +1,15 @@
-import { count, time } from "../common/format.js";
-import { timeByReason } from "./calls.js";
-import { sourceLine } from "./data.js";
+import { count, time } from "../../common/format.js";
+import { timeByReason } from "../calls.js";
+import { sourceLine } from "../data.js";
 
-/** @typedef {import("./data.js").Run} Run */
+/** @typedef {import("../data.js").Run} Run */
 /** @typedef {import("./lanes.js").Lane} Lane */
 /** @typedef {[string, string][]} Facts */
 
 /**
  * @param {Run} run
  * @param {Lane} lane
- * @param {import("./data.js").Call} call
+ * @param {import("../data.js").Call} call
  * @returns {Facts}
  */
 function callFacts(run, lane, call) {
@@ -37,7 +37,7 @@ function callFacts(run, lane, call) {
  * @param {Run} run
  * @param {Lane} lane
  * @param {number} moment
- * @returns {import("../common/tooltip.js").Tip}
+ * @returns {import("../../common/tooltip.js").Tip}
  */
 export function describeLane(run, lane, moment) {
   /** @type {(item: { start: number, length: number }) => boolean} */

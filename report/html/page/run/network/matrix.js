@@ -1,13 +1,13 @@
-import { card, note } from "../common/dom.js";
-import { bytes, count, rankGroup } from "../common/format.js";
-import { stepped } from "../common/gestures.js";
-import { Surface, drawHeatKey, write } from "../common/surface.js";
-import { colour, heat } from "../common/theme.js";
+import { card, note } from "../../common/dom.js";
+import { bytes, count, rankGroup } from "../../common/format.js";
+import { stepped } from "../../common/gestures.js";
+import { Surface, drawHeatKey, write } from "../../common/surface.js";
+import { colour, heat } from "../../common/theme.js";
 
 const margin = { left: 54, top: 36, bottom: 30 };
 
 /**
- * @param {import("../common/surface.js").Pen} pen
+ * @param {import("../../common/surface.js").Pen} pen
  * @param {number} ranks
  * @param {number} side
  * @param {number} rankWidth
@@ -27,7 +27,7 @@ function drawRankAxes(pen, ranks, side, rankWidth) {
 
 /**
  * @param {HTMLElement} parent
- * @param {import("./page.js").Scene} scene
+ * @param {import("../page.js").Scene} scene
  */
 export function showMatrix(parent, { run, selection, most }) {
   const { cells, ranksPerCell } = run.matrix;
@@ -79,7 +79,7 @@ export function showMatrix(parent, { run, selection, most }) {
     },
   );
   selection.onChange(() => surface.redraw());
-  /** @type {(cell: (typeof cells)[0]) => import("../common/surface.js").Target} */
+  /** @type {(cell: (typeof cells)[0]) => import("../../common/surface.js").Target} */
   const targetOf = ({ row, column, bytes: sent }) => {
     const title = [row, column].map((i) => rankGroup(i, ranksPerCell, run.ranks)).join(" → ");
     const choose = () =>

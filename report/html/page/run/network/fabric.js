@@ -1,15 +1,15 @@
-import { button, card, checkbox, note } from "../common/dom.js";
-import { bytes, rate, time } from "../common/format.js";
-import { onGestures, stepped } from "../common/gestures.js";
-import { Surface, drawHeatKey, write } from "../common/surface.js";
-import { colour, heat } from "../common/theme.js";
-import { hideTip } from "../common/tooltip.js";
+import { button, card, checkbox, note } from "../../common/dom.js";
+import { bytes, rate, time } from "../../common/format.js";
+import { onGestures, stepped } from "../../common/gestures.js";
+import { Surface, drawHeatKey, write } from "../../common/surface.js";
+import { colour, heat } from "../../common/theme.js";
+import { hideTip } from "../../common/tooltip.js";
 import { layOut } from "./layouts.js";
 import { busyShare, busyTime } from "./link_loads.js";
-import { linkName } from "./selection.js";
+import { linkName } from "../selection.js";
 
-/** @typedef {import("../common/surface.js").Pen} Pen */
-/** @typedef {import("./data.js").Link} Link */
+/** @typedef {import("../../common/surface.js").Pen} Pen */
+/** @typedef {import("../data.js").Link} Link */
 /** @typedef {import("./layouts.js").Point} Point */
 
 /** @type {Record<string, string>} */
@@ -29,7 +29,7 @@ function joinsSwitches(link) {
 class FabricView {
   /**
    * @param {HTMLElement} parent
-   * @param {import("./page.js").Scene} scene
+   * @param {import("../page.js").Scene} scene
    */
   constructor(parent, scene) {
     this.scene = scene;
@@ -248,7 +248,7 @@ class FabricView {
   /**
    * @param {number} pixelX
    * @param {number} pixelY
-   * @returns {import("../common/surface.js").Target | undefined}
+   * @returns {import("../../common/surface.js").Target | undefined}
    */
   targetAt(pixelX, pixelY) {
     const { x, y, k } = this.projection();
@@ -271,7 +271,7 @@ class FabricView {
 
   /**
    * @param {number} position
-   * @returns {import("../common/surface.js").Target}
+   * @returns {import("../../common/surface.js").Target}
    */
   linkTarget(position) {
     const link = this.fabric.links[position];
@@ -290,7 +290,7 @@ class FabricView {
 
 /**
  * @param {HTMLElement} parent
- * @param {import("./page.js").Scene} scene
+ * @param {import("../page.js").Scene} scene
  */
 export function showFabric(parent, scene) {
   if (scene.run.fabric.linksInUse === 0) return;

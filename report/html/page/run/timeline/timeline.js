@@ -1,13 +1,13 @@
-import { button, card, checkbox, element, note, swatch } from "../common/dom.js";
-import { count, time } from "../common/format.js";
-import { describeHiddenPath } from "./critical_path.js";
+import { button, card, checkbox, element, note, swatch } from "../../common/dom.js";
+import { count, time } from "../../common/format.js";
+import { describeHiddenPath } from "../critical_path.js";
 import { LaneView } from "./lane_view.js";
 import { showNavigator } from "./overview.js";
-import { reasonsIn, spellOutPackets } from "./terms.js";
+import { reasonsIn, spellOutPackets } from "../terms.js";
 import { drawTimeLabels, timeSurface } from "./time_view.js";
 
-/** @typedef {import("./data.js").Run} Run */
-/** @typedef {import("./page.js").Scene} Scene */
+/** @typedef {import("../data.js").Run} Run */
+/** @typedef {import("../page.js").Scene} Scene */
 
 /** @param {Run} run */
 function legendOf(run) {
