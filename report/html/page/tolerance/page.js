@@ -1,4 +1,4 @@
-import { card, element, note, showWarnings, table, trustLine } from "../common/dom.js";
+import { breakable, card, element, note, showWarnings, table, trustLine } from "../common/dom.js";
 import { percent, seconds } from "../common/format.js";
 import { addTips, drawAxis, drawAxisTitle, logTicks, plot } from "../common/plot.js";
 import { siteLabel } from "../common/sites.js";
@@ -40,7 +40,7 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
     const [left, right, top, bottom] = [60, width - 28, 12, 280];
     const x = (isFraction ? d3.scaleLog : d3.scaleLinear)(domain, [left, right]);
     const y = d3.scaleLinear(slowdowns, [bottom, top]).nice();
-    const ticks = isFraction ? logTicks(d3.scaleLog([domain[1], 1], [0, 1])) : x.ticks(5);
+    const ticks = isFraction ? logTicks(d3.scaleLog([domain[1], 1], [0, 1])) : x.ticks(width / 110);
     drawAxis(svg, d3.axisBottom(x).tickValues(ticks).tickFormat(format), [0, bottom], bottom - top);
     drawAxis(svg, d3.axisLeft(y).ticks(6).tickFormat(shortPercent), [left, 0], right - left);
     drawAxisTitle(svg, title.toLowerCase(), (left + right) / 2, bottom + 40);
@@ -48,6 +48,7 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
 
     const across = (/** @type {any} */ point) => x(point[field]);
     const up = (/** @type {any} */ point) => y(point.slowdown);
+    svg.style("color", "var(--accent)");
     svg.append("path").attr("class", "curve").attr("d", d3.line().x(across).y(up)(points));
     const marks = svg.append("g").selectAll("circle").data(points).join("circle");
     marks.attr("cx", across).attr("cy", up);
@@ -57,9 +58,20 @@ function drawCurve(parent, { name, title, field, format }, curve, limits) {
       title: `${title}: ${format(point[field])}`,
       facts: [["Slower by", percent(point.slowdown)]],
     }));
-    const labels = svg.append("g").selectAll("text").data(limits).join("text");
-    labels.attr("x", across).attr("y", up).attr("dx", 10).attr("dy", 12);
-    labels.text((/** @type {any} */ at) => `${shortPercent(at.slowdown)} at ${format(at[field])}`);
+    // The curve rises to the right, so there is room above and left of it, or else on its right.
+    const isLeft = Math.min(...limits.map(across)) > left + 110;
+    let free = bottom - 6;
+    for (const at of [...limits].sort((a, b) => a.slowdown - b.slowdown)) {
+      const height = Math.min(free, up(at) + (isLeft ? -4 : 12));
+      free = height - 15;
+      svg
+        .append("text")
+        .attr("class", "halo")
+        .attr("x", across(at) + (isLeft ? -10 : 10))
+        .attr("y", height)
+        .attr("text-anchor", isLeft || across(at) > right - 90 ? "end" : "start")
+        .text(`${shortPercent(at.slowdown)} at ${format(at[field])}`);
+    }
     return bottom + 50;
   });
 }
@@ -79,8 +91,11 @@ function showChange(parent, change, report) {
   const limits = report.limits.filter((/** @type {any} */ limit) => limit[change.field] !== null);
   drawCurve(box, change, curve, limits);
   if (sites.length === 0) return;
-  const rows = sites.map((/** @type {any} */ site) => [siteLabel(site), percent(site.share)]);
-  box.append(table(["These give way first", "Share of the added time"], rows, "lr"));
+  const rows = sites.map((/** @type {any} */ site) => [
+    breakable(siteLabel(site)),
+    percent(site.share),
+  ]);
+  box.append(table(["Calls that slow down most", "Share of the added time"], rows, "lr"));
 }
 
 /**
@@ -95,6 +110,10 @@ export function showTolerance(main, report) {
   const summary = card(main, "summary", "Limits");
   summary.append(
     table(["Slower by", "With added latency", "Or with bandwidth at"], rows, "lll"),
+    note(
+      "How much worse the network may get before the run slows by so much. Latency is the delay " +
+        "of each packet, and bandwidth is how many bytes a link carries in a second.",
+    ),
     trustLine(report.trust),
   );
   showWarnings(summary, report.warnings);
