@@ -95,8 +95,7 @@ void HostMemory::register_buffer(Processor& processor, const Request& request) {
       pair_key((request.line << 3) | static_cast<unsigned>(request.kind), request.peer());
   const bool names_buffer = request.run == no_id && request.operand != 0;
   const auto on_eviction = [&] {
-    if (is_measured(request.line))
-      tally_.count_exhaustion(Exhaustion::registration_cache, processor.rank);
+    tally_.count_exhaustion(Exhaustion::registration_cache, processor.rank, request.line);
   };
   if (!registrations_[request.process].use(names_buffer ? request.operand : call_site,
                                            request.bytes, mpi.registration_cache, on_eviction)) {

@@ -8,8 +8,7 @@ void ExpectedOffload::post(Processor& processor, Request& receive) {
   const bool is_local = is_from_own_node(processor, receive);
   if (!is_local) receive.fallback = obstacle(processor, receive);
   if (receive.fallback == Fallback::list_full) {
-    if (is_measured(receive.line))
-      tally().count_exhaustion(Exhaustion::list_leaves_to_software, processor.rank);
+    tally().count_exhaustion(Exhaustion::list_leaves_to_software, processor.rank, receive.line);
   }
   // Even for a receive that it offloads, software must find that no unexpected message matches.
   if (match_unexpected(processor, receive)) return;

@@ -224,7 +224,7 @@ void FullOffload::recover(Processor& processor) {
     dropped.is_being_resent = true;
     dropped.receive = id;
     dropped.delays.contention += asked - dropped.arrival + passage.latency + passage.serialisation;
-    if (is_measured(dropped.line)) tally().count_exhaustion(receiver.shortage, nic.node);
+    tally().count_exhaustion(receiver.shortage, nic.node, dropped.line);
     transport_.ask_again(processor, static_cast<const Message&>(dropped),
                          directory().node_of(dropped.writer()), asked);
   }

@@ -83,7 +83,7 @@ Arrival* Matcher::take_unexpected(Processor& processor, const Request& receive) 
 void Matcher::keep_unexpected(ProcessIndex process, Arrival& message) {
   if (message.is_ready_send) reject_ready_send(message);
   message.was_unexpected = true;
-  if (is_measured(message.line)) tally_.count_unexpected();
+  tally_.count_unexpected(message.line);
   nodes_.processes[process].unexpected.push(nodes_.arrivals, message);
 }
 

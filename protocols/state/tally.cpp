@@ -49,7 +49,9 @@ void Tally::count_offload(Fallback fallback, std::uint32_t line) {
   ++(fallback == Fallback::none ? offloaded_ : fallbacks_by_line_[{fallback, line}]);
 }
 
-void Tally::count_exhaustion(Exhaustion what, std::int32_t place) { ++exhaustions_[what][place]; }
+void Tally::count_exhaustion(Exhaustion what, std::int32_t place, std::uint32_t line) {
+  if (is_measured(line)) ++exhaustions_[what][place];
+}
 
 Tally& Tally::operator+=(const Tally& other) {
   for (std::size_t id = 0; id < uses_.size(); ++id) {

@@ -8,6 +8,7 @@
 #include "protocols/job_result.hpp"
 #include "protocols/state/descriptors.hpp"
 #include "protocols/state/request.hpp"
+#include "workload/site.hpp"
 
 namespace tryst {
 
@@ -22,7 +23,7 @@ enum class Exhaustion : std::uint8_t {
   overflow_switches_to_software,
 };
 
-/// A shard's counters, or their sum.
+/// A shard's counters, or their sum. Those that take a line pass over one outside the region.
 class Tally {
  public:
   void count_payload(std::uint8_t protocol_id, Bytes bytes, int messages = 1) {
@@ -30,13 +31,14 @@ class Tally {
     uses_[protocol_id].bytes += bytes * messages;
   }
   void count_hops(Bytes bytes, int hops) { hop_bytes_ += bytes * hops; }
-  void count_control() { ++control_; }
-  void count_unexpected() { ++unexpected_; }
-  void count_resend() { ++resent_; }
+  void count_control(std::uint32_t line) { control_ += is_measured(line) ? 1 : 0; }
+  void count_unexpected(std::uint32_t line) { unexpected_ += is_measured(line) ? 1 : 0; }
+  void count_resend(std::uint32_t line) { resent_ += is_measured(line) ? 1 : 0; }
   /// For a receive that has matched a message from another node.
   [[gnu::noinline]] void count_offload(Fallback fallback, std::uint32_t line);
   /// `place` is a rank, or for a resource of a NIC that ranks share, its node.
-  [[gnu::noinline]] void count_exhaustion(Exhaustion what, std::int32_t place);
+  [[gnu::noinline]] void count_exhaustion(Exhaustion what, std::int32_t place,
+                                          std::uint32_t line = 0);
 
   Tally& operator+=(const Tally& other);
   void write_to(JobResult& result) const;

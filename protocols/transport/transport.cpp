@@ -24,7 +24,7 @@ void Transport::send(Processor& processor, Message& message, const PacketType& t
   message.type_id = type.id;
   if (!processor.is_nic()) cpus_.spend(processor, costs(message).send_overhead, Reason::overhead);
   if (type.is_envelope()) message.delays.both_called = processor.clock;
-  if (!type.is_data() && is_measured(message.line)) tally_.count_control();
+  if (!type.is_data()) tally_.count_control(message.line);
   pass_on(processor, message);
   if (message.is_within_node) {
     message.arrival = processor.clock + nics_.latency_within_node(message);
@@ -44,7 +44,7 @@ void Transport::leave_notice(const Processor& processor, Message message, const 
 }
 
 void Transport::ask_again(const Processor& processor, Message message, LpId sender, Time time) {
-  if (is_measured(message.line)) tally_.count_resend();
+  tally_.count_resend(message.line);
   observers_.retire(message.trace_id);
   pass_on(processor, message);
   scheduler_.send(sender, time, node_event::resend, message);

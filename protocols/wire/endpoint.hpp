@@ -30,9 +30,7 @@ class Endpoint {
 
   void send(const PacketType& type) { means_.transport.send(processor_, message_, type); }
   /// The payload is to cross the network a second time.
-  void count_resend() {
-    if (is_measured(message_.line)) means_.tally.count_resend();
-  }
+  void count_resend() { means_.tally.count_resend(message_.line); }
 
   void complete_send();
   void complete_receive();

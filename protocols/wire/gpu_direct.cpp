@@ -56,13 +56,14 @@ void ask_for_gpu_data(Endpoint& here) {
 
 const Protocol protocol::gpu_peer_copy{
     .name = "gpu_peer_copy",
-    .unmatched_state = "it has sent the RTS and waits for the receiver's copy and FIN",
+    .unmatched_state =
+        "it has announced the message (RTS), and waits for the receiver to copy the data",
     .on_send = [](Endpoint& here) { here.send(packet::rts); },
     .on_match = start_peer_copy};
 
 const Protocol protocol::gpu_rdma{
     .name = "gpu_rdma",
-    .unmatched_state = "it has sent the RTS and waits for the receiver's answer",
+    .unmatched_state = "it has announced the message (RTS), and waits for the receiver's answer",
     .on_send = expose_gpu_buffer,
     .on_match = ask_for_gpu_data};
 

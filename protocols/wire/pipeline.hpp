@@ -51,7 +51,8 @@ struct Pipeline {
     here.send(ack);
   }
 
-  static constexpr std::string_view awaits_cts = "it has sent the RTS and waits for the CTS";
+  static constexpr std::string_view awaits_cts =
+      "it has announced the message (RTS), and waits for permission to send the data (CTS)";
 
   std::int64_t fragments;
   std::uint16_t depth;

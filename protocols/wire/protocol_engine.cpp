@@ -122,8 +122,8 @@ Request* ProtocolEngine::begin_send(Processor& processor, const SendArguments& s
     request->operand = send.buffer;
     request->protocol_id = protocol.id;
     request->lacked_eager_buffer = lacked_eager_buffer;
-    if (lacked_eager_buffer && is_measured(message.line)) {
-      means_.tally.count_exhaustion(Exhaustion::eager_buffer, message.destination);
+    if (lacked_eager_buffer) {
+      means_.tally.count_exhaustion(Exhaustion::eager_buffer, message.destination, message.line);
     }
     message.send = request->id;
   }

@@ -1,4 +1,4 @@
-"""Eager-long against rendezvous, by the share of receives that are posted in time."""
+"""Eager-long against rendezvous, by the share of receives that precede their message."""
 
 from chart import Lines, size_name
 from job import Job
@@ -24,6 +24,6 @@ def study(lab: Lab) -> None:
     lab.finding("a larger message needs a larger share",
                 list(break_even.values()) == sorted(break_even.values()))
     lab.finding("1 MiB needs over 90%", break_even[1 << 20] > 0.9)
-    lab.plot(Lines(title="Eager-long against rendezvous", x_label="Receives posted in time, %",
+    lab.plot(Lines(title="Eager-long against rendezvous", x_label="Receives posted in advance, %",
                    y_label="Speed-up", x=[100 * share for share in shares], levels={"Equal": 1},
                    series={size_name(size): curve for size, curve in gain.items()}))
