@@ -1,4 +1,4 @@
--- Rank 0 sends to rank 1, which has posted a chosen share of its receives in time.
+-- Rank 0 sends to rank 1, which has posted a chosen share of its receives in advance.
 local size = param("size", "256KiB")
 local iterations = param("iterations", 100, "count")  -- each is one message
 local share = param("share", 0.5)                     -- from 0 to 1
