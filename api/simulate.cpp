@@ -22,6 +22,7 @@ Scenario scenario_of(const api::Run& run) {
                           .machine = {run.machine, {run.settings.begin(), run.settings.end()}},
                           .ranks = run.ranks,
                           .ranks_per_node = run.ranks_per_node,
+                          .states_ranks_per_node = true,
                           .mapping = run.mapping,
                           .seed = run.seed};
   for (const auto& [name, value] : run.limits) set_limit(request.limits, name, value);

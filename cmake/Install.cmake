@@ -32,6 +32,7 @@ install(FILES ${staged}/_tryst DESTINATION share/zsh/site-functions)
 install(FILES README.md LICENSE DESTINATION share/doc/tryst)
 install(DIRECTORY docs examples DESTINATION share/doc/tryst USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE)
+include(cmake/Lessons.cmake)
 
 set(library_modules fmt zlib ${Lua_MODULE_NAME} pugixml yaml-cpp tomlplusplus libzstd libdw libelf hwloc)
 if(TRYST_OTF2 AND otf2_FOUND)

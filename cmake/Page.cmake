@@ -1,6 +1,6 @@
 # tryst_page(TARGET FOLDER)
 #
-# Bundles FOLDER/main.js, and compiles it into TARGET with FOLDER/style.css, the system's D3 and
+# Bundles FOLDER/main.js, and compiles it into TARGET with the style sheets, the system's D3 and
 # D3's licence, as tryst::embedded::page_parts. Without esbuild or D3 the parts are empty, and
 # --html says what it needs.
 function(tryst_page target folder)
@@ -21,7 +21,8 @@ function(tryst_page target folder)
                     OUTPUT_VARIABLE licence COMMAND_ERROR_IS_FATAL ANY)
     file(READ ${TRYST_D3} library)
   endif()
-  file(READ ${folder}/style.css style)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E cat style.css sweep/style.css lesson/style.css
+                  WORKING_DIRECTORY ${folder} OUTPUT_VARIABLE style COMMAND_ERROR_IS_FATAL ANY)
 
   set(parts ${PROJECT_BINARY_DIR}/generated/page_parts)
   foreach(part library licence script style)

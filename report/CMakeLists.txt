@@ -1,5 +1,16 @@
 find_package(nlohmann_json REQUIRED)
-tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json)
+
+# Without cmark-gfm, `tryst lessons` says what it needs.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmark QUIET IMPORTED_TARGET libcmark-gfm)
+if(cmark_FOUND)
+  tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json
+              EXCLUDE "/report/lessons/markdown_absent")
+  target_link_libraries(tryst_report PRIVATE PkgConfig::cmark)
+else()
+  tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json
+              EXCLUDE "/report/lessons/markdown\\.cpp")
+endif()
 tryst_page(tryst_report ${CMAKE_CURRENT_SOURCE_DIR}/html/page)
 
 # So that a change to the page's script or style compiles only this file again.

@@ -1,9 +1,12 @@
 #include "study/message_ways.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
+#include "machine/machine_file.hpp"
+#include "machine/settings.hpp"
 #include "study/summary.hpp"
 
 namespace tryst {
@@ -13,6 +16,28 @@ bool has_measured_value(const Machine& machine, std::string_view section) {
   return std::ranges::any_of(machine.provenance, [&](const auto& entry) {
     return entry.second.origin == Origin::measured && entry.first.starts_with(section);
   });
+}
+
+bool sets_a_key_of(const Machine& machine, std::string_view section) {
+  return std::ranges::any_of(machine.provenance,
+                             [&](const auto& entry) { return entry.first.starts_with(section); });
+}
+
+bool lacks_network(const Machine& machine) {
+  return sets_a_key_of(machine, "shared_memory.") && !sets_a_key_of(machine, "network.") &&
+         !sets_a_key_of(machine, "topology.");
+}
+
+bool has_default_network(const Machine& machine) {
+  const auto network_of = [](const Machine& of) {
+    std::vector<std::tuple<std::string, SettingValue, Origin>> values;
+    for (const Setting& setting : changed_settings(of)) {
+      if (setting.section == "network" || setting.section == "topology")
+        values.emplace_back(setting.key(), setting.value, setting.provenance.origin);
+    }
+    return values;
+  };
+  return network_of(machine) == network_of(load_machine(std::string(default_preset)));
 }
 
 }  // namespace
@@ -44,7 +69,21 @@ MessageWays ways_measured(const Machine& machine) {
   return ways;
 }
 
+bool is_one_computer(const Machine& machine) {
+  const TopologyConfig& topology = machine.topology;
+  if (lacks_network(machine) || (topology.kind == TopologyKind::star && topology.nodes == 1))
+    return true;
+  const MessageWays measured = ways_measured(machine);
+  return measured.within_nodes && !measured.between_nodes && has_default_network(machine);
+}
+
 std::optional<std::string> unmeasured_way_warning(const Machine& machine, MessageWays taken) {
+  if (taken.between_nodes && lacks_network(machine)) {
+    return fmt::format(
+        "{}: messages go between nodes, but it describes no network, so that way is free. Keep the "
+        "ranks on one node, or add [network].",
+        machine.name);
+  }
   if (taken.within_nodes == taken.between_nodes || !has_measured_value(machine, ""))
     return std::nullopt;
   const MessageWays measured = ways_measured(machine);

@@ -23,7 +23,12 @@ MessageWays ways_taken(const Placement& placement, const JobResult& job);
 /// Those with a measured value or a check.
 MessageWays ways_measured(const Machine& machine);
 
-/// A warning if the machine was calibrated, but not on the one way that all messages take.
+/// Whether it has one node, or describes a node and no network. A calibration within a node leaves
+/// the default machine's network in its file, which does not count.
+bool is_one_computer(const Machine& machine);
+
+/// A warning if messages take a network that the machine does not describe, or if it was
+/// calibrated, but not on the one way that all messages take.
 std::optional<std::string> unmeasured_way_warning(const Machine& machine, MessageWays taken);
 
 }  // namespace tryst

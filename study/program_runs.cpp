@@ -31,6 +31,12 @@ bool groups_alike(const Placement& first, const Placement& second) {
 
 }  // namespace
 
+std::shared_ptr<ProgramRuns> ProgramRuns::variant(Options options) const {
+  auto other = std::make_shared<ProgramRuns>(std::move(options));
+  other->turns_ = turns_;
+  return other;
+}
+
 Workload ProgramRuns::outline() const {
   live::executable_of(options_.command);
   for (const std::string& word : options_.command.words) note_if_file(word);
@@ -56,16 +62,20 @@ const ProgramRuns::Run* ProgramRuns::find(const Scenario& scenario) const {
   return found == runs_.end() ? nullptr : &*found;
 }
 
-Workload ProgramRuns::replay_for(const Scenario& scenario) {
-  const std::scoped_lock lock(mutex_);
+void ProgramRuns::run_if_new(const Scenario& scenario, const Simulate& simulate) {
+  const std::scoped_lock lock(turns_->mutex);
   if (failure_) std::rethrow_exception(failure_);
   try {
-    if (find(scenario) == nullptr)
-      run(scenario, true, [](const Scenario& live) { simulate(live); });
+    if (find(scenario) == nullptr) run(scenario, true, simulate);
   } catch (const RealRunError&) {
     failure_ = std::current_exception();
     throw;
   }
+}
+
+Workload ProgramRuns::replay_for(const Scenario& scenario) {
+  const std::scoped_lock lock(turns_->mutex);
+  run_if_new(scenario, [](const Scenario& live) { simulate(live); });
   const Run& kept = *find(scenario);
   Workload replay = trace::replay(kept.trace, trace::replay_options(scenario.request.parameters));
   replay.warnings.insert(replay.warnings.end(), scenario.workload.warnings.begin(),
@@ -94,7 +104,7 @@ void ProgramRuns::prepare_and(const ScenarioRequest& request, bool is_needed_aga
 
 void ProgramRuns::run(Scenario scenario, bool keeps_trace, const Simulate& simulate) {
   refuse_failures(scenario.machine, "a program");
-  input_.rewind();
+  turns_->input.rewind();
   trace::ReplayOptions adjustments = trace::replay_options(scenario.request.parameters);
   live::ProgramCommand command = options_.command;
   // A loop that polls must take some time.

@@ -3,6 +3,7 @@
 #include <exception>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -31,12 +32,17 @@ class ProgramRuns {
   explicit ProgramRuns(Options options) : options_(std::move(options)) {}
 
   const Options& options() const { return options_; }
+  /// One that has yet to run. The two take turns, and each run gets the same standard input.
+  std::shared_ptr<ProgramRuns> variant(Options options) const;
   /// It has only a name. Throws an InputError if the program cannot be run.
   Workload outline() const;
 
   /// As `prepare`, but with the outline for a workload.
   Scenario placed(const ScenarioRequest& request) const;
-  /// For a scenario that has the outline. It runs the program if it has to.
+  /// For a scenario that has the outline. If no kept run serves it, `simulate` gets the program
+  /// itself, and that run is kept.
+  void run_if_new(const Scenario& scenario, const Simulate& simulate);
+  /// For the same. It runs the program if it has to.
   Workload replay_for(const Scenario& scenario);
 
   /// Prepares the request for `simulate`, which so gets the program itself if that has yet to run.
@@ -50,12 +56,16 @@ class ProgramRuns {
     std::optional<Placement> placement;
   };
 
+  struct Turns {
+    live::StandardInput input;
+    std::recursive_mutex mutex;
+  };
+
   const Run* find(const Scenario& scenario) const;
   void run(Scenario scenario, bool keeps_trace, const Simulate& simulate);
 
   Options options_;
-  live::StandardInput input_;
-  std::mutex mutex_;
+  std::shared_ptr<Turns> turns_ = std::make_shared<Turns>();
   std::vector<Run> runs_;
   std::exception_ptr failure_;
 };

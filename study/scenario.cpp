@@ -1,6 +1,7 @@
 #include "study/scenario.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 
 #include <fmt/core.h>
@@ -55,6 +56,16 @@ void place(Scenario& scenario, Rank ranks) {
   scenario.placement =
       place_and_bind(placement_request(request, ranks), scenario.machine, request.machine.settings,
                      *scenario.topology, request.limits, scenario.workload.warnings);
+}
+
+/// Ranks that are spread by default must not meet a network that nobody has described.
+bool keeps_to_one_node(const Scenario& scenario) {
+  const ScenarioRequest& request = scenario.request;
+  std::error_code ignored;
+  const bool names_nodes = !request.allocation.empty() || request.topology ||
+                           std::filesystem::is_regular_file(request.mapping, ignored);
+  return !request.states_ranks_per_node && request.ranks_per_node == 1 && !names_nodes &&
+         is_one_computer(scenario.machine);
 }
 
 void choose_region(Scenario& scenario) {
@@ -115,7 +126,7 @@ Scenario prepare(const ScenarioRequest& request) {
 }
 
 Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>& load) {
-  const std::int64_t per_node = request.ranks_per_node;
+  std::int64_t per_node = request.ranks_per_node;
   if (per_node < 1) throw InputError({"--ppn"}, "a node needs at least one rank");
   if (request.ranks) located({"-n"}, [&] { check_rank_count(*request.ranks, request.limits); });
 
@@ -125,7 +136,12 @@ Scenario prepare(const ScenarioRequest& request, const std::function<Workload()>
   scenario.workload = load();
   for (const auto& [name, text] : request.parameters) note_if_file(text);
 
-  const auto stated = stated_ranks(request, scenario.workload);
+  auto stated = stated_ranks(request, scenario.workload);
+  if (keeps_to_one_node(scenario)) {
+    stated = per_node = stated.value_or(std::min(default_nodes, scenario.machine.node.cores));
+    check_node(scenario.machine, per_node);
+    scenario.request.ranks_per_node = static_cast<std::int32_t>(per_node);
+  }
   const std::int64_t nodes_wanted =
       std::ssize(request.taken) + (stated ? (*stated + per_node - 1) / per_node : default_nodes);
   scenario.topology = request.topology;

@@ -37,6 +37,8 @@ struct ScenarioRequest {
   /// Unless given, a trace's own count, or that of 16 nodes if the machine has so many.
   std::optional<std::int64_t> ranks;
   std::int32_t ranks_per_node = 1;
+  /// Otherwise a 1 above is only the default, and a machine that is one computer takes all ranks.
+  bool states_ranks_per_node = false;
   std::string mapping = "block";
   /// Both as in PlacementRequest.
   std::string allocation;

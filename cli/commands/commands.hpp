@@ -25,6 +25,7 @@ void add_tune(Syntax& tryst);
 void add_links(Syntax& tryst);
 void add_machine(Syntax& tryst);
 void add_patterns(Syntax& tryst);
+void add_lessons(Syntax& tryst);
 void add_completion(Syntax& tryst);
 void add_manual(Syntax& tryst);
 
@@ -33,9 +34,10 @@ void add_machine_exchange(Syntax& machine);
 
 /// In the order of the help.
 inline constexpr std::array commands{
-    add_run,     add_sweep,  add_advise, add_tolerance, add_diagnose,  add_map,        add_jobs,
-    add_traffic, add_record, add_trace,  add_skeleton,  add_calibrate, add_validate,   add_noise,
-    add_batch,   add_tune,   add_links,  add_machine,   add_patterns,  add_completion, add_manual,
+    add_run,      add_sweep,   add_advise,     add_tolerance, add_diagnose, add_map,
+    add_jobs,     add_traffic, add_record,     add_trace,     add_skeleton, add_calibrate,
+    add_validate, add_noise,   add_batch,      add_tune,      add_links,    add_machine,
+    add_patterns, add_lessons, add_completion, add_manual,
 };
 
 }  // namespace tryst::cli

@@ -5,7 +5,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/terminal/output.hpp"
-#include "report/html/study_pages.hpp"
+#include "report/html/sweep_page.hpp"
+#include "report/pictures/sequence.hpp"
 #include "report/what_if/sweep_report.hpp"
 #include "sim/files/files.hpp"
 
@@ -21,13 +22,14 @@ Sweep sweep_with_progress(const SweepRequest& request) {
                          progress.failed > 0 ? fmt::format(", {} failed", progress.failed) : "");
     });
   };
-  return run_sweep(request, {.record = sweep_record, .on_progress = show});
+  return run_sweep(request, {.record = sweep_record, .draw = sweep_chart, .on_progress = show});
 }
 
 struct SweepCommand {
   SweepRequest request;
   std::string csv_file;
   std::string page;
+  std::optional<SweepCharts> charts;
   bool json = false;
 
   void declare(Syntax& syntax) {
@@ -35,13 +37,15 @@ struct SweepCommand {
     add_variation(syntax, "--vary", false,
                   "Try a,b,c or a range: 1..8, 8B..1MiB, 2..512:x4, 0us..9us:+3us. KEY is a "
                   "machine key, a parameter, env.NAME, ranks, ppn, map, allocation, seed, machine "
-                  "or workload");
+                  "or workload. In a program's arguments, {KEY} becomes the value");
     add_variation(syntax, "--with", true, "Change this key in step with the --vary before it");
     syntax.option("--seeds", "N", request.seeds, "Run each point with N seeds, for an interval");
     add_scenario_options(syntax, request.scenario);
     add_region_option(syntax, request.scenario);
+    syntax.flag("--rerun", request.reruns, "Run a program at every point, and replay nothing");
     syntax.output("--csv", "FILE", csv_file, "Write a row for each run");
-    add_page_option(syntax, page, "Write a page of plots");
+    add_page_option(syntax, page, "Write a page with plots, and sliders that show each run");
+    add_chart_options(syntax);
     add_json_flag(syntax, json);
     syntax.option("-j,--threads", "N", request.threads, "Runs at once (default: one on each core)");
     syntax.output("--journal", "FOLDER", request.journal,
@@ -49,6 +53,34 @@ struct SweepCommand {
     syntax.each("--part", "I/N", "Do only this part (default: as mpirun or a Slurm array says)",
                 [this](const std::string& text) { request.share = parse_share(text); });
     syntax.option("--max-runs", "N", request.most_runs, "Refuse a larger sweep (default: 100000)");
+  }
+
+  void add_chart_options(Syntax& syntax) {
+    syntax.each("--charts", "auto|all|none",
+                fmt::format("The runs whose sequence chart the page holds (default: auto, which is "
+                            "all of up to {} small runs; at most {})",
+                            most_charts_by_default, most_charts),
+                [this](const std::string& text) {
+                  charts = named_value<SweepCharts>(text, sweep_charts_names);
+                });
+    syntax.each("--show-ranks", "RANKS", "The ranks that the charts show, as in 0-3,8",
+                [this](const std::string& text) { request.recording.ranks = parse_ranks(text); });
+    syntax.each("--window", "FROM..TO", "The time that they show, as in 10us..2ms",
+                [this](const std::string& text) { request.recording.window = parse_window(text); });
+  }
+
+  SweepRequest request_with_charts() const {
+    const RecordingOptions& shown = request.recording;
+    const bool has_choice =
+        !shown.ranks.empty() || shown.window.from > Time() || shown.window.until < Time::max();
+    SweepRequest whole = request;
+    if (page.empty()) {
+      if (charts || has_choice) throw InputError("--charts, --show-ranks and --window need --html");
+      return whole;
+    }
+    whole.charts = charts.value_or(has_choice ? SweepCharts::all : SweepCharts::automatic);
+    whole.recording.most_ranks = Sequence::most_ranks;
+    return whole;
   }
 
   void add_variation(Syntax& syntax, std::string name, bool follows, std::string help) {
@@ -61,7 +93,7 @@ struct SweepCommand {
   }
 
   ExitStatus run() const {
-    const Sweep sweep = sweep_with_progress(request);
+    const Sweep sweep = sweep_with_progress(request_with_charts());
     if (!sweep.runs.empty()) report(sweep);
     sweep.discard_journal();
     fmt::print(stderr, "{}", journal_note(sweep));

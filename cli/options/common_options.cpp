@@ -93,7 +93,11 @@ void add_job_options(Syntax& syntax, ScenarioRequest& request) {
 }
 
 void add_launch_options(Syntax& syntax, ScenarioRequest& request) {
-  syntax.option("--ppn", "N", request.ranks_per_node, "Ranks per node (default: 1)");
+  syntax.each("--ppn", "N", "Ranks per node (default: 1, or all if the machine is one computer)",
+              [&request](const std::string& text) {
+                request.ranks_per_node = Codec<std::int32_t>::read({text});
+                request.states_ranks_per_node = true;
+              });
   add_parameter_option(syntax, request.parameters);
   syntax.option(
       "--map", "NAME|FILE", request.mapping,

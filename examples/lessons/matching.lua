@@ -1,10 +1,14 @@
-local n, reversed = param("messages", 4), param("reversed", true)
-local requests = {}
+local n = param("messages", 4)
+local reversed = param("reversed", true)
+local requests = {}  -- an array, from 1
+
 for i = 1, n do
-  if rank == 0 then
-    requests[i] = isend(1, 0, reversed and n + 1 - i or i)
-  else
+  if rank == 1 then
     requests[i] = irecv(0, 0, i)
+  elseif reversed then
+    requests[i] = isend(1, 0, n + 1 - i)
+  else
+    requests[i] = isend(1, 0, i)
   end
 end
 waitall(requests)

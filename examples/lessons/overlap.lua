@@ -1,7 +1,13 @@
-local size, work = param("size", "20KiB"), param("work", "30us")
+local size = param("size", "20KiB")
+local work = param("work", "30us")
 local pieces = param("pieces", 1)
+local request
 
-local request = rank == 0 and isend(1, size) or irecv(0, size)
+if rank == 0 then
+  request = isend(1, size)
+else
+  request = irecv(0, size)
+end
 for piece = 1, pieces do
   if piece > 1 then test(request) end
   compute(work / pieces)

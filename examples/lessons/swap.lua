@@ -1,7 +1,8 @@
 local size = param("size", "4KiB")
+local safe = param("safe", false)
 local other = 1 - rank
 
-if param("safe", false) then
+if safe then
   sendrecv(other, size, other, size)
 else
   send(other, size)

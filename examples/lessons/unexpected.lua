@@ -1,10 +1,18 @@
-local size, DATA, GO = param("size", "4KiB"), 1, 2
+local size = param("size", "4KiB")
+local prepost = param("prepost", false)
+local pause = param("pause", "8us")
+local DATA = 1  -- a tag
+local GO = 2    -- another
+
 if rank == 0 then
   send(1, size, DATA)
-  compute(param("pause", "8us"))
+  compute(pause)
   send(1, 0, GO)
-else
-  local early = param("prepost", false) and irecv(0, size, DATA)
+elseif prepost then
+  local request = irecv(0, size, DATA)
   recv(0, 0, GO)
-  wait(early or irecv(0, size, DATA))
+  wait(request)
+else
+  recv(0, 0, GO)
+  recv(0, size, DATA)
 end

@@ -24,7 +24,7 @@ constexpr std::string_view page_frame = R"(<!DOCTYPE html>
 {style}</style>
 </head>
 <body>
-<noscript>This page is drawn by JavaScript.</noscript>
+<noscript>This page is drawn by JavaScript.</noscript>{body}
 <footer><details><summary>Made by Tryst, and drawn with D3, under this licence</summary>
 <pre>{licence}</pre></details></footer>
 <script type="application/json" id="data">{data}</script>
@@ -67,7 +67,7 @@ std::string html_document(const Page& page) {
       R"({{"format":{},"kind":"{}","title":{},"subtitle":{},"content":{}}})", json_format,
       page.kind, json_string(page.title), json_string(page.subtitle), page.content);
   return fmt::format(page_frame, fmt::arg("title", escape_markup(page.title)),
-                     fmt::arg("style", page_part("style")),
+                     fmt::arg("body", page.body), fmt::arg("style", page_part("style")),
                      fmt::arg("licence", escape_markup(page_part("licence"))),
                      fmt::arg("data", without_tags(data)),
                      fmt::arg("library", page_part("library")),

@@ -12,6 +12,8 @@ struct Page {
   std::string subtitle;
   /// That module's data, in JSON.
   std::string content;
+  /// Markup that can be read even where no script runs.
+  std::string body;
 };
 
 /// One HTML file that needs nothing beside it.

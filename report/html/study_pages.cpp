@@ -7,7 +7,6 @@
 
 #include "report/html/page.hpp"
 #include "report/pictures/markup.hpp"
-#include "report/what_if/sweep_report.hpp"
 
 namespace tryst {
 namespace {
@@ -80,25 +79,6 @@ std::string validation_page(const Validation& validation) {
                         .subtitle = validation.library,
                         .content = compact_json({{"sections", Json::array({section})},
                                                  {"warnings", validation.warnings}})});
-}
-
-std::string sweep_page(const Sweep& sweep) {
-  Json fields = sweep_fields(sweep);
-  // The page shows times alone, and a sweep may have very many runs.
-  for (Json& run : fields["runs"]) {
-    Json kept;
-    for (const char* key : {"settings", "status", "time_s", "error"}) {
-      if (run.contains(key)) kept[key] = run[key];
-    }
-    run = kept;
-  }
-  std::vector<std::string> keys;
-  for (const Json& axis : fields["axes"]) keys.push_back(axis["key"].get<std::string>());
-  const ScenarioRequest& base = sweep.grid.base();
-  return html_document({.kind = "sweep",
-                        .title = fmt::format("Sweep of {} on {}", base.workload, base.machine.name),
-                        .subtitle = fmt::format("over {}", fmt::join(keys, ", ")),
-                        .content = compact_json(fields)});
 }
 
 }  // namespace tryst

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "study/sweep/sweep.hpp"
 #include "validate/calibration/calibrate.hpp"
 #include "validate/validation.hpp"
 
@@ -11,6 +10,5 @@ namespace tryst {
 
 std::string calibration_page(const Calibration& calibration, const std::string& machine_file);
 std::string validation_page(const Validation& validation);
-std::string sweep_page(const Sweep& sweep);
 
 }  // namespace tryst

@@ -1,11 +1,13 @@
 #include <algorithm>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "report/formats/columns.hpp"
 #include "report/run/explanation.hpp"
 #include "report/trust/trust_report.hpp"
+#include "report/what_if/sweep_notes.hpp"
 #include "report/what_if/sweep_report.hpp"
 #include "sim/text.hpp"
 
@@ -15,7 +17,8 @@ namespace {
 /// A table whose first columns are a sweep's axes.
 class SweepTable {
  public:
-  SweepTable(const Sweep& sweep, std::string_view left_out, const TextRow& headings) {
+  SweepTable(const Sweep& sweep, std::string_view left_out, const TextRow& headings)
+      : notes_(notes_on(sweep)) {
     for (const SweepAxis& axis : sweep.grid.axes()) {
       if (axis.key != left_out) axes_.push_back(&axis);
     }
@@ -25,17 +28,44 @@ class SweepTable {
     alignment_ = std::string(axes_.size(), 'l') + std::string(headings.size() - 1, 'r');
   }
 
-  /// The last cell goes in the last column.
-  void add(std::size_t point, TextRow cells) {
+  /// A row for the runs at `points`. The last cell goes in the last column.
+  void add(const std::vector<std::size_t>& points, TextRow cells) {
     cells.insert(cells.end() - 1, rows_.front().size() - axes_.size() - cells.size(), "");
     TextRow& row = rows_.emplace_back();
-    for (const SweepAxis* axis : axes_) row.push_back(axis->at(point));
+    for (const SweepAxis* axis : axes_) row.push_back(axis->at(points.front()));
     row.insert(row.end(), cells.begin(), cells.end());
+
+    std::set<std::size_t> notes;
+    for (const std::size_t point : points) {
+      for (const std::size_t note : notes_.of_run[point]) {
+        if (notes_.all[note].tells_runs_apart) notes.insert(note);
+      }
+    }
+    for (const std::size_t note : notes)
+      row.back() += (row.back().empty() ? "" : " ") + mark_of(note);
   }
 
-  std::string text() const { return in_columns(rows_, alignment_); }
+  std::string text() const {
+    std::string text = in_columns(rows_, alignment_) + (marked_.empty() ? "" : "\n");
+    for (std::size_t i = 0; i < std::min(marked_.size(), most_notes); ++i) {
+      text += fmt::format("[{}] {}\n", i + 1, notes_.all[marked_[i]].text);
+    }
+    if (marked_.size() > most_notes) text += "[+] Other notes, which --json and --html have.\n";
+    return text;
+  }
 
  private:
+  static constexpr std::size_t most_notes = 20;
+
+  std::string mark_of(std::size_t note) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(marked_, note) - marked_.begin());
+    if (place == marked_.size() && place <= most_notes) marked_.push_back(note);
+    return place < most_notes ? fmt::format("[{}]", place + 1) : "[+]";
+  }
+
+  SweepNotes notes_;
+  /// In the order of their first rows.
+  std::vector<std::size_t> marked_;
   std::vector<const SweepAxis*> axes_;
   std::vector<TextRow> rows_;
   std::string alignment_;
@@ -62,7 +92,7 @@ std::string table_of_runs(const Sweep& sweep) {
   for (std::size_t point = 0; point < sweep.runs.size(); ++point) {
     const SweepRun& run = sweep.runs[point];
     if (!run.is_done()) {
-      table.add(point, {std::string(name_of(run.status)), cause_of_failure(run)});
+      table.add({point}, {std::string(name_of(run.status)), cause_of_failure(run)});
       continue;
     }
     const Json fields = Json::parse(run.text);
@@ -70,8 +100,8 @@ std::string table_of_runs(const Sweep& sweep) {
     const double mpi = fields["mean_rank"]["mpi_s"];
     const double waiting = fields["mean_rank"]["waiting_s"];
     const double total = compute + mpi + waiting;
-    table.add(point, {to_string(run.time), percent(compute, total), percent(mpi, total),
-                      percent(waiting, total), longest_wait(fields["reasons"])});
+    table.add({point}, {to_string(run.time), percent(compute, total), percent(mpi, total),
+                        percent(waiting, total), longest_wait(fields["reasons"])});
   }
   return table.text();
 }
@@ -92,13 +122,14 @@ std::string table_over_seeds(const Sweep& sweep, const std::vector<SeedGroup>& g
   for (const SeedGroup& group : groups) {
     const std::size_t point = group.points.front();
     if (!group.seconds) {
-      table.add(point, {std::string(name_of(sweep.runs[point].status)), failures_in(sweep, group)});
+      table.add(group.points,
+                {std::string(name_of(sweep.runs[point].status)), failures_in(sweep, group)});
       continue;
     }
     const auto& [mean, margin, least, most] = *group.seconds;
     seed_matters |= least != most || group.finished < group.points.size();
-    table.add(point, {shown(mean), margin ? "+/- " + shown(*margin) : "", shown(least), shown(most),
-                      failures_in(sweep, group)});
+    table.add(group.points, {shown(mean), margin ? "+/- " + shown(*margin) : "", shown(least),
+                             shown(most), failures_in(sweep, group)});
   }
   const bool is_flat = !seed_matters && sweep.progress.failed == 0;
   return table.text() + (is_flat ? "\nThe seed changes no time here.\n" : "");
@@ -114,6 +145,8 @@ std::string sweep_text(const Sweep& sweep) {
   if (!grid.axis("workload")) title += " of " + grid.base().workload;
   if (!grid.axis("machine")) title += " on " + grid.base().machine.name;
   if (is_grouped) title += ", over " + counted(std::ssize(groups.front().points), "seed");
+  if (const auto fixed = grid.fixed_options(); !fixed.empty())
+    title += fmt::format("\nAll with {}", fmt::join(fixed, " "));
   return title + "\n\n" + (is_grouped ? table_over_seeds(sweep, groups) : table_of_runs(sweep)) +
          "\n" + trust_line(trust_in(sweep));
 }

@@ -49,6 +49,7 @@ std::uint64_t digest_of_options(const ScenarioRequest& request) {
   add_pairs(digest, request.machine.settings);
   add_pairs(digest, request.machine.environment);
   digest.add(request.ranks.value_or(-1)).add(request.ranks_per_node).add(request.seed);
+  digest.add(request.states_ranks_per_node && request.ranks_per_node == 1 ? 1 : 0);
   digest.add(request.mapping).add(request.allocation).add(request.region);
   // A file that has the name of a list of nodes is read in its place.
   digest.add(names_a_file(request.allocation) ? 1 : 0);
@@ -58,8 +59,9 @@ std::uint64_t digest_of_options(const ScenarioRequest& request) {
   return digest.add(limits.script_operations).add(limits.idle_polls).value();
 }
 
-SweepInputs::SweepInputs(const SweepGrid& grid, WorkloadCache& workloads)
-    : program_(digester_.digest_of_program()), fingerprints_(grid.size()) {
+SweepInputs::SweepInputs(const SweepGrid& grid, WorkloadCache& workloads, std::uint64_t manner)
+    : program_(Digest().add(digester_.digest_of_program()).add(manner).value()),
+      fingerprints_(grid.size()) {
   note_named_files(grid);
   for (std::size_t point = 0; point < grid.size(); ++point) {
     try {

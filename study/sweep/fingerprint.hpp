@@ -23,7 +23,8 @@ std::uint64_t digest_of_options(const ScenarioRequest& request);
 class SweepInputs {
  public:
   /// Loads each workload once. Throws InputError if an output would replace a file of the sweep's.
-  SweepInputs(const SweepGrid& grid, WorkloadCache& workloads);
+  /// `manner` is a digest of how the runs are made and drawn.
+  SweepInputs(const SweepGrid& grid, WorkloadCache& workloads, std::uint64_t manner = 0);
 
   /// By point.
   const std::vector<Fingerprint>& fingerprints() const { return fingerprints_; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ struct SweepAxis {
   std::string key;
   std::vector<std::string> values;
   bool follows = false;
+  /// A program has it among its arguments, as {KEY}.
+  bool is_argument = false;
   /// The number of points from one value to the next.
   std::size_t stride = 1;
 
@@ -43,14 +46,23 @@ class SweepGrid {
   const std::vector<SweepAxis>& axes() const { return axes_; }
   /// Null if that key does not vary.
   const SweepAxis* axis(std::string_view key) const;
+  bool varies_arguments() const;
+  /// The options that hold at every point, such as "-n 64", but for the workload and the machine.
+  std::vector<std::string> fixed_options() const;
 
+  /// Its name, or a program's command line.
+  std::string workload_at(std::size_t point) const;
   /// What `tryst run` would be asked. Throws InputError for a value that its key cannot take.
   ScenarioRequest request_at(std::size_t point) const;
 
  private:
+  void fill_in_arguments(const std::vector<Variation>& variations);
+
   ScenarioRequest base_;
   std::vector<SweepAxis> axes_;
   std::size_t size_ = 1;
+  /// By point, if the workload is a program. Points with the same arguments share one.
+  std::vector<std::shared_ptr<ProgramRuns>> programs_;
 };
 
 }  // namespace tryst

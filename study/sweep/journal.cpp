@@ -13,8 +13,8 @@
 #include "sim/text.hpp"
 
 // After its heading, a file has a line for each run: a checksum of the rest, the fingerprint, the
-// status, the time in picoseconds, the number of files, the quoted path and the digest of each, and
-// the text.
+// status, the time in picoseconds, the number of files, the quoted path and the digest of each, the
+// text, and the chart.
 namespace tryst {
 namespace {
 
@@ -23,6 +23,8 @@ constexpr std::int64_t journal_format = 2;
 constexpr std::string_view journal_extension = ".runs";
 /// Stands for a line break within the text.
 constexpr char record_separator = '\x1e';
+/// The last one in a line is before the chart.
+constexpr char unit_separator = '\x1f';
 
 std::string with_checksum(std::string_view text) {
   const auto* bytes = reinterpret_cast<const Bytef*>(text.data());
@@ -50,6 +52,10 @@ void read_journal_line(const std::string& line, const SweepJournal::Reader& read
   if (!fields) return;
   std::getline(fields.ignore(), run.text);
   std::ranges::replace(run.text, record_separator, '\n');
+  const std::size_t end_of_text = run.text.rfind(unit_separator);
+  if (end_of_text == std::string::npos) return;
+  run.chart = run.text.substr(end_of_text + 1);
+  run.text.resize(end_of_text);
   reader(fingerprint, run);
 }
 
@@ -89,8 +95,9 @@ void SweepJournal::append(Fingerprint fingerprint, const SweepRun& run) {
   for (const auto& [path, digest] : run.files) {
     files << std::quoted(path) << ' ' << std::hex << digest << ' ';
   }
-  std::string line = fmt::format("{:016x} {} {} {} {}{}", fingerprint, name_of(run.status),
-                                 run.time.count(), run.files.size(), files.str(), run.text);
+  std::string line =
+      fmt::format("{:016x} {} {} {} {}{}{}{}", fingerprint, name_of(run.status), run.time.count(),
+                  run.files.size(), files.str(), run.text, unit_separator, run.chart);
   std::ranges::replace(line, '\n', record_separator);
   write_line(with_checksum(line));
 }

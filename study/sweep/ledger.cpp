@@ -5,11 +5,13 @@
 namespace tryst {
 
 SweepLedger::SweepLedger(SweepInputs& inputs, std::shared_ptr<SweepJournal> journal,
-                         bool needs_journal, std::function<void(const SweepProgress&)> on_progress)
+                         bool needs_journal, bool needs_charts,
+                         std::function<void(const SweepProgress&)> on_progress)
     : inputs_(inputs),
       runs_(inputs.fingerprints().size()),
       journal_(std::move(journal)),
       needs_journal_(needs_journal),
+      needs_charts_(needs_charts),
       progress_{.runs = runs_.size()},
       on_progress_(std::move(on_progress)) {
   for (std::size_t i = 0; i < runs_.size(); ++i) points_.emplace(inputs.fingerprints()[i], i);
@@ -77,6 +79,7 @@ std::vector<SweepRun> SweepLedger::take_runs() {
 void SweepLedger::note(Fingerprint fingerprint, const SweepRun& run) {
   for (auto [entry, end] = points_.equal_range(fingerprint); entry != end; ++entry) {
     std::optional<SweepRun>& slot = runs_[entry->second];
+    if (slot && slot->chart.empty() && !run.chart.empty() && slot->status == run.status) slot = run;
     if (slot) continue;
     slot = run;
     ++progress_.finished;
@@ -89,7 +92,7 @@ void SweepLedger::read_news(bool is_first) {
   const Clock::time_point start = Clock::now();
   journal_->read_news([&](Fingerprint key, const SweepRun& run) {
     if (!points_.contains(key) || !inputs_.are_current(run.files)) return;
-    if (is_first && run.status == RunStatus::failed) {
+    if (is_first && (run.status == RunStatus::failed || (needs_charts_ && run.chart.empty()))) {
       failed_earlier_.insert(key);
     } else {
       note(key, run);

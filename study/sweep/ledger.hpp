@@ -17,9 +17,9 @@ namespace tryst {
 class SweepLedger {
  public:
   /// Begins with what the journal holds. There may be none. One that is not needed is given up
-  /// if it cannot be written.
+  /// if it cannot be written. With `needs_charts`, an earlier run that has none counts as failed.
   SweepLedger(SweepInputs& inputs, std::shared_ptr<SweepJournal> journal, bool needs_journal,
-              std::function<void(const SweepProgress&)> on_progress);
+              bool needs_charts, std::function<void(const SweepProgress&)> on_progress);
 
   bool has(std::size_t point);
   /// A run that might go better another time is not `lasting`, and stays out of the journal.
@@ -53,6 +53,7 @@ class SweepLedger {
   std::unordered_set<Fingerprint> failed_earlier_;
   std::shared_ptr<SweepJournal> journal_;
   bool needs_journal_;
+  bool needs_charts_;
   std::string journal_failure_;
   Clock::time_point next_reading_;
   SweepProgress progress_;

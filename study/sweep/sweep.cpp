@@ -1,12 +1,12 @@
 #include "study/sweep/sweep.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
-#include <map>
 #include <new>
 #include <numeric>
+#include <set>
 #include <thread>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -16,6 +16,7 @@
 #include "sim/text.hpp"
 #include "study/program_runs.hpp"
 #include "study/sweep/ledger.hpp"
+#include "study/sweep/point_runner.hpp"
 #include "study/sweep/workload_cache.hpp"
 
 namespace tryst {
@@ -29,19 +30,35 @@ SweepGrid grid_of(const SweepRequest& request) {
     variations.push_back({"seed", fmt::format("{}..{}", first, first + *request.seeds - 1)});
   }
   if (variations.empty()) throw InputError("nothing varies; add --vary KEY=A,B,C or --seeds N");
-  ScenarioRequest base = request.scenario;
-  if (base.program && std::ranges::count(variations, "ranks", &Variation::key) > 0) {
-    ProgramRuns::Options options = base.program->options();
-    options.varies_ranks = true;
-    base.program = std::make_shared<ProgramRuns>(options);
+  return {request.scenario, variations, request.most_runs};
+}
+
+void check_manner(const SweepRequest& request, const SweepGrid& grid) {
+  const auto& program = request.scenario.program;
+  if (request.reruns && !program) throw InputError({"--rerun"}, "it is for a program, after --");
+  if (request.reruns && !program->options().trace_folder.empty())
+    throw InputError({"--rerun"}, "it keeps no trace; leave it or --save-trace out");
+  if (request.charts == SweepCharts::all && grid.size() > most_charts) {
+    throw InputError({"--charts"},
+                     fmt::format("a page holds at most {}, and the sweep has {}",
+                                 counted(static_cast<std::int64_t>(most_charts), "chart"),
+                                 counted(static_cast<std::int64_t>(grid.size()), "run")));
   }
-  return {base, variations, request.most_runs};
+}
+
+std::uint64_t digest_of_manner(const SweepRequest& request) {
+  Digest digest;
+  digest.add(request.reruns ? 1 : 0);
+  const RecordingOptions& shown = request.recording;
+  for (const Rank rank : shown.ranks) digest.add(rank);
+  return digest.add(shown.window.from.count()).add(shown.window.until.count()).value();
 }
 
 std::size_t threads_for(const SweepRequest& request, const SweepShare& share) {
   if (request.threads && *request.threads < 1) {
     throw InputError({"--threads"}, "it must be at least 1");
   }
+  if (request.reruns) return 1;
   const std::size_t fair = std::thread::hardware_concurrency() / share.on_this_node;
   return request.threads.value_or(std::clamp<std::size_t>(fair, 1, usable_cores()));
 }
@@ -79,23 +96,25 @@ std::shared_ptr<SweepJournal> open_journal(Sweep& sweep, bool is_needed) {
 
 class SweepWorker {
  public:
-  SweepWorker(const Sweep& sweep, const SweepCallbacks& callbacks, SweepLedger& ledger,
-              SweepInputs& inputs, WorkloadCache& workloads)
+  SweepWorker(const Sweep& sweep, PointRunner& runner, SweepLedger& ledger, SweepInputs& inputs)
       : grid_(sweep.grid),
-        callbacks_(callbacks),
+        runner_(runner),
         ledger_(ledger),
         inputs_(inputs),
-        workloads_(workloads),
         watches_others_(sweep.share.is_shared() && sweep.share.leads()) {}
 
-  void run(std::size_t point) {
+  /// Tells whether this call made the run, and it gave a time.
+  bool run(std::size_t point) {
     try {
       look_around(point);
-      ledger_.enter(point, attempt(point), true);
+      const SweepRun run = attempt(point);
+      ledger_.enter(point, run, true);
+      return run.is_done();
     } catch (const FinishedElsewhere&) {
-      return;
+      return false;
     } catch (const std::bad_alloc&) {
       ledger_.enter(point, {.status = RunStatus::failed, .text = "out of memory"}, false);
+      return false;
     }
   }
 
@@ -109,35 +128,19 @@ class SweepWorker {
   }
 
   SweepRun attempt(std::size_t point) {
-    const SweepAxis* workloads = grid_.axis("workload");
     SweepRun run;
-    FileDigests files = inputs_.files_read_by(
-        workloads ? workloads->at(point) : grid_.base().workload, [&] { run = outcome_at(point); });
+    FileDigests files = inputs_.files_read_by(grid_.workload_at(point), [&] {
+      run = runner_.outcome_at(point, [&](const RunProgress&) { look_around(point); });
+    });
     check_claims();
     run.files = std::move(files);
     return run;
   }
 
-  SweepRun outcome_at(std::size_t point) try {
-    const ScenarioRequest request = grid_.request_at(point);
-    const Scenario scenario = prepare(request, [&] { return workloads_.load(request); });
-    RunOptions options{.on_progress = [&](const RunProgress&) { look_around(point); }};
-    options.job.explain = is_quick_to_explain(scenario);
-    const RunResult result = simulate(scenario, options);
-    return {RunStatus::done, result.job.time, callbacks_.record(scenario, result)};
-  } catch (const DeadlockError& error) {
-    return {.status = RunStatus::deadlock, .text = error.what()};
-  } catch (const InputError& error) {
-    return {.status = RunStatus::failed, .text = error.what()};
-  } catch (const std::filesystem::filesystem_error& error) {
-    return {.status = RunStatus::failed, .text = error.what()};
-  }
-
   const SweepGrid& grid_;
-  const SweepCallbacks& callbacks_;
+  PointRunner& runner_;
   SweepLedger& ledger_;
   SweepInputs& inputs_;
-  WorkloadCache& workloads_;
   bool watches_others_;
 };
 
@@ -160,22 +163,17 @@ std::vector<std::size_t> work_for(const Sweep& sweep) {
 }
 
 /// A program's run is replayed at other points, so which point runs it must not be left to the
-/// threads.
-std::vector<std::size_t> first_of_each_shape(const SweepGrid& grid,
-                                             const std::vector<std::size_t>& work) {
-  std::map<std::array<std::size_t, 2>, std::size_t> firsts;
+/// threads: it is the first of its shape and arguments that finishes.
+void run_programs(const SweepGrid& grid, std::vector<std::size_t> work, SweepWorker& worker) {
+  std::ranges::sort(work);
+  std::set<std::tuple<std::string, std::size_t, std::size_t>> kept;
   for (const std::size_t point : work) {
     const auto index_on = [&](const char* key) {
       return grid.axis(key) ? grid.axis(key)->index_at(point) : 0;
     };
-    std::size_t& first =
-        firsts.try_emplace({index_on("ranks"), index_on("ppn")}, point).first->second;
-    first = std::min(first, point);
+    const std::tuple shape{grid.workload_at(point), index_on("ranks"), index_on("ppn")};
+    if (!kept.contains(shape) && worker.run(point)) kept.insert(shape);
   }
-  std::vector<std::size_t> points;
-  points.reserve(firsts.size());
-  for (const auto& [shape, point] : firsts) points.push_back(point);
-  return points;
 }
 
 bool all_fail_alike(const std::vector<SweepRun>& runs) {
@@ -189,24 +187,25 @@ bool all_fail_alike(const std::vector<SweepRun>& runs) {
 Sweep run_sweep(const SweepRequest& request, const SweepCallbacks& callbacks) {
   Sweep sweep{.grid = grid_of(request),
               .share = request.share ? *request.share : share_from_environment(),
+              .charts = request.charts,
               .discard_journal = [] {}};
+  check_manner(request, sweep.grid);
   const std::size_t threads = threads_for(request, sweep.share);
   WorkloadCache workloads;
-  SweepInputs inputs(sweep.grid, workloads);
+  SweepInputs inputs(sweep.grid, workloads, digest_of_manner(request));
   sweep.journal = request.journal.empty() ? usual_journal(inputs.fingerprints()) : request.journal;
   const bool is_silent = sweep.share.role == SweepShare::Role::helper;
   const bool needs_journal = sweep.share.is_shared() || !request.journal.empty();
   SweepLedger ledger(inputs, open_journal(sweep, needs_journal), needs_journal,
+                     request.charts == SweepCharts::all,
                      is_silent ? nullptr : callbacks.on_progress);
 
-  SweepWorker worker(sweep, callbacks, ledger, inputs, workloads);
+  PointRunner runner(request, sweep.grid, callbacks, workloads);
+  SweepWorker worker(sweep, runner, ledger, inputs);
   const auto run_all = [&](const std::vector<std::size_t>& work) {
     for_each_in_parallel(work.size(), [&](std::size_t i) { worker.run(work[i]); }, threads);
   };
-  if (request.scenario.program) {
-    for (const std::size_t point : first_of_each_shape(sweep.grid, work_for(sweep)))
-      worker.run(point);
-  }
+  if (request.scenario.program) run_programs(sweep.grid, work_for(sweep), worker);
   run_all(work_for(sweep));
   if (is_silent) return sweep;
 
@@ -217,6 +216,7 @@ Sweep run_sweep(const SweepRequest& request, const SweepCallbacks& callbacks) {
   sweep.runs = ledger.take_runs();
   if (all_fail_alike(sweep.runs)) {
     sweep.discard_journal();
+    if (runner.has_seen_a_crash()) throw RealRunError(sweep.runs.front().text);
     throw InputError(sweep.runs.front().text);
   }
   return sweep;

@@ -10,8 +10,17 @@
 #include "study/sweep/interval.hpp"
 #include "study/sweep/share.hpp"
 #include "study/sweep/sweep_run.hpp"
+#include "study/timeline/recorded_run.hpp"
 
 namespace tryst {
+
+/// Which runs are drawn. `automatic` draws those of a small sweep that have few ranks, and makes no
+/// run of the journal again for it.
+enum class SweepCharts : std::uint8_t { none, automatic, all };
+
+inline constexpr auto sweep_charts_names = std::to_array<std::string_view>({"none", "auto", "all"});
+inline constexpr std::size_t most_charts_by_default = 250;
+inline constexpr std::size_t most_charts = 1000;
 
 struct SweepRequest {
   ScenarioRequest scenario;
@@ -26,6 +35,11 @@ struct SweepRequest {
   std::string journal;
   /// Unless given, what the environment says.
   std::optional<SweepShare> share;
+  /// A program is run at every point, and never replayed.
+  bool reruns = false;
+  SweepCharts charts = SweepCharts::none;
+  /// What the charts show.
+  RecordingOptions recording;
 };
 
 struct SweepProgress {
@@ -39,6 +53,9 @@ struct SweepProgress {
 struct SweepCallbacks {
   /// What to keep of a finished run. Called from any thread.
   std::function<std::string(const Scenario&, const RunResult&)> record;
+  /// The chart of a run that has finished or deadlocked: not empty, and with no control characters.
+  /// Called from any thread, if the request asks for charts.
+  std::function<std::string(const RecordedRun&)> draw;
   /// If set, called often, by one thread at a time.
   std::function<void(const SweepProgress&)> on_progress;
 };
@@ -49,6 +66,8 @@ struct Sweep {
   std::vector<SweepRun> runs;
   SweepProgress progress;
   SweepShare share;
+  /// As requested.
+  SweepCharts charts = SweepCharts::none;
   /// Empty if none could be kept, as a warning then says.
   std::string journal;
   std::vector<std::string> warnings;

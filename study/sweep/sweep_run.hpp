@@ -27,6 +27,8 @@ struct SweepRun {
   std::string text;
   /// Those that it read, beyond the ones in its fingerprint.
   FileDigests files;
+  /// The caller's drawing of the run, if one was made.
+  std::string chart;
 
   bool is_done() const { return status == RunStatus::done; }
 };

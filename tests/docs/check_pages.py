@@ -11,12 +11,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from markdown_page import ROOT, Block, Command, Link, Page, PageError
+from markdown_page import LISTINGS, ROOT, Block, Command, Link, Page, PageError
 from page_shell import Outcome, Shell
 from prerequisites import can_run
 from shown_output import matches, refreshed, wording
 
 PAGES = ("README.md", "docs/tutorials/*.md", "docs/lessons/*.md")
+# Students' Macs have zsh, which does not split a variable into words, and has no comments at its
+# prompt.
+FOR_ZSH = ("docs/lessons/*.md", "docs/tutorials/lecturer.md")
 SKIPPED_STATUS = 77
 MEASURED = re.compile(r"#.* timings vary$")
 
@@ -35,8 +38,11 @@ class PageCheck:
         following = [command.source for command in commands[1:]] + [""]
         for command, outcome, after in zip(commands, outcomes, following):
             self._check_command(command, outcome, shows_status=after == "echo $?")
+        for command in everything:
+            if shell.name == "zsh" and any(" #" in line for line in command.text):
+                self._complain(command.line, "zsh takes a comment for arguments; put it after ```")
         for block in self.page.blocks:
-            if block.language in ("lua", "toml"):
+            if block.language in LISTINGS:
                 self._check_listing(block)
         for link in self.page.links:
             if link.is_picture and link.target.endswith(".svg") and "://" not in link.target:
@@ -101,12 +107,17 @@ class PageCheck:
         self.page.path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def shell_for(page: Path, scratch: Path, programs: Path) -> Shell:
+    return Shell(scratch, programs, name="zsh" if any(map(page.match, FOR_ZSH)) else "bash",
+                 start="examples/lessons" if page.match("docs/lessons/*.md") else ".")
+
+
 def check(path: Path, programs: Path, update: bool = False) -> list[str]:
     """The page's problems. With `update`, only those that rewriting it does not solve."""
     try:
         page_check = PageCheck(Page(path), update)
         with tempfile.TemporaryDirectory() as scratch:
-            page_check.run(Shell(Path(scratch), programs.resolve()))
+            page_check.run(shell_for(path.resolve(), Path(scratch), programs.resolve()))
     except PageError as error:
         return [str(error)]
     return page_check.problems

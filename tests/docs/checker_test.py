@@ -28,6 +28,13 @@ class CheckerTest(unittest.TestCase):
         text += block("console", "$ echo $word ${PWD##*/}", "here examples")
         self.assertEqual(self.problems(text), "")
 
+    def test_a_lesson_must_work_in_zsh(self) -> None:
+        self.page = self.folder / "docs/lessons/page.md"
+        self.page.parent.mkdir(parents=True)
+        self.assertIn("exit status 1", self.problems(block("sh", "words='2 3'", "seq $words")))
+        self.assertIn("a comment", self.problems(block("sh", "true  # timings vary")))
+        self.assertEqual(self.problems(block("console timings vary", "$ echo 1 us", "2 us")), "")
+
     def test_output_is_compared(self) -> None:
         for shown in ("1 3", "1", "", "... 1", "1 2 3", "2... ..."):
             text = block("console", "$ seq 2", *shown.split())

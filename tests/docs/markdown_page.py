@@ -6,9 +6,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-FENCE = re.compile(r"( *)```(\w*)\s*")
+FENCE = re.compile(r"( *)```(\w*)\s*(.*?)\s*")
 LINK = re.compile(r"(!?)\[[^\]]*\]\(([^)\s]+)[^)]*\)")
 CODE_SPAN = re.compile(r"`[^`]*`")
+LISTINGS = ("lua", "toml", "c")
 
 
 class PageError(Exception):
@@ -27,6 +28,7 @@ class Block:
     language: str
     line: int  # of its first line of text; lines count from 0
     indent: str
+    remark: str  # what follows the language
     text: list[str] = field(default_factory=list)
 
 
@@ -36,10 +38,11 @@ class Command:
     text: list[str]
     indent: str
     shown: list[str] | None  # None where the block does not show output
+    remark: str  # its block's, which counts as a comment after the command
 
     @property
     def source(self) -> str:
-        return "\n".join(self.text)
+        return "\n".join(self.text) + (f"  # {self.remark}" if self.remark else "")
 
 
 class Page:
@@ -53,13 +56,13 @@ class Page:
         block = None
         for number, line in enumerate(self.lines):
             fence = FENCE.fullmatch(line)
-            if block and fence:
+            if block and fence and not fence[2]:
                 self.blocks.append(block)
                 block = None
             elif block:
                 block.text.append(line.removeprefix(block.indent))
             elif fence:
-                block = Block(fence[2], number + 1, fence[1])
+                block = Block(fence[2], number + 1, fence[1], fence[3])
             else:
                 self._read_prose(number, line)
         if block:
@@ -78,11 +81,11 @@ class Page:
         return [command for block in self.blocks for command in self._commands_of(block)]
 
     def _commands_of(self, block: Block) -> list[Command]:
-        if block.language in ("text", "lua", "toml"):
+        if block.language in ("text", *LISTINGS):
             return []
         if block.language not in ("sh", "console"):
-            raise PageError(f"{self.place(block.line - 1)}: a block must be sh, console, lua, toml "
-                            "or text, so that no command goes untested by accident")
+            raise PageError(f"{self.place(block.line - 1)}: a block must be sh, console, lua, toml, "
+                            "c or text, so that no command goes untested by accident")
 
         commands: list[Command] = []
         for number, line in enumerate(block.text, block.line):
@@ -91,9 +94,9 @@ class Page:
                 last.text.append(line)
             elif block.language == "sh":
                 if line.strip() and not line.startswith("#"):
-                    commands.append(Command(number, [line], block.indent, None))
+                    commands.append(Command(number, [line], block.indent, None, block.remark))
             elif line.startswith("$ "):
-                commands.append(Command(number, [line[2:]], block.indent, []))
+                commands.append(Command(number, [line[2:]], block.indent, [], block.remark))
             elif last and last.shown is not None:
                 last.shown.append(line)
             else:

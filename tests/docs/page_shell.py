@@ -18,7 +18,7 @@ PROGRESS = re.compile(r"\[\d+ s\] ")
 
 PRELUDE = """
 set -o pipefail
-note() { local status=$?; echo $status >"$1"; return $status; }
+note() { local code=$?; echo $code >"$1"; return $code; }
 """
 
 # For a page's own mpirun: CI runs as root, and nothing may leave the computer.
@@ -38,8 +38,10 @@ class Outcome:
 
 
 class Shell:
-    def __init__(self, scratch: Path, programs: Path):
+    def __init__(self, scratch: Path, programs: Path, name: str, start: str):
+        self.name = name
         self.folder = scratch / "tryst"
+        self._start = self.folder / start
         self._logs = scratch
         self._environment = os.environ | OPEN_MPI | {
             "PATH": os.pathsep.join([str(QUICK_PROGRAMS), str(programs), os.environ["PATH"]]),
@@ -58,7 +60,7 @@ class Shell:
         for index, command in enumerate(commands):
             log = shlex.quote(str(self._logs / str(index)))
             script.append(f"{{ {command}\n}} >{log}.out 2>&1; note {log}.status")
-        subprocess.run(["bash", "-c", "\n".join(script)], cwd=self.folder, env=self._environment,
+        subprocess.run([self.name, "-c", "\n".join(script)], cwd=self._start, env=self._environment,
                        stdin=subprocess.DEVNULL, check=False)
         return [self._outcome(self._logs / str(index)) for index in range(len(commands))]
 

@@ -173,7 +173,7 @@ TEST_F(TrustLine, AWayThatWasNeverMeasuredIsSaidAndWarnedOf) {
                "pattern,algorithm,ranks,ppn,size,time_s\npingpong,,2,2,8,8e-7\n"
                "pingpong,,2,2,4096,2.5e-6\npingpong,,2,2,1048576,2.2e-4\n");
   ASSERT_EQ(shell("tryst calibrate -o local.toml --from times.csv").status, 0);
-  const Outcome across = shell("tryst run pingpong -m local.toml -n 2");
+  const Outcome across = shell("tryst run pingpong -m local.toml -n 2 --ppn 1");
   EXPECT_THAT(across.out, HasSubstr("between nodes take a way that was never measured"));
   EXPECT_THAT(across.err, HasSubstr("every message goes between nodes"));
   const Outcome partly = shell("tryst run ring -m local.toml -n 4 --ppn 2");
@@ -184,7 +184,7 @@ TEST_F(TrustLine, AWayThatWasNeverMeasuredIsSaidAndWarnedOf) {
   EXPECT_EQ(within.err, "");
   for (const char* command : {"sweep pingpong --vary size=8,64", "advise pingpong", "tune barrier",
                               "map pingpong --steps 10 -o p.map"}) {
-    EXPECT_THAT(shell(fmt::format("tryst {} -m local.toml -n 2", command)).err,
+    EXPECT_THAT(shell(fmt::format("tryst {} -m local.toml -n 2 --ppn 1", command)).err,
                 HasSubstr("every message goes between nodes"));
   }
 }

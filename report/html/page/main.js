@@ -1,12 +1,19 @@
 import { showAccuracy } from "./accuracy/page.js";
 import { element } from "./common/dom.js";
 import { themeButton } from "./common/theme.js";
+import { showLesson } from "./lesson/page.js";
 import { showRuns } from "./run/page.js";
 import { showSweep } from "./sweep/page.js";
 import { showTolerance } from "./tolerance/page.js";
 
 /** @type {Record<string, (main: HTMLElement, content: any) => void>} */
-const pages = { run: showRuns, accuracy: showAccuracy, sweep: showSweep, tolerance: showTolerance };
+const pages = {
+  run: showRuns,
+  accuracy: showAccuracy,
+  sweep: showSweep,
+  lesson: showLesson,
+  tolerance: showTolerance,
+};
 
 const source = /** @type {HTMLElement} */ (document.getElementById("data"));
 const { kind, title, subtitle, content } = JSON.parse(String(source.textContent));

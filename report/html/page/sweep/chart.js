@@ -1,6 +1,7 @@
+import { element, swatch } from "../common/dom.js";
 import { count, seconds } from "../common/format.js";
 import { addTips, drawAxis, drawAxisTitle, logTicks, plot } from "../common/plot.js";
-import { describe } from "./points.js";
+import { describe, groupBy } from "./points.js";
 
 /** @typedef {import("./points.js").Axis} Axis */
 /** @typedef {import("./points.js").Point} Point */
@@ -13,7 +14,70 @@ import { describe } from "./points.js";
  * @property {Axis[]} axes all that a tip names
  * @property {[number, number]} times the least and the most
  * @property {boolean} isLogarithmic
+ * @property {(point: Point) => boolean} isCurrent
+ * @property {(point: Point) => void} choose
  */
+
+const dotRadius = 4;
+
+/** @type {(point: Point) => boolean} */
+const hasTime = (point) => point.time !== undefined;
+
+/**
+ * A series for each value of the axes. Every chart of a sweep has the same ones, in the same order.
+ * @param {Point[]} points
+ * @param {Axis[]} axes
+ * @returns {Series[]}
+ */
+export function seriesOf(points, axes) {
+  const groups = groupBy(points, axes);
+  const colours =
+    groups.length <= 10
+      ? d3.schemeTableau10
+      : d3.quantize(d3.interpolateTurbo, groups.length + 2).slice(1);
+  return groups.map(([name, own], i) => ({ name, colour: colours[i], points: own }));
+}
+
+/** @param {Series[]} series */
+export function legendOf(series) {
+  const named = series.filter(({ name }) => name);
+  return element("div", { class: "legend" }, ...named.map((s) => swatch(s.colour, s.name)));
+}
+
+/**
+ * @param {Element} parent
+ * @param {Frame["isCurrent"]} isCurrent
+ */
+export function markCurrent(parent, isCurrent) {
+  d3.select(parent).selectAll(".point").classed("current", isCurrent);
+}
+
+/**
+ * How far each mark must step aside, so that none hides another where curves meet.
+ * @param {Point[]} points
+ * @param {(point: Point) => number} x
+ * @param {(point: Point) => number} y
+ */
+function sidesteps(points, x, y) {
+  const room = 2 * dotRadius + 1;
+  /** @type {Point[][]} */
+  const crowds = [];
+  [...points]
+    .sort((a, b) => x(a) - x(b) || y(a) - y(b))
+    .forEach((point, i, all) => {
+      const isNear = i > 0 && x(point) === x(all[i - 1]) && y(point) - y(all[i - 1]) < room;
+      if (isNear) crowds[crowds.length - 1].push(point);
+      else crowds.push([point]);
+    });
+  /** @type {Map<Point, number>} */
+  const steps = new Map();
+  for (const crowd of crowds) {
+    // A large crowd must not spread to where it would be read as another value.
+    const step = Math.min(room, (5 * room) / crowd.length);
+    crowd.forEach((point, i) => steps.set(point, step * (i - (crowd.length - 1) / 2)));
+  }
+  return steps;
+}
 
 /**
  * The scale of an axis's values, by their text. Numbers that grow by factors get a logarithmic one.
@@ -73,7 +137,7 @@ function drawValues(svg, axis, x, y, width) {
  * @param {Point} point
  * @returns {import("../common/tooltip.js").Tip}
  */
-function describePoint({ axes }, { settings, time, low, high, times, failures }) {
+function describePoint({ axes }, { settings, time, low, high, times, failures, notes }) {
   /** @type {[string, string][]} */
   const facts = [];
   if (time !== undefined) facts.push([times.length > 1 ? "Mean time" : "Time", seconds(time)]);
@@ -84,7 +148,41 @@ function describePoint({ axes }, { settings, time, low, high, times, failures })
     );
   }
   if (failures.length > 0) facts.push([`${count(failures.length)} did not finish`, failures[0]]);
+  for (const { text } of notes) facts.push(["Note", text]);
   return { title: describe(axes, settings), facts };
+}
+
+/**
+ * @param {any} group
+ * @param {Point[]} points
+ * @param {(point: Point) => number} x
+ * @param {(time: number | undefined) => number} y
+ */
+function drawCurve(group, points, x, y) {
+  const inOrder = [...points].sort((a, b) => x(a) - x(b));
+  group
+    .append("path")
+    .attr("class", "interval")
+    .attr(
+      "d",
+      d3
+        .area()
+        .x(x)
+        .y0((/** @type {Point} */ p) => y(p.low))
+        .y1((/** @type {Point} */ p) => y(p.high))
+        .defined((/** @type {Point} */ p) => p.low !== undefined)(inOrder),
+    );
+  group
+    .append("path")
+    .attr("class", "curve")
+    .attr(
+      "d",
+      d3
+        .line()
+        .x(x)
+        .y((/** @type {Point} */ p) => y(p.time))
+        .defined(hasTime)(inOrder),
+    );
 }
 
 /**
@@ -94,40 +192,15 @@ function describePoint({ axes }, { settings, time, low, high, times, failures })
  * @param {(point: Point) => number} x
  * @param {(time: number | undefined) => number} y
  */
-function drawSeries(group, frame, points, x, y) {
-  const inOrder = [...points].sort((a, b) => x(a) - x(b));
-  /** @type {(point: Point) => boolean} */
-  const hasTime = (point) => point.time !== undefined;
-  if (frame.across.numbers) {
-    group
-      .append("path")
-      .attr("class", "interval")
-      .attr(
-        "d",
-        d3
-          .area()
-          .x(x)
-          .y0((/** @type {Point} */ p) => y(p.low))
-          .y1((/** @type {Point} */ p) => y(p.high))
-          .defined((/** @type {Point} */ p) => p.low !== undefined)(inOrder),
-      );
-    group
-      .append("path")
-      .attr("class", "curve")
-      .attr(
-        "d",
-        d3
-          .line()
-          .x(x)
-          .y((/** @type {Point} */ p) => y(p.time))
-          .defined(hasTime)(inOrder),
-      );
-  }
+function drawMarks(group, frame, points, x, y) {
   const marks = group
     .selectAll("g")
     .data(points)
     .join("g")
     .attr("class", "point")
+    .classed("marked", (/** @type {Point} */ p) => p.notes.length > 0)
+    .classed("current", frame.isCurrent)
+    .on("click", frame.choose)
     .attr("transform", (/** @type {Point} */ p) => `translate(${x(p)},0)`);
   addTips(marks, (/** @type {Point} */ point) => describePoint(frame, point));
   marks
@@ -138,7 +211,7 @@ function drawSeries(group, frame, points, x, y) {
   marks
     .filter(hasTime)
     .append("circle")
-    .attr("r", 4)
+    .attr("r", dotRadius)
     .attr("cy", (/** @type {Point} */ p) => y(p.time));
   marks
     .filter((/** @type {Point} */ p) => p.failures.length > 0)
@@ -181,19 +254,24 @@ export function showChart(parent, frame, series) {
     const height = bottom + drawValues(svg, across, x, bottom, right - left) + 24;
     drawAxisTitle(svg, across.key, (left + right) / 2, height - 8);
 
-    // Names have no order to draw a line in, so their series stand apart.
-    const dodge = across.numbers
-      ? 0
-      : Math.min(14, (right - left) / across.values.length / (series.length + 1));
-    series.forEach(({ colour, points }, i) =>
-      drawSeries(
-        svg.append("g").style("color", colour),
-        frame,
-        points,
-        (point) => x(point.settings[across.key]) + dodge * (i - (series.length - 1) / 2),
-        (time) => y(Math.max(y.domain()[0], Number(time))),
-      ),
+    /** @type {(point: Point) => number} */
+    const xOf = (point) => x(point.settings[across.key]);
+    /** @type {(time: number | undefined) => number} */
+    const yOf = (time) => y(Math.max(y.domain()[0], Number(time)));
+    /** @type {(colour: string) => any} */
+    const layer = (colour) => svg.append("g").attr("class", "series").style("color", colour);
+    // Names have no order to draw a line in.
+    if (across.numbers) {
+      for (const { colour, points } of series) drawCurve(layer(colour), points, xOf, yOf);
+    }
+    const steps = sidesteps(
+      series.flatMap(({ points }) => points),
+      xOf,
+      (point) => (hasTime(point) ? yOf(point.time) : 0),
     );
+    for (const { colour, points } of series) {
+      drawMarks(layer(colour), frame, points, (p) => xOf(p) + Number(steps.get(p)), yOf);
+    }
     return height;
   });
 }

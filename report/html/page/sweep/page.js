@@ -5,13 +5,15 @@ import {
   headlineFigures,
   menu,
   note,
-  swatch,
+  showWarnings,
   table,
   trustLine,
 } from "../common/dom.js";
 import { count, counted, seconds } from "../common/format.js";
-import { showChart } from "./chart.js";
-import { describe, groupBy, plottedAxes, pointsOf } from "./points.js";
+import { legendOf, markCurrent, seriesOf, showChart } from "./chart.js";
+import { showOneRun } from "./one_run.js";
+import { describe, groupBy, plottedAxes, pointsOf, spreadOf } from "./points.js";
+import { Sliders } from "./sliders.js";
 
 /** @typedef {import("./points.js").Axis} Axis */
 /** @typedef {import("./points.js").Point} Point */
@@ -21,125 +23,134 @@ const chartsAtOnce = 12;
 const mostTableRows = 2000;
 
 /**
+ * Its settings, and what ran if that is not what they name.
+ * @param {Axis[]} axes
+ * @param {Point} point
+ */
+function nameOf(axes, { settings, notes }) {
+  const fallbacks = new Set(notes.map(({ fallback }) => fallback).filter(Boolean));
+  const remark = fallbacks.size > 0 ? `fell back to ${[...fallbacks].join(", ")}` : "has a warning";
+  return describe(axes, settings) + (notes.length > 0 ? ` (${remark})` : "");
+}
+
+/**
  * @param {HTMLElement} main
  * @param {Sweep} sweep
  * @param {Point[]} points
  * @param {Axis[]} axes
  */
-function showSweepSummary(main, { runs, trust }, points, axes) {
+function showSweepSummary(main, { runs, trust, notes }, points, axes) {
   const finished = points
     .filter((point) => point.time !== undefined)
-    .sort((a, b) => Number(a.time) - Number(b.time));
+    .sort((a, b) => a.notes.length - b.notes.length);
+  /** @type {(order: number) => Point | undefined} Among equals, one with no note comes first. */
+  const first = (order) =>
+    [...finished].sort((a, b) => order * (Number(a.time) - Number(b.time)))[0];
   const failed = runs.filter((run) => run.status !== "done").length;
   /** @type {[string, string][]} */
   const figures = [
     [count(runs.length), failed > 0 ? `runs, of which ${count(failed)} did not finish` : "runs"],
   ];
-  if (finished.length > 0) {
-    const [fastest, slowest] = [finished[0], finished[finished.length - 1]];
+  const [fastest, slowest] = [first(1), first(-1)];
+  if (fastest && slowest) {
     figures.push(
-      [seconds(Number(fastest.time)), `fastest: ${describe(axes, fastest.settings)}`],
-      [seconds(Number(slowest.time)), `slowest: ${describe(axes, slowest.settings)}`],
+      [seconds(Number(fastest.time)), `fastest: ${nameOf(axes, fastest)}`],
+      [seconds(Number(slowest.time)), `slowest: ${nameOf(axes, slowest)}`],
     );
   }
-  card(main, "summary", "Summary").append(headlineFigures(figures), trustLine(trust));
+  const box = card(main, "summary", "Summary");
+  box.append(headlineFigures(figures), trustLine(trust));
+  showWarnings(
+    box,
+    notes.filter(({ isGeneral }) => isGeneral).map(({ text }) => text),
+  );
 }
 
 /**
  * One axis runs across, one tells the curves apart, and the others make a chart each.
- * @param {HTMLElement} main
+ * @param {HTMLElement} box
  * @param {Axis[]} axes
- * @param {Axis[]} named
  * @param {Point[]} points
+ * @param {Omit<import("./chart.js").Frame, "across" | "times" | "isLogarithmic">} common
  */
-function showCharts(main, axes, named, points) {
-  const spread = points.flatMap((p) => [...p.times, p.high || 0]).filter((time) => time > 0);
-  /** @type {[number, number]} */
-  const times = spread.length > 0 ? d3.extent(spread) : [1e-9, 1e-6];
+function showCharts(box, axes, points, common) {
+  const times = spreadOf(points);
   /** @type {(axis: Axis) => number} */
   const fitnessAcross = (axis) => axis.values.length + (axis.numbers ? 1000 : 0);
-  const byFitness = [...axes].sort((a, b) => fitnessAcross(b) - fitnessAcross(a));
-  const state = {
-    across: byFitness[0],
-    curves: byFitness[1],
-    first: 0,
-    isLogarithmic: times[1] > 30 * times[0],
-  };
-
-  const controls = element("div", { class: "controls" });
-  const box = card(main, "charts", "Time", controls);
-  const body = box.appendChild(element("div"));
-  /** @type {(change: Partial<typeof state>) => void} */
-  const update = (change) => {
-    Object.assign(state, change);
-    const others = axes.filter((axis) => axis !== state.across);
-    if (!others.includes(state.curves)) state.curves = others[0];
-    const curveAxes = others.filter((axis) => axis === state.curves);
-    const charts = groupBy(
+  let [across, curves] = [...axes].sort((a, b) => fitnessAcross(b) - fitnessAcross(a));
+  let first = 0;
+  let isLogarithmic = times[1] > 30 * times[0];
+  const charts = () =>
+    groupBy(
       points,
-      others.filter((axis) => axis !== state.curves),
-    );
-    const names = groupBy(points, curveAxes).map(([name]) => name);
-    const colourOf = d3.scaleOrdinal(
-      names,
-      names.length <= 10
-        ? d3.schemeTableau10
-        : d3.quantize(d3.interpolateTurbo, names.length + 2).slice(1),
+      axes.filter((axis) => axis !== across && axis !== curves),
     );
 
-    const keys = (/** @type {Axis[]} */ list) => list.map((axis) => axis.key);
-    controls.replaceChildren(
-      menu("Across", keys(axes), axes.indexOf(state.across), (i) =>
-        update({ across: axes[i], first: 0 }),
-      ),
-      others.length < 2
-        ? ""
-        : menu("Curves", keys(others), others.indexOf(state.curves), (i) =>
-            update({ curves: others[i], first: 0 }),
-          ),
-      charts.length <= chartsAtOnce
-        ? ""
-        : menu(
-            "Charts",
-            d3
-              .range(0, charts.length, chartsAtOnce)
-              .map(
-                (/** @type {number} */ i) =>
-                  `${i + 1}–${Math.min(charts.length, i + chartsAtOnce)} of ${charts.length}`,
-              ),
-            state.first / chartsAtOnce,
-            (i) => update({ first: i * chartsAtOnce }),
-          ),
-      checkbox("Logarithmic", state.isLogarithmic, (isLogarithmic) => update({ isLogarithmic })),
-    );
-
+  const body = box.appendChild(element("div"));
+  const draw = () => {
+    const curveAxes = curves ? [curves] : [];
     const grid = element("div", { class: "charts" });
-    body.replaceChildren(
-      element(
-        "div",
-        { class: "legend" },
-        ...names.filter(Boolean).map((name) => swatch(colourOf(name), name)),
-      ),
-      grid,
-    );
-    for (const [title, members] of charts.slice(state.first, state.first + chartsAtOnce)) {
+    body.replaceChildren(legendOf(seriesOf(points, curveAxes)), grid);
+    for (const [title, members] of charts().slice(first, first + chartsAtOnce)) {
       showChart(
         grid.appendChild(element("div", {}, element("h3", {}, title))),
-        { ...state, axes: named, times },
-        groupBy(members, curveAxes).map(([name, own]) => ({
-          name,
-          colour: colourOf(name),
-          points: own,
-        })),
+        { ...common, across, times, isLogarithmic },
+        seriesOf(members, curveAxes),
       );
     }
   };
-  update({});
+
+  // A menu replaces only those after it, so the one in use keeps the focus.
+  const [curvesMenu, chartsMenu] = [element("span"), element("span")];
+  const offerCharts = () => {
+    const total = charts().length;
+    /** @type {(i: number) => string} */
+    const pageFrom = (i) => `${i + 1}–${Math.min(total, i + chartsAtOnce)} of ${total}`;
+    const pages = d3.range(0, total, chartsAtOnce).map(pageFrom);
+    first = 0;
+    chartsMenu.hidden = pages.length < 2;
+    chartsMenu.replaceChildren(
+      menu("Charts", pages, 0, (i) => {
+        first = i * chartsAtOnce;
+        draw();
+      }),
+    );
+    draw();
+  };
+  const keys = (/** @type {Axis[]} */ list) => list.map((axis) => axis.key);
+  const offerCurves = () => {
+    const others = axes.filter((axis) => axis !== across);
+    if (!others.includes(curves)) curves = others[0];
+    curvesMenu.hidden = others.length < 2;
+    curvesMenu.replaceChildren(
+      menu("Curves", keys(others), others.indexOf(curves), (i) => {
+        curves = others[i];
+        offerCharts();
+      }),
+    );
+    offerCharts();
+  };
+  const acrossMenu = menu("Across", keys(axes), axes.indexOf(across), (i) => {
+    across = axes[i];
+    offerCurves();
+  });
+  const scale = checkbox("Logarithmic", isLogarithmic, (isOn) => {
+    isLogarithmic = isOn;
+    draw();
+  });
+  box
+    .querySelector(".card-head")
+    ?.append(element("div", { class: "controls" }, acrossMenu, curvesMenu, chartsMenu, scale));
+  offerCurves();
+
   if (points.some((point) => point.low !== undefined)) {
     box.append(note("A point is the mean over seeds, with Student's 95% interval of that mean."));
   }
   if (points.some((point) => point.failures.length > 0)) {
     box.append(note("A cross marks settings at which a run deadlocked or failed."));
+  }
+  if (points.some((point) => point.notes.length > 0)) {
+    box.append(note("A hollow dot has a note: a warning, or another algorithm ran."));
   }
 }
 
@@ -151,17 +162,17 @@ function showCharts(main, axes, named, points) {
 function showPointTable(main, axes, points) {
   const rows = points
     .slice(0, mostTableRows)
-    .map(({ settings, time, low, high, failures }) => [
+    .map(({ settings, time, low, high, failures, notes }) => [
       ...axes.map(({ key }) => settings[key]),
       time === undefined ? "" : seconds(time),
       low === undefined ? "" : `${seconds(low)} to ${seconds(Number(high))}`,
       failures.length > 1 ? `${counted(failures.length, "run")}: ${failures[0]}` : failures.join(),
+      notes.map(({ text }) => text).join(" "),
     ]);
-  const headings = [...axes.map(({ key }) => key), "Time", "95% interval", "Did not finish"].map(
-    (heading, column) => (rows.some((row) => row[column]) ? heading : ""),
-  );
+  const names = [...axes.map(({ key }) => key), "Time", "95% interval", "Did not finish", "Note"];
+  const headings = names.map((name, column) => (rows.some((row) => row[column]) ? name : ""));
   const box = card(main, "points", "Points");
-  box.append(table(headings, rows, `${"l".repeat(axes.length)}rrl`));
+  box.append(table(headings, rows, `${"l".repeat(axes.length)}rrll`));
   if (points.length > rows.length) {
     box.append(note(`The first ${count(rows.length)} of ${count(points.length)}; --csv has all.`));
   }
@@ -176,6 +187,21 @@ export function showSweep(main, sweep) {
   const named = sweep.axes.filter((axis) => axis.key !== "seed" || axes.includes(axis));
   const points = pointsOf(sweep);
   showSweepSummary(main, sweep, points, named);
-  showCharts(main, axes, named, points);
+  const plots = card(main, "charts", "Time");
+  const oneRun = card(main, "run", "One run");
+  const sliders = new Sliders(oneRun, sweep);
+  showOneRun(oneRun, sweep, sliders);
+
+  /** @type {(point: Point) => boolean} */
+  const isCurrent = (point) =>
+    named.every(({ key }) => point.settings[key] === sliders.run.settings[key]);
+  /** @type {(point: Point) => void} */
+  const choose = (point) => {
+    sliders.moveTo(point.settings);
+    oneRun.scrollIntoView();
+    sliders.focus();
+  };
+  sliders.follow(() => markCurrent(plots, isCurrent));
+  showCharts(plots, axes, points, { axes: named, isCurrent, choose });
   showPointTable(main, named, points);
 }

@@ -1,4 +1,4 @@
-// From the fields of `tryst sweep --json` to the points of its plots.
+// A sweep's data, and the points of its plots. The names are those of `tryst sweep --json`.
 
 /**
  * @typedef {object} Axis
@@ -11,10 +11,42 @@
 /** @typedef {Record<string, string>} Settings */
 
 /**
+ * @typedef {object} Run
+ * @property {Settings} settings
+ * @property {string} status
+ * @property {number} [time_s]
+ * @property {string} [error]
+ * @property {number[]} [notes] positions among the sweep's
+ * @property {number} [chart] likewise
+ */
+
+/** @typedef {{ label: string, seconds: number[] }} Bar the time of each of the sweep's reasons */
+
+/**
+ * @typedef {object} Chart
+ * @property {string} [svg]
+ * @property {string} [omission] why there is no svg
+ * @property {Bar[]} [bars]
+ * @property {string} [report] as `tryst run` prints it
+ * @property {{ rank: number, file: string, line: number }[]} stuck
+ */
+
+/**
+ * @typedef {object} Note
+ * @property {string} text
+ * @property {string} fallback the algorithm that ran in another's place, or ""
+ * @property {boolean} isGeneral every finished run has it
+ */
+
+/**
  * @typedef {object} Sweep
  * @property {Axis[]} axes
  * @property {{ checked: boolean, note: string }} trust
- * @property {{ settings: Settings, status: string, time_s?: number, error?: string }[]} runs
+ * @property {Run[]} runs
+ * @property {Chart[]} charts
+ * @property {string} whyChartsLack
+ * @property {Note[]} notes
+ * @property {{ label: string, colour: string, meaning: string }[]} reasons
  * @property {{ settings: Settings, mean_s?: number, low_s?: number, high_s?: number }[]}
  *   [over_seeds]
  */
@@ -28,6 +60,7 @@
  * @property {number} [high]
  * @property {number[]} times of each run that finished
  * @property {string[]} failures
+ * @property {Note[]} notes those that not all runs have
  */
 
 /**
@@ -58,9 +91,12 @@ export function pointsOf(sweep) {
   const keyOf = (settings) => JSON.stringify(axes.map(({ key }) => settings[key]));
   /** @type {Map<string, Point>} */
   const points = new Map();
-  for (const { settings, status, time_s: time, error } of sweep.runs) {
-    const point = points.get(keyOf(settings)) || { settings, times: [], failures: [] };
+  for (const { settings, status, time_s: time, error, notes = [] } of sweep.runs) {
+    const point = points.get(keyOf(settings)) || { settings, times: [], failures: [], notes: [] };
     points.set(keyOf(settings), point);
+    for (const note of notes.map((place) => sweep.notes[place])) {
+      if (!note.isGeneral && !point.notes.includes(note)) point.notes.push(note);
+    }
     if (time === undefined) point.failures.push(`${status}: ${String(error).split("\n")[0]}`);
     else point.times.push((point.time = time));
   }
@@ -72,6 +108,16 @@ export function pointsOf(sweep) {
     });
   }
   return [...points.values()];
+}
+
+/**
+ * The least and the most time that a plot must have room for.
+ * @param {Point[]} points
+ * @returns {[number, number]}
+ */
+export function spreadOf(points) {
+  const times = points.flatMap((p) => [...p.times, p.high || 0]).filter((time) => time > 0);
+  return times.length > 0 ? d3.extent(times) : [1e-9, 1e-6];
 }
 
 /**

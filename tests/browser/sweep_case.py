@@ -1,0 +1,70 @@
+"""What the tests of the pages with sliders have in common. TRYST names the program."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium.webdriver.common.action_chains import ActionChains
+
+from browser import Browser
+
+PROGRAMS = Path(os.environ["TRYST"]).resolve().parent
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+class SweepCase(unittest.TestCase):
+    """Every test also checks that the page neither complains nor asks for anything."""
+
+    browser: Browser
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for name in ("classroom.toml", "message.lua", "swap.lua", "swap.c"):
+            self.write(name, (EXAMPLES / "lessons" / name).read_text())
+
+    def tearDown(self) -> None:
+        self.assertEqual([text for text in self.browser.complaints()
+                          if not text.startswith("request for data:")], [])
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).write_bytes(text.encode())
+
+    def shell(self, line: str, status: int = 0) -> str:
+        """Gives the standard error."""
+        path = os.pathsep.join([str(PROGRAMS), os.environ["PATH"]])
+        outcome = subprocess.run(["bash", "-ec", line], cwd=self.folder, stdin=subprocess.DEVNULL,
+                                 env=os.environ | {"PATH": path}, capture_output=True, text=True,
+                                 errors="replace", check=False)
+        self.assertEqual(outcome.returncode, status, outcome.stderr)
+        return outcome.stderr
+
+    def be_a_phone(self) -> None:
+        command = self.browser.driver.execute_cdp_cmd
+        command("Emulation.setDeviceMetricsOverride",
+                {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True})
+        command("Emulation.setTouchEmulationEnabled", {"enabled": True})
+        self.addCleanup(command, "Emulation.clearDeviceMetricsOverride", {})
+        self.addCleanup(command, "Emulation.setTouchEmulationEnabled", {"enabled": False})
+
+    def press(self, selector: str, *keys: str) -> None:
+        """Only the first key is sent to the element; the rest go wherever the focus then is."""
+        self.browser.run("document.querySelector(arguments[0]).focus()", selector)
+        for key in keys:
+            actions = ActionChains(self.browser.driver)
+            actions.send_keys(key).perform()
+            self.browser.settle()
+
+    def verdict(self) -> str:
+        return self.browser.text(".verdict b")
+
+    def chart(self) -> str:
+        return str(self.browser.run(
+            "return [...document.querySelector('.sequence').shadowRoot.querySelectorAll('text')]"
+            ".map((each) => each.textContent).join('\\n')"))
