@@ -3,7 +3,9 @@ find_package(nlohmann_json REQUIRED)
 # Without cmark-gfm, `tryst lessons` says what it needs.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmark QUIET IMPORTED_TARGET libcmark-gfm)
-if(cmark_FOUND)
+# Debian packs the extensions apart.
+find_file(TRYST_CMARK_EXTENSIONS cmark-gfm-core-extensions.h HINTS ${cmark_INCLUDE_DIRS})
+if(cmark_FOUND AND TRYST_CMARK_EXTENSIONS)
   tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json
               EXCLUDE "/report/lessons/markdown_absent")
   target_link_libraries(tryst_report PRIVATE PkgConfig::cmark)

@@ -100,8 +100,10 @@ std::string why_charts_lack(const Sweep& sweep) {
 }  // namespace
 
 std::string sweep_chart(const RecordedRun& run) {
-  const std::array charts{
-      TitledSequence{run.result ? to_string(run.result->job.time) : "Deadlock", sequence_of(run)}};
+  const std::string title =
+      fmt::format("{} on {}", counted(run.ranks(), "rank"),
+                  std::filesystem::path(run.scenario.machine.name).filename().string());
+  const std::array charts{TitledSequence{title, sequence_of(run)}};
   Json fields{{"stuck", stuck_lines(run)}};
   if (run.result) {
     fields["bars"] = bars_of(run.result->job, charts.front().sequence.ranks);

@@ -164,7 +164,8 @@ std::vector<std::size_t> work_for(const Sweep& sweep) {
 
 /// A program's run is replayed at other points, so which point runs it must not be left to the
 /// threads: it is the first of its shape and arguments that finishes.
-void run_programs(const SweepGrid& grid, std::vector<std::size_t> work, SweepWorker& worker) {
+void run_programs(const SweepGrid& grid, std::vector<std::size_t> work, SweepWorker& worker,
+                  bool reruns) {
   std::ranges::sort(work);
   std::set<std::tuple<std::string, std::size_t, std::size_t>> kept;
   for (const std::size_t point : work) {
@@ -172,7 +173,7 @@ void run_programs(const SweepGrid& grid, std::vector<std::size_t> work, SweepWor
       return grid.axis(key) ? grid.axis(key)->index_at(point) : 0;
     };
     const std::tuple shape{grid.workload_at(point), index_on("ranks"), index_on("ppn")};
-    if (!kept.contains(shape) && worker.run(point)) kept.insert(shape);
+    if (!kept.contains(shape) && worker.run(point) && !reruns) kept.insert(shape);
   }
 }
 
@@ -205,7 +206,7 @@ Sweep run_sweep(const SweepRequest& request, const SweepCallbacks& callbacks) {
   const auto run_all = [&](const std::vector<std::size_t>& work) {
     for_each_in_parallel(work.size(), [&](std::size_t i) { worker.run(work[i]); }, threads);
   };
-  if (request.scenario.program) run_programs(sweep.grid, work_for(sweep), worker);
+  if (request.scenario.program) run_programs(sweep.grid, work_for(sweep), worker, request.reruns);
   run_all(work_for(sweep));
   if (is_silent) return sweep;
 

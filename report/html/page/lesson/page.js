@@ -1,5 +1,5 @@
-import { button, element } from "../common/dom.js";
-import { markCurrent, showChart, legendOf, seriesOf } from "../sweep/chart.js";
+import { button, element, note } from "../common/dom.js";
+import { legendOf, markCurrent, seriesOf, showChart } from "../sweep/chart.js";
 import { showOneRun } from "../sweep/one_run.js";
 import { describe, plottedAxes, pointsOf, spreadOf } from "../sweep/points.js";
 import { Sliders } from "../sweep/sliders.js";
@@ -51,6 +51,9 @@ function showCurves(parent, sweep, sliders) {
       { across, axes, times, isLogarithmic, isCurrent, choose: (p) => sliders.moveTo(p.settings) },
       series,
     );
+    if (members.some(({ failures }) => failures.length > 0)) {
+      holder.append(note("A cross marks a run that did not finish."));
+    }
   });
 }
 
@@ -79,7 +82,7 @@ function showBlock(box, { sweep, start }, listings) {
 
   const column = showOneRun(box, sweep, sliders);
   const stuck = element("div");
-  column.prepend(stuck);
+  box.querySelector(".one-point")?.before(stuck);
   sliders.follow((run) =>
     stuck.replaceChildren(...listings.markStuck(sweep.charts[run.chart ?? -1]?.stuck ?? [])),
   );

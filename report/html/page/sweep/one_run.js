@@ -10,6 +10,7 @@ import { isDark, onThemeChange } from "../common/theme.js";
 
 /** Below this, a chart's labels could not be read, and it scrolls instead. */
 const leastScale = 0.6;
+const mostScale = 1.3;
 
 /** Shows an SVG as `tryst run --svg` writes it. A shadow root keeps its style from the page. */
 class SequenceView {
@@ -44,7 +45,7 @@ class SequenceView {
     const room = this.host.clientWidth;
     this.enlarge.hidden = width * 0.9 <= room;
     if (!svg) return;
-    const scale = this.isEnlarged ? 1 : Math.min(1, Math.max(leastScale, room / width));
+    const scale = Math.min(mostScale, Math.max(this.isEnlarged ? 1 : leastScale, room / width));
     svg.style.cssText = `display: block; width: ${Math.floor(scale * width)}px; height: auto`;
   }
 
@@ -99,6 +100,16 @@ function reasonBars(reasons, bars) {
   return [...rows, element("dl", { class: "meanings" }, ...meanings)];
 }
 
+/**
+ * A line of a report that keeps its indent when it wraps.
+ * @param {string} text
+ */
+function indented(text) {
+  const line = element("p", {}, text.trim());
+  line.style.marginLeft = `${text.search(/\S|$/)}ch`;
+  return line;
+}
+
 /** @param {Run} run */
 function verdictOn({ status, time_s: time }) {
   if (time !== undefined) return [seconds(time), "for the whole run"];
@@ -116,6 +127,7 @@ export function showOneRun(parent, sweep, sliders) {
   const picture = element("div", { class: "picture" });
   const view = new SequenceView(picture);
   const omission = picture.appendChild(note(""));
+  const failure = picture.appendChild(element("div", { class: "deadlock" }));
   const reasons = element("div");
   const reportText = element("pre");
   const report = element("details", {}, element("summary", {}, "The full report"), reportText);
@@ -134,12 +146,14 @@ export function showOneRun(parent, sweep, sliders) {
     const lacksChart = run.chart === undefined && run.status !== "failed";
     omission.textContent = lacksChart ? sweep.whyChartsLack : chart.omission ?? "";
 
+    failure.hidden = !run.error;
+    failure.replaceChildren(...(run.error ?? "").split("\n").map(indented));
+
     reasons.replaceChildren();
     showWarnings(
       reasons,
       (run.notes ?? []).map((place) => sweep.notes[place].text),
     );
-    if (run.error) reasons.append(element("pre", { class: "deadlock" }, run.error));
     if (chart.bars) reasons.append(...reasonBars(sweep.reasons, chart.bars));
     report.hidden = !chart.report;
     reportText.textContent = chart.report ?? "";
