@@ -6,8 +6,6 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from selenium.webdriver.common.action_chains import ActionChains
-
 from browser import Browser
 
 PROGRAMS = Path(os.environ["TRYST"]).resolve().parent
@@ -57,8 +55,7 @@ class SweepCase(unittest.TestCase):
         """Only the first key is sent to the element; the rest go wherever the focus then is."""
         self.browser.run("document.querySelector(arguments[0]).focus()", selector)
         for key in keys:
-            actions = ActionChains(self.browser.driver)
-            actions.send_keys(key).perform()
+            self.browser.driver.switch_to.active_element.send_keys(key)
             self.browser.settle()
 
     def verdict(self) -> str:

@@ -115,8 +115,8 @@ Include <mpi.h>, [go on](10%20last.md), [or not](elsewhere.md) [ever](javascript
 
     def test_any_text_gives_a_page_or_an_error(self) -> None:
         pieces = ["# ", "\n", "\n\n", "[", "](", ")", "![", "<", ">", "> ", "- ", "|", "|-|-|\n",
-                  "*", "`", "```", "%", "%2", '"', "#a", "swap.c", "a=b", "<details>", "<!--", "-->",
-                  "<b>", "[x](swap.c)\n\n", "[<i>](y.md)", "\0", "é", " "]
+                  "*", "`", "```", "%", "%2", '"', "#a", "swap.c", "a=b", "<details>", "<!--",
+                  "-->", "<b>", "[x](swap.c)\n\n", "[<i>](y.md)", "\0", "é", " "]
         chance = random.Random(1)
         for _ in range(60):
             self.write("own.md", "".join(chance.choices(pieces, k=60)))

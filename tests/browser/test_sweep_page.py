@@ -103,7 +103,8 @@ class SweepPageTest(SweepCase):
         self.assertEqual(self.verdict(), "130 us")
 
     def test_the_fastest_point_says_what_ran(self) -> None:
-        self.show("tryst sweep allreduce -m classroom.toml -n 4 -p algorithm=ring --vary size=8,1KiB")
+        self.show("tryst sweep allreduce -m classroom.toml -n 4 -p algorithm=ring "
+                  "--vary size=8,1KiB")
         self.assertIn("fastest: size = 8 (fell back to recursive_doubling)",
                       self.browser.text("[data-view=summary]"))
 

@@ -84,8 +84,8 @@ class Page:
         if block.language in ("text", *LISTINGS):
             return []
         if block.language not in ("sh", "console"):
-            raise PageError(f"{self.place(block.line - 1)}: a block must be sh, console, lua, toml, "
-                            "c or text, so that no command goes untested by accident")
+            raise PageError(f"{self.place(block.line - 1)}: a block must be sh, console, lua, "
+                            "toml, c or text, so that no command goes untested by accident")
 
         commands: list[Command] = []
         for number, line in enumerate(block.text, block.line):

@@ -1,7 +1,10 @@
 import { element } from "../common/dom.js";
 
 const strings = /"(?:\\.|[^"\\])*"/.source;
-/** Comments, strings and MPI's calls, by the file's extension. @type {Record<string, RegExp>} */
+/**
+ * Comments, strings and MPI's calls, by the file's extension.
+ * @type {Record<string, RegExp>}
+ */
 const syntax = {
   c: new RegExp(`(/\\*[^]*?\\*/|//.*)|${strings}|(\\bMPI_[A-Z][a-z]\\w*(?=\\())`, "g"),
   lua: new RegExp(`(--.*)|${strings}`, "g"),

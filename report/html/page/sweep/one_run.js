@@ -8,9 +8,11 @@ import { isDark, onThemeChange } from "../common/theme.js";
 /** @typedef {import("./points.js").Run} Run */
 /** @typedef {import("./points.js").Sweep} Sweep */
 
-/** Below this, a chart's labels could not be read, and it scrolls instead. */
-const leastScale = 0.6;
+/** A chart is shown whole, unless that would leave nothing to see; it then scrolls. */
+const leastScale = 0.25;
 const mostScale = 1.3;
+/** A wider chart leaves no room for the reasons beside it. */
+const mostWidthBeside = 1000;
 
 /** Shows an SVG as `tryst run --svg` writes it. A shadow root keeps its style from the page. */
 class SequenceView {
@@ -131,9 +133,12 @@ export function showOneRun(parent, sweep, sliders) {
   const reasons = element("div");
   const reportText = element("pre");
   const report = element("details", {}, element("summary", {}, "The full report"), reportText);
-  const column = element("div", { class: "reasons" }, reasons, report);
+  const column = element("div", { class: "reasons" }, element("div", {}, reasons, report));
   const both = element("div", { class: "one-point" }, picture, column);
   parent.append(verdict, both);
+  // The same for all runs, so that nothing changes places while a slider moves.
+  const widths = sweep.charts.map(({ svg }) => Number(svg?.match(/ width="(\d+)"/)?.[1] ?? 0));
+  both.classList.toggle("beside", widths.length > 0 && d3.max(widths) <= mostWidthBeside);
 
   sliders.follow((run) => {
     /** @type {Partial<Chart>} */
@@ -141,7 +146,6 @@ export function showOneRun(parent, sweep, sliders) {
     const [figure, meaning] = verdictOn(run);
     verdict.replaceChildren(element("b", {}, figure), " ", element("span", {}, meaning));
     verdict.dataset.status = run.status;
-    both.classList.toggle("has-chart", Boolean(chart.svg));
     view.show(chart.svg);
     const lacksChart = run.chart === undefined && run.status !== "failed";
     omission.textContent = lacksChart ? sweep.whyChartsLack : chart.omission ?? "";

@@ -170,9 +170,16 @@ function showPointTable(main, axes, points) {
       notes.map(({ text }) => text).join(" "),
     ]);
   const names = [...axes.map(({ key }) => key), "Time", "95% interval", "Did not finish", "Note"];
-  const headings = names.map((name, column) => (rows.some((row) => row[column]) ? name : ""));
+  const used = names.map((_, column) => column).filter((column) => rows.some((row) => row[column]));
+  const isProse = (/** @type {number} */ column) => column >= axes.length + 2;
   const box = card(main, "points", "Points");
-  box.append(table(headings, rows, `${"l".repeat(axes.length)}rrll`));
+  box.append(
+    table(
+      used.map((column) => names[column]),
+      rows.map((row) => used.map((i) => (isProse(i) ? element("span", {}, row[i]) : row[i]))),
+      used.map((column) => (column < axes.length || isProse(column) ? "l" : "r")).join(""),
+    ),
+  );
   if (points.length > rows.length) {
     box.append(note(`The first ${count(rows.length)} of ${count(points.length)}; --csv has all.`));
   }
