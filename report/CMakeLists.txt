@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmark QUIET IMPORTED_TARGET libcmark-gfm)
 # Debian packs the extensions apart.
-find_file(TRYST_CMARK_EXTENSIONS cmark-gfm-core-extensions.h HINTS ${cmark_INCLUDE_DIRS})
+find_file(TRYST_CMARK_EXTENSIONS cmark-gfm-extension_api.h HINTS ${cmark_INCLUDE_DIRS})
 if(cmark_FOUND AND TRYST_CMARK_EXTENSIONS)
   tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json
               EXCLUDE "/report/lessons/markdown_absent")

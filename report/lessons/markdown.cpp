@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include <cmark-gfm-core-extensions.h>
+#include <cmark-gfm-extension_api.h>
 #include <cmark-gfm.h>
 #include <fmt/core.h>
 
@@ -13,6 +13,9 @@
 #include "report/pictures/markup.hpp"
 #include "sim/files/files.hpp"
 #include "sim/text.hpp"
+
+// Its header, as conda-forge packs it, includes one that is not installed.
+extern "C" void cmark_gfm_core_extensions_ensure_registered();
 
 namespace tryst {
 namespace {
@@ -254,10 +257,10 @@ class LessonReader {
                        "a picture must be a local file, in SVG, PNG, JPEG, GIF or WebP");
     }
     const std::string bytes = located(place_of(image), [&] { return read_text(file_at(url)); });
-    replace(image, markup(CMARK_NODE_CUSTOM_INLINE,
-                          fmt::format("<img alt=\"{}\" src=\"data:image/{},{}\">",
-                                      escape_markup(plain_text_of(image)), type->second,
-                                      percent_encoded(bytes))));
+    replace(image,
+            markup(CMARK_NODE_CUSTOM_INLINE, fmt::format(R"(<img alt="{}" src="data:image/{},{}">)",
+                                                         escape_markup(plain_text_of(image)),
+                                                         type->second, percent_encoded(bytes))));
   }
 
   std::filesystem::path file_;
