@@ -21,6 +21,7 @@ requirements:
     - pkg-config
   host:
     - cli11
+    - cmark-gfm
     - elfutils
     - fmt
     - libboost-headers
