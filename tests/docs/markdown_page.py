@@ -81,11 +81,11 @@ class Page:
         return [command for block in self.blocks for command in self._commands_of(block)]
 
     def _commands_of(self, block: Block) -> list[Command]:
-        if block.language in ("text", *LISTINGS):
+        if block.language in ("text", "python", *LISTINGS):
             return []
         if block.language not in ("sh", "console"):
             raise PageError(f"{self.place(block.line - 1)}: a block must be sh, console, lua, "
-                            "toml, c or text, so that no command goes untested by accident")
+                            "toml, c, python or text, so that no command goes untested by accident")
 
         commands: list[Command] = []
         for number, line in enumerate(block.text, block.line):

@@ -1,12 +1,22 @@
-"""The example notebook, in a real kernel."""
+"""The manual's Python, and the example notebook in a real kernel."""
 
 import os
+import re
+from typing import Any
 
 import nbformat
 from nbclient.client import NotebookClient
 from scratch import ROOT, InScratch
 
 from tryst import _core
+
+
+class Manual(InScratch):
+    def test_its_example_runs(self) -> None:
+        page = (ROOT / "docs/tasks/python.md").read_text()
+        names: dict[str, Any] = {}
+        exec("".join(re.findall("```python\n(.*?)```", page, re.DOTALL)), names)
+        self.assertEqual(list(names["frame"]["size"]), [4096, 1 << 20])
 
 
 class Notebook(InScratch):
