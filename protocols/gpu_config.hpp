@@ -52,6 +52,7 @@ struct NcclConfig {
   };
 
   nccl::Settings settings;
+  Rate link_bandwidth;
   bool has_rdma = true;
   Rate rdma_bandwidth;
   Time kernel_overhead;

@@ -82,6 +82,8 @@ void declare_nccl(ParameterTable& table, NcclConfig& nccl) {
   table.add("max_channels", settings.max_channels, "The most, unless that is fewer.")
       .between(1, nccl::most_channels);
   table.add("buffer_size", settings.buffer_size, "Of one connection, for Simple.");
+  table.add("link_bandwidth", nccl.link_bandwidth,
+            "What NCCL's kernels reach of `gpu.link_bandwidth`, on each link.");
   table.add("rdma", nccl.has_rdma,
             "Whether the NIC reads and writes a GPU's memory. If not, the buffers are the host's.");
   table.add("rdma_bandwidth", nccl.rdma_bandwidth, "At which one NIC reads it for NCCL.");

@@ -29,7 +29,8 @@ PathFinder::Path& PathFinder::path_of(const Message& message) {
 
 [[gnu::flatten]] void PathFinder::spent(const Processor& processor, Reason reason, Time duration) {
   Path& path = path_of(processor);
-  path.extend(processor.clock - duration, line_of(processor), Reason::late_sender);
+  path.extend(processor.clock - duration, line_of(processor),
+              processor.kind == Processor::Kind::gpu ? Reason::transfer : Reason::late_sender);
   path.extend(processor.clock, line_of(processor), reason);
 }
 
@@ -57,6 +58,8 @@ void PathFinder::follows(const Processor& later, const Processor& earlier) {
                 message.type().in_transit);
     visit(path, processor.rank);
   }
+  // A lane reads the slices of a pass together, once the last has come.
+  if (processor.kind == Processor::Kind::gpu) return;
   path.extend(processor.clock, line_of(message),
               processor.is_nic() ? Reason::contention : Reason::missing_progress);
 }

@@ -65,21 +65,22 @@ const std::vector<GpuId>& GpuLinks::route(GpuId from, GpuId to) {
   return routes[to];
 }
 
-GpuLinks::Booking GpuLinks::between(Rank from, Rank to, Bytes bytes, Time ready) {
+GpuLinks::Booking GpuLinks::between(Rank from, Rank to, Bytes bytes, Time ready, Rate most) {
   const GpuNode& node = config_.node;
+  const Rate one_link = std::min(node.link_bandwidth, most);
   GpuId here = gpu_of(from);
   const GpuId last = gpu_of(to);
   if (here == last) return {ready, ready + bytes * 2 / config_.memory_bandwidth};
   std::vector<SerialResource>& links = links_of(from).between;
   if (node.wiring == GpuWiring::switched) {
-    return in_series(book(links[here], node.link_bandwidth, bytes, ready),
-                     book(links[node.count + last], node.link_bandwidth, bytes, ready));
+    return in_series(book(links[here], one_link, bytes, ready),
+                     book(links[node.count + last], one_link, bytes, ready));
   }
   if (node.wiring == GpuWiring::through_host || route(here, last).empty())
     return in_series(to_host(from, bytes, ready), from_host(to, bytes, ready));
   Booking whole{ready, ready};
   for (const GpuId next : route(here, last)) {
-    const Rate rate(node.link_bandwidth.bytes_per_second() * node.links_between(here, next));
+    const Rate rate(one_link.bytes_per_second() * node.links_between(here, next));
     whole = in_series(whole, book(links[here * node.count + next], rate, bytes, ready));
     here = next;
   }

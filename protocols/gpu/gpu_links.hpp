@@ -26,8 +26,9 @@ class GpuLinks {
   [[gnu::noinline]] void require_gpus(const Processor& processor) const;
   GpuId gpu_of(Rank rank) const { return config_.node.gpu_of(directory_.locality(rank)); }
 
-  /// These book a transfer that is ready at `ready`. The two ranks share a node.
-  Booking between(Rank from, Rank to, Bytes bytes, Time ready);
+  /// These book a transfer that is ready at `ready`. The two ranks share a node, and the
+  /// transfer takes no link between their GPUs faster than `most`.
+  Booking between(Rank from, Rank to, Bytes bytes, Time ready, Rate most = {});
   Booking to_host(Rank rank, Bytes bytes, Time ready);
   Booking from_host(Rank rank, Bytes bytes, Time ready);
   /// The NIC reads the GPU's memory at `rate`. Returns when it may start to send at its own, and

@@ -41,6 +41,8 @@ struct Slice {
 struct SlotCredit {
   ConnectionKey connection;
   std::int32_t steps = 0;
+  /// As in the Delays of the lane that has read it.
+  Time both_called;
 };
 
 /// The two ends of a connection, each kept by its own node. At most one lane waits at an end.

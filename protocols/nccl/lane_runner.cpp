@@ -53,7 +53,12 @@ void LaneRunner::arrive(const Slice& slice) {
 void LaneRunner::accept(const SlotCredit& credit) {
   SendingEnd& end = sending_[credit.connection];
   end.steps_taken -= credit.steps;
-  if (end.waiter != no_id) advance(std::exchange(end.waiter, no_id));
+  if (end.waiter == no_id) return;
+  GpuLane& lane = lanes_[end.waiter];
+  lane.delays.both_called = std::max(lane.delays.both_called, credit.both_called);
+  if (credit.both_called > lane.gpu.clock)
+    means_.cpus.spend(lane.gpu, credit.both_called - lane.gpu.clock, Reason::late_receiver);
+  advance(std::exchange(end.waiter, no_id));
 }
 
 void LaneRunner::advance(std::uint32_t id) {
@@ -106,7 +111,7 @@ void LaneRunner::take_pass(GpuLane& lane) {
   const Bytes size = steps.front().bytes;
   gpu.clock = means_.scheduler.now();
   if (std::ranges::none_of(steps, is_transfer)) {
-    return means_.cpus.spend(gpu, size * 2 / means_.config.gpu.memory_bandwidth, Reason::copying);
+    return means_.cpus.spend(gpu, size * 2 / means_.config.gpu.memory_bandwidth, Reason::transfer);
   }
 
   const Time start = gpu.clock;
@@ -116,7 +121,7 @@ void LaneRunner::take_pass(GpuLane& lane) {
   for (const Step& step : steps) {
     if (step.kind == Step::Kind::recv) end = std::max(end, read_slice(lane, step));
   }
-  means_.cpus.spend(gpu, latency, Reason::overhead);
+  means_.cpus.spend(gpu, latency, Reason::transfer);
   for (const Step& step : steps) {
     if (step.kind == Step::Kind::send) end = write_to_peer(lane, step, start, end);
   }
@@ -182,7 +187,8 @@ Time LaneRunner::write_to_peer(GpuLane& lane, const Step& step, Time start, Time
     if (!passes_host(protocol)) return end;
     return std::max(end, means_.links.to_host(key.source, on_wire, start).end);
   }
-  const GpuLinks::Booking link = means_.links.between(key.source, key.destination, on_wire, start);
+  const GpuLinks::Booking link = means_.links.between(key.source, key.destination, on_wire, start,
+                                                      means_.config.nccl.link_bandwidth);
   const Time latency = lane.gpu.clock - start;
   Slice slice{slice_of(lane, step), std::max(end, link.end) + latency};
   Time& latest = sending_[key].latest;
@@ -211,7 +217,8 @@ void LaneRunner::hand_to_proxy(GpuLane& lane, const Step& step) {
 }
 
 void LaneRunner::return_credit(const GpuLane& lane, const Step& step) {
-  const SlotCredit credit{connection_of(lane, step), lane.carriage.slice_steps};
+  const SlotCredit credit{connection_of(lane, step), lane.carriage.slice_steps,
+                          lane.delays.both_called};
   if (!leaves_node(credit.connection)) {
     means_.scheduler.schedule(lane.gpu.clock, node_event::gpu_own_credit, lane.gpu.process, credit);
     return;

@@ -28,7 +28,8 @@ struct GpuLane {
 
 /// Runs the lanes of NCCL's kernels. They need no CPU of the application: a lane takes a pass as
 /// soon as its slices have come and its peers have room. Between nodes, a proxy thread with a core
-/// of its own posts what the lanes have written.
+/// of its own posts what the lanes have written. All of a lane's work counts as transfer, as it
+/// does for the rank that waits for it.
 class LaneRunner {
  public:
   struct Means {

@@ -102,7 +102,7 @@ void Streams::start(Stream& stream, std::uint32_t id, Time overhead) {
     lane.gpu.line = requests_[launch.request].line;
     lane.gpu.thread = static_cast<std::uint16_t>(number++ % most_numbers + 1);
     means_.observers.notify<&Observer::follows>(lane.gpu, stream.gpu);
-    means_.cpus.spend(lane.gpu, overhead, Reason::overhead);
+    means_.cpus.spend(lane.gpu, overhead, Reason::transfer);
     lanes_.start(std::move(lane));
   }
   launch.kernel.lanes = std::vector<Schedule>();

@@ -48,7 +48,7 @@ void PathTracer::picked_up(const Processor& processor, const Message& message) {
     chain = message_chains_[message.trace_id].led_to(
         {std::min(message.arrival, processor.clock), Actor::of(processor)});
   }
-  chain.end.time = processor.clock;
+  if (processor.kind != Processor::Kind::gpu) chain.end.time = processor.clock;
 }
 
 void PathTracer::finished(const Processor& rank) {
