@@ -77,9 +77,9 @@ void set_ucx_transports(Variable& variable) {
 }
 
 /// A list of names to allow, or after ^ those not to. NCCL passes over those that it does not know.
-void allow_listed(Variable& variable, std::span<const std::string_view> known,
+void allow_listed(Variable& variable, std::string_view text,
+                  std::span<const std::string_view> known,
                   std::span<const std::string_view> unmodelled) {
-  const std::string text = to_lower(variable.text());
   const bool is_negated = text.starts_with('^');
   const auto names = split_words(text, "^, ");
   for (const std::string_view name : names) {
@@ -93,18 +93,31 @@ void allow_listed(Variable& variable, std::span<const std::string_view> known,
     return (std::ranges::count(names, name) > 0) != is_negated;
   };
   if (std::ranges::none_of(known, is_allowed))
-    throw InputError(fmt::format("it leaves none of {}", fmt::join(known, ", ")));
+    throw InputError(
+        fmt::format("it allows none of those that Tryst models: {}", fmt::join(known, ", ")));
   for (const std::string_view name : known)
     set_switch(variable, fmt::format("nccl.{}", name), is_allowed(name));
 }
 
+/// One list for all calls, or one for each, as in "ring;allreduce:tree". Only an allreduce has a
+/// choice.
 void set_nccl_algorithms(Variable& variable) {
   constexpr auto others = std::to_array<std::string_view>(
       {"collnet", "collnetdirect", "collnetchain", "nvls", "nvlstree", "pat"});
-  allow_listed(variable, nccl::algorithm_names, others);
+  constexpr std::string_view label = "allreduce:";
+  const std::string text = to_lower(variable.text());
+  std::string_view list;
+  for (const std::string_view part : split_words(text, ";")) {
+    if (part.find(':') == std::string_view::npos) list = part;
+    if (part.starts_with(label)) list = part.substr(label.size());
+  }
+  if (list.empty()) return variable.pass_over("it has no list for an allreduce");
+  allow_listed(variable, list, nccl::algorithm_names, others);
 }
 
-void set_nccl_protocols(Variable& variable) { allow_listed(variable, nccl::protocol_names, {}); }
+void set_nccl_protocols(Variable& variable) {
+  allow_listed(variable, to_lower(variable.text()), nccl::protocol_names, {});
+}
 
 /// As C's strtoll, which knows no units.
 std::int64_t nccl_number(Variable& variable) {
@@ -117,6 +130,10 @@ void set_channels(Variable& variable) {
   if (taken != asked) variable.warn(fmt::format("{} is taken in its place", taken));
   variable.set(variable.name().starts_with("NCCL_MIN") ? "nccl.min_channels" : "nccl.max_channels",
                std::to_string(taken));
+}
+
+void note_nvls(Variable& variable) {
+  if (nccl_number(variable) != 0) variable.warn("nvls is not modelled");
 }
 
 void set_nccl_buffer(Variable& v) { v.set("nccl.buffer_size", Bytes(nccl_number(v))); }
@@ -144,6 +161,9 @@ constexpr auto all_gpu_variables = std::to_array<KnownVariable>({
     {"NCCL_PROTO", VariableReader::nccl, with_gpus<set_nccl_protocols>},
     {"NCCL_MIN_NCHANNELS", VariableReader::nccl, with_gpus<set_channels>},
     {"NCCL_MAX_NCHANNELS", VariableReader::nccl, with_gpus<set_channels>},
+    {"NCCL_MIN_CTAS", VariableReader::nccl, with_gpus<set_channels>},
+    {"NCCL_MAX_CTAS", VariableReader::nccl, with_gpus<set_channels>},
+    {"NCCL_NVLS_ENABLE", VariableReader::nccl, with_gpus<note_nvls>},
     {"NCCL_BUFFSIZE", VariableReader::nccl, with_gpus<set_nccl_buffer>},
     {"NCCL_NET_GDR_LEVEL", VariableReader::nccl, with_gpus<set_nccl_rdma>},
 });
