@@ -14,6 +14,7 @@
 #include "sim/files/output_target.hpp"
 #include "sim/text.hpp"
 #include "traces/convert/capture.hpp"
+#include "traces/convert/host_only.hpp"
 #include "traces/goal/reader.hpp"
 #include "traces/model/trace_builder.hpp"
 #include "traces/noise/interruptions.hpp"
@@ -135,6 +136,10 @@ std::vector<std::string> convert_workload(const ScenarioRequest& request, trace:
   // OTF2 holds what each receive got, which SimGrid's traces do not tell.
   if (format == trace::Format::otf2 && names_trace(request) && !trace.is_recorded()) {
     trace = simulated_trace(scenario);
+  }
+  if (format != trace::Format::tryst) {
+    const std::string_view name = trace::format_names[static_cast<std::size_t>(format)];
+    trace = trace::on_hosts_only(std::move(trace), fmt::format("the format {}", name));
   }
   ScenarioPlanner collectives(scenario);
   std::vector<std::string> warnings = trace.warnings();

@@ -47,7 +47,8 @@ Summary summarise(const Trace& trace) {
     summary.events += trace.ranks[rank].events;
     RankReader reader(trace.ranks[rank].file);
     for (Event event; reader.next(event);) {
-      if (event.kind == Event::Kind::region && event.function.empty()) {
+      if (event.kind == Event::Kind::device ||
+          (event.kind == Event::Kind::region && event.function.empty())) {
         summary.compute += event.compute;
       } else if (event.kind != Event::Kind::declare) {
         count_event(summary, event);

@@ -30,9 +30,9 @@ class EventLine {
   EventLine(std::string& text, const trace::Event& event) : text_(text), event_(event) {}
 
   void write() {
-    text_ += word_for(
-        event_.kind, {"local", "unmodelled", "send", "receive", "probe", "polls", "complete",
-                      "collective", "create", "declare", "access", "synchronise", "end", "region"});
+    text_ += word_for(event_.kind, {"local", "unmodelled", "send", "receive", "probe", "polls",
+                                    "complete", "collective", "create", "declare", "access",
+                                    "synchronise", "end", "region", "device"});
     if (event_.comm != 0) put("comm", event_.comm);
     arguments();
     if (event_.posts_request()) put("request", event_.request);
@@ -62,6 +62,7 @@ class EventLine {
       put("bytes", event_.bytes.count());
     if (event_.element > 1_B) put("element", event_.element.count());
     if (event_.is_strided) text_ += " noncontiguous";
+    text_ += word_for(event_.path, {"", " buffer=gpu", " library=nccl"});
   }
 
   void envelope() {
@@ -124,6 +125,9 @@ class EventLine {
         break;
       case trace::Event::Kind::region:
         put(event_.opens ? "opens" : "closes", shell_word(event_.region));
+        break;
+      case trace::Event::Kind::device:
+        put("work_ns", event_.device_work / 1_ns);
         break;
       default:
         break;

@@ -9,6 +9,7 @@
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "study/skeleton/lua/script.hpp"
+#include "traces/convert/host_only.hpp"
 #include "traces/formats.hpp"
 #include "traces/noise/interruptions.hpp"
 #include "traces/replay/replay.hpp"
@@ -29,7 +30,7 @@ trace::Trace read_whole_trace(const std::string& path, const Limits& limits) {
                      "the trace is cut short before MPI_Finalize\n" + trace.describe_cuts());
   }
   if (trace.size() < 2) throw InputError({path}, "a trace of one rank has no traffic to go by");
-  return trace::without_interruptions(std::move(trace));
+  return trace::without_interruptions(trace::on_hosts_only(std::move(trace), "a skeleton"));
 }
 
 std::vector<trace::Trace> read_in_order_of_size(const SkeletonRequest& request) {

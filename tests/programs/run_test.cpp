@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/files/files.hpp"
 #include "sim/text.hpp"
 #include "tests/programs/with_program.hpp"
 
@@ -130,6 +131,18 @@ TEST_F(Running, ATraceOfEveryKindOfCallReplays) {
   compile("standard.c");
   report(timeless(4) + Words{"--save-trace", "kept", "--ppn", "2"}, {});
   EXPECT_GT(json_of(Words{"run", "kept"} + classroom(4))["messages"], 100);
+}
+
+TEST_F(Running, OnGpusItGetsTheSameDataByOtherProtocols) {
+  compile("random.c");
+  const auto protocols = [&](const std::string& parameter) {
+    const Words job{"-m", "abci", "-n", "5", "--ppn", "4", "--compute", "none", "-p", parameter};
+    return report(job, {"1", "5", parameter})["protocols"].dump();
+  };
+  protocols("buffer=host");
+  EXPECT_THAT(protocols("library=nccl"), HasSubstr("nccl_"));
+  EXPECT_EQ(read_text(folder.path() / "library=nccl.4"),
+            read_text(folder.path() / "buffer=host.4"));
 }
 
 TEST_F(Running, AStudyRunsItOnceForEachNumberOfRanks) {

@@ -25,6 +25,8 @@ struct FileName {
 };
 
 std::optional<FileName> parts_of(fs::path file) {
+  // An archive from macOS has one of these beside each file.
+  if (file.filename().string().starts_with("._")) return std::nullopt;
   if (equal_ignoring_case(file.extension().string(), ".gz")) file = file.stem();
   if (!equal_ignoring_case(file.extension().string(), ".et")) return std::nullopt;
   const std::string stem = file.stem();

@@ -1,5 +1,6 @@
 #include "traces/convert/rank_capture.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <string>
 
@@ -25,7 +26,8 @@ std::string_view pick(std::initializer_list<std::string_view> names, auto choice
 Result result_in(const Status& status) {
   if (status.cancelled) return {Result::Outcome::cancelled};
   if (status.source < 0) return {};
-  return {Result::Outcome::matched, status.source, status.tag, status.bytes};
+  // NCCL has no tags, so its receive keeps a wildcard.
+  return {Result::Outcome::matched, status.source, std::max(status.tag, 0), status.bytes};
 }
 
 Event message_event(Event::Kind kind, const op::PointToPoint& call, CommNumber comm) {
@@ -35,6 +37,7 @@ Event message_event(Event::Kind kind, const op::PointToPoint& call, CommNumber c
           .tag = call.posted_any_tag ? any_tag : call.tag,
           .bytes = call.bytes,
           .is_strided = call.stride > 1,
+          .path = call.path,
           .buffer = call.buffer & INT32_MAX,
           .mode = call.mode};
 }
@@ -45,8 +48,6 @@ void RankCapture::read(const Batch& batch) {
   batch_ = &batch;
   statuses_read_ = 0;
   for (const Operation& operation : batch.operations) {
-    if (path_of(operation) != DataPath::host) changes_.insert("the GPUs' buffers are on the host");
-    if (path_of(operation) == DataPath::nccl) changes_.insert("MPI makes the calls of NCCL");
     if (capture_.keeps_sites) site_ = operation.line;
     continues_ = operation.calls == 0;
     std::visit(
@@ -97,9 +98,9 @@ void RankCapture::take(const op::Compute& call) {
 }
 
 void RankCapture::take(const op::DeviceCompute& call) {
-  changes_.insert("the CPU does the work of the GPU");
-  capture_.builder.compute(rank_, call.duration);
-  requests_.erase(call.request);
+  add({.kind = Event::Kind::device,
+       .device_work = call.duration,
+       .request = requests_[call.request] = capture_.builder.new_request(rank_)});
 }
 
 void RankCapture::take(const op::Send& call) {
@@ -160,8 +161,6 @@ void RankCapture::take(const op::FreeRequest& /*call*/) { add({.function = "MPI_
 void RankCapture::take(const op::Collective& call) {
   const CollectiveCall& arguments = *call.call;
   if (arguments.kind != CollectiveKind::neighbor_alltoallv) {
-    // NCCL's methods and channels mean nothing to MPI.
-    const bool is_mpi = arguments.path != DataPath::nccl;
     return issue({.kind = Event::Kind::collective,
                   .function = name_of(arguments.kind),
                   .comm = number_of(call.comm),
@@ -169,9 +168,10 @@ void RankCapture::take(const op::Collective& call) {
                   .bytes = arguments.size,
                   .element = arguments.element_size,
                   .is_strided = arguments.stride > 1,
+                  .path = arguments.path,
                   .collective = arguments.kind,
-                  .algorithm = is_mpi ? arguments.algorithm : std::string_view(),
-                  .radix = is_mpi ? arguments.radix : 0,
+                  .algorithm = arguments.algorithm,
+                  .radix = arguments.radix,
                   .segment = arguments.segment,
                   .sizes = arguments.sizes,
                   .receive_sizes = arguments.receive_sizes},
@@ -184,12 +184,15 @@ void RankCapture::take(const op::Collective& call) {
   const Communicator& comm = (*capture_.communicators)[call.comm];
   const std::scoped_lock lock(capture_.planning);
   Schedule schedule = capture_.planner.plan(arguments, comm, comm.from_world(rank_));
-  while (const Stage* stage = schedule.next()) add_stage(*stage, call.comm, first_reserved_tag);
+  while (const Stage* stage = schedule.next())
+    add_stage(*stage, call.comm, first_reserved_tag, arguments.path);
 }
 
-void RankCapture::take(const op::RunStage& call) { add_stage(*call.stage, CommId::world, 0); }
+void RankCapture::take(const op::RunStage& call) {
+  add_stage(*call.stage, CommId::world, 0, DataPath::host);
+}
 
-void RankCapture::add_stage(const Stage& stage, CommId comm, Tag first_tag) {
+void RankCapture::add_stage(const Stage& stage, CommId comm, Tag first_tag, DataPath path) {
   std::vector<RequestNumber> numbers(stage.steps.size());
   const auto start = [&](std::uint32_t index) {
     const Step& step = stage.steps[index];
@@ -202,7 +205,8 @@ void RankCapture::add_stage(const Stage& stage, CommId comm, Tag first_tag) {
          .request = numbers[index] = capture_.builder.new_request(rank_),
          .peer = step.peer,
          .tag = first_tag + step.tag,
-         .bytes = step.bytes});
+         .bytes = step.bytes,
+         .path = path});
   };
   const auto wait = [&](std::span<const std::uint32_t> indexes) {
     Event event{
@@ -244,6 +248,7 @@ void RankCapture::take(const op::Access& call) {
        .peer = call.target,
        .bytes = call.bytes,
        .is_strided = call.stride > 1,
+       .path = call.is_on_gpu ? DataPath::gpu : DataPath::host,
        .access = call.kind});
 }
 

@@ -57,7 +57,7 @@ class RankCapture {
     capture_.builder.add(rank_, std::move(event));
   }
   void issue(Event event, Form form, RequestSlot slot);
-  void add_stage(const Stage& stage, CommId comm, Tag first_tag);
+  void add_stage(const Stage& stage, CommId comm, Tag first_tag, DataPath path);
   CommNumber number_of(CommId id);
   Status next_status();
 

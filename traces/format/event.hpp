@@ -89,6 +89,7 @@ struct Event {
     synchronise,
     end,     ///< MPI_Finalize
     region,  ///< as op::Region
+    device,  ///< as op::DeviceCompute
   };
 
   Kind kind = Kind::local;
@@ -113,6 +114,8 @@ struct Event {
   Time duration;
   /// Of the end: the wall time that the rank spent outside MPI, whatever its clock counted.
   Time outside;
+  /// Of a job for the GPU.
+  Time device_work;
 
   CommNumber comm = 0;
   RequestNumber request = 0;
@@ -123,6 +126,7 @@ struct Event {
   /// The size of the datatype.
   Bytes element{1};
   bool is_strided = false;
+  DataPath path = DataPath::host;
   /// Equal for equal addresses, or 0.
   std::uint32_t buffer = 0;
   /// Of a probe or a blocking receive.
@@ -155,6 +159,10 @@ struct Event {
   std::vector<Rank> members;
 
   bool posts_request() const { return request != 0; }
+  bool moves_data() const {
+    return kind == Kind::send || kind == Kind::receive || kind == Kind::collective ||
+           kind == Kind::access;
+  }
   bool has_wildcard() const {
     return kind == Kind::receive && peer != no_peer && (peer == any_source || tag == any_tag);
   }

@@ -139,6 +139,10 @@ void arguments(auto& code, auto& event) {
       code.text(event.region);
       choice(code, event.opens, true);
       break;
+    case device:
+      code.time(event.device_work);
+      code.request(event.request);
+      break;
     case local:
     case unmodelled:
       break;
@@ -153,13 +157,16 @@ void extras(auto& code, AnyEvent& event) {
   constexpr int was_interrupted = 4;
   constexpr int has_pace = 8;
   constexpr int has_slept = 16;
+  // The two highest bits are the path.
+  constexpr int path_unit = 32;
   int bits = (event.is_unfinished ? is_unfinished : 0) | (event.site != 0 ? has_site : 0) |
              (event.interrupted > Time() ? was_interrupted : 0) | (event.pace != 0 ? has_pace : 0) |
-             (event.has_slept ? has_slept : 0);
-  code.number(bits, 0, 2 * has_slept - 1);
+             (event.has_slept ? has_slept : 0) | static_cast<int>(event.path) * path_unit;
+  code.number(bits, 0, (static_cast<int>(DataPath::nccl) + 1) * path_unit - 1);
   if constexpr (!std::is_const_v<AnyEvent>) {
     event.is_unfinished = (bits & is_unfinished) != 0;
     event.has_slept = (bits & has_slept) != 0;
+    event.path = static_cast<DataPath>(bits / path_unit);
   }
   if ((bits & has_site) != 0) code.site(event.site);
   if ((bits & was_interrupted) != 0) code.time(event.interrupted);
@@ -167,7 +174,7 @@ void extras(auto& code, AnyEvent& event) {
 }
 
 void event(auto& code, auto& event) {
-  choice(code, event.kind, code.format() >= 2 ? Event::Kind::region : Event::Kind::end);
+  choice(code, event.kind, code.format() >= 2 ? Event::Kind::device : Event::Kind::end);
   code.name(event.function);
   choice(code, event.continues, true);
   if (code.format() >= 2) extras(code, event);

@@ -47,7 +47,8 @@ CollectiveCall call_of(const Event& collective, const Communicator& comm, Rank r
                       .algorithm = std::string(collective.algorithm),
                       .radix = collective.radix,
                       .segment = collective.segment,
-                      .stride = stride_of(collective)};
+                      .stride = stride_of(collective),
+                      .path = collective.path};
   using enum CollectiveKind;
   if ((call.kind == gatherv || call.kind == scatterv) && call.sizes.empty()) {
     call.sizes.resize(comm.size());

@@ -24,6 +24,15 @@ void check_result(const Result& result, Rank size) {
   if (result.outcome == Result::Outcome::matched) check_rank(result.source, size);
 }
 
+void check_path(const Event& event) {
+  require(event.path == DataPath::host || event.moves_data(), "it has no buffer to be on a GPU");
+  if (event.path != DataPath::nccl) return;
+  const bool is_known = event.kind == Event::Kind::collective
+                            ? nccl_can_run({.kind = event.collective, .sizes = event.sizes})
+                            : event.kind != Event::Kind::access && event.peer != any_source;
+  require(is_known && event.bytes != unknown_size, "NCCL has no such call");
+}
+
 }  // namespace
 
 RankChecker::RankChecker(RankSurvey& survey) : survey_(survey) {
@@ -33,6 +42,7 @@ RankChecker::RankChecker(RankSurvey& survey) : survey_(survey) {
 void RankChecker::check(const Event& event) {
   using enum Event::Kind;
   require(event.kind == receive || event.bytes != unknown_size, "its size is missing");
+  check_path(event);
   switch (event.kind) {
     case send:
     case receive:
@@ -56,6 +66,9 @@ void RankChecker::check(const Event& event) {
       break;
     case synchronise:
       check_synchronisation(event);
+      break;
+    case device:
+      require(event.posts_request(), "a job for the GPU needs a request");
       break;
     case end:
       has_ended_ = true;

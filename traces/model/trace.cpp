@@ -24,6 +24,9 @@ void add_to_totals(Trace& trace, RankSurvey& survey, const Event& event, bool is
   if (event.kind == Event::Kind::send || event.kind == Event::Kind::access) {
     trace.largest_message = std::max(trace.largest_message, event.bytes);
   }
+  trace.has_mpi_sends |= event.kind == Event::Kind::send && event.path != DataPath::nccl;
+  trace.has_gpu_buffers |= event.path != DataPath::host;
+  trace.has_device_work |= event.kind == Event::Kind::device;
   trace.largest_tag = std::max(trace.largest_tag, event.tag);
   if (event.kind == Event::Kind::collective) {
     trace.collectives.set(static_cast<std::size_t>(event.collective));

@@ -50,6 +50,9 @@ struct Trace {
   Tag largest_tag = 0;
   /// By CollectiveKind: whether any rank calls it.
   std::bitset<collective_names.size()> collectives;
+  bool has_mpi_sends = false;
+  bool has_gpu_buffers = false;
+  bool has_device_work = false;
   /// The calls that cannot be replayed, by function.
   std::map<std::string, std::int64_t, std::less<>> unmodelled;
   /// What else its reader could not honour, in full sentences.

@@ -77,7 +77,7 @@ void RankReplay::translate(const Event& event) {
       return add_creation(event);
     case access:
       return emit(op::Access{event.bytes, event.peer, comms_.at(event.comm), stride_of(event),
-                             event.access});
+                             event.access, event.path != DataPath::host});
     case synchronise:
       if (event.peer == no_peer) return;
       return emit(op::Synchronise{comms_.at(event.comm), event.peer, event.synchronisation});
@@ -85,6 +85,8 @@ void RankReplay::translate(const Event& event) {
       return compute(event.duration);
     case region:
       return emit(op::Region{std::make_shared<const std::string>(event.region), event.opens});
+    case device:
+      return emit(op::DeviceCompute{event.device_work, slots_[event.request] = new_slot()});
     case end:
       batch_->is_last = true;
       return;
@@ -137,6 +139,7 @@ op::PointToPoint RankReplay::message(const Event& event) {
                         .stride = stride_of(event),
                         .form = event.posts_request() ? Form::nonblocking : Form::blocking};
   call.mode = event.mode;
+  call.path = event.path;
   return call;
 }
 

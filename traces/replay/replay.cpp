@@ -12,6 +12,7 @@
 #include "sim/text.hpp"
 #include "traces/replay/rank_replay.hpp"
 #include "traces/replay/salvage.hpp"
+#include "workload/path_parameters.hpp"
 
 namespace tryst::trace {
 namespace {
@@ -73,7 +74,9 @@ void set_option(ReplayOptions& options, std::string_view name, const std::string
   std::vector<std::string_view> names(collective_names.begin(), collective_names.end() - 1);
   const auto kind = std::ranges::find(names, name) - names.begin();
   if (kind < std::ssize(names)) {
-    if (text != library_algorithm) coll::find_algorithm(static_cast<CollectiveKind>(kind), text);
+    // NCCL checks its own names when it plans the call.
+    if (text != library_algorithm && options.path.is_nccl != true)
+      coll::find_algorithm(static_cast<CollectiveKind>(kind), text);
     options.algorithms[kind] = text;
   } else if (name == "compute_scale") {
     options.compute_scale = parse_factor(text);
@@ -88,10 +91,31 @@ void set_option(ReplayOptions& options, std::string_view name, const std::string
     options.radix = parse_radix(text);
   } else if (name == "segment") {
     options.segment = parse_bytes(text);
-  } else {
-    names.insert(names.begin(), {"compute_scale", "partial", "interruptions", "k", "segment"});
+  } else if (name != "buffer" && name != "library") {
+    names.insert(names.begin(), {"compute_scale", "partial", "interruptions", "k", "segment",
+                                 "buffer", "library"});
     throw InputError(fmt::format("a trace has no such parameter; {}", suggest(name, names)));
   }
+}
+
+/// A program's sends depend on tags, wildcards and buffering, which NCCL lacks, so they never move
+/// to it.
+DataPath path_of_message(const ReplayOptions& options, DataPath own) {
+  const DataPath asked = options.path.applied_to(own);
+  return asked == DataPath::nccl && own != DataPath::nccl ? DataPath::gpu : asked;
+}
+
+/// One library's algorithms mean nothing to the other.
+void choose_path(const ReplayOptions& options, CollectiveKind kind, auto& call) {
+  DataPath path = options.path.applied_to(call.path);
+  if (path == DataPath::nccl && !nccl_can_run({.kind = kind, .sizes = call.sizes}))
+    path = DataPath::gpu;
+  if ((path == DataPath::nccl) != (call.path == DataPath::nccl)) {
+    call.algorithm = {};
+    call.radix = 0;
+    call.segment = {};
+  }
+  call.path = path;
 }
 
 void choose_algorithm(const ReplayOptions& options, CollectiveKind kind, auto& call) {
@@ -116,6 +140,8 @@ void warn_of_idle_options(const Replay& replay, std::vector<std::string>& warnin
     if (options.algorithms[kind].empty() || replay.trace.collectives[kind]) continue;
     warn(collective_names[kind], collective_names[kind]);
   }
+  if (options.path.is_nccl == true && replay.trace.has_mpi_sends)
+    warnings.push_back(sends_stay_with_mpi(replay.trace.name));
   if (replay.trace.collectives.any()) return;
   if (options.radix != 0) warn("k", "collective");
   if (options.segment != 0_B) warn("segment", "collective");
@@ -131,7 +157,14 @@ void ReplayOptions::apply(Event& event) const {
     event.polls.work = event.polls.work.scaled(compute_scale);
   }
   if (event.kind == Event::Kind::unmodelled) event.duration = event.duration.scaled(compute_scale);
-  if (event.kind == Event::Kind::collective) choose_algorithm(*this, event.collective, event);
+  if (event.kind == Event::Kind::device)
+    event.device_work = event.device_work.scaled(compute_scale);
+  if (event.kind == Event::Kind::collective) {
+    choose_path(*this, event.collective, event);
+    choose_algorithm(*this, event.collective, event);
+  } else if (event.moves_data()) {
+    event.path = path_of_message(*this, event.path);
+  }
 }
 
 void ReplayOptions::apply(Operation& operation) const {
@@ -140,13 +173,28 @@ void ReplayOptions::apply(Operation& operation) const {
     compute->poll_every = compute->poll_every.scaled(compute_scale);
   } else if (auto* collective = std::get_if<op::Collective>(&operation.call)) {
     const auto call = std::make_shared<CollectiveCall>(*collective->call);
+    choose_path(*this, call->kind, *call);
     choose_algorithm(*this, call->kind, *call);
     collective->call = call;
+  } else if (auto* send = std::get_if<op::Send>(&operation.call)) {
+    send->path = path_of_message(*this, send->path);
+  } else if (auto* receive = std::get_if<op::Recv>(&operation.call)) {
+    receive->path = path_of_message(*this, receive->path);
+  } else if (auto* access = std::get_if<op::Access>(&operation.call)) {
+    access->is_on_gpu = path_of_message(*this, path_of(operation)) != DataPath::host;
   }
 }
 
+std::string sends_stay_with_mpi(std::string_view file) {
+  return fmt::format(
+      "{}: -p library=nccl moves only collectives to NCCL. The sends and receives "
+      "go by MPI, on the GPUs' buffers.",
+      file);
+}
+
 ReplayOptions replay_options(const PatternParameters& parameters) {
-  ReplayOptions options;
+  ReplayOptions options{.path = path_options_in(parameters)};
+  located({"-p library"}, [&] { options.path.applied_to(DataPath::host); });
   for (const auto& parameter : parameters) {
     located({"-p " + parameter.first},
             [&] { set_option(options, parameter.first, parameter.second); });

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "traces/model/trace.hpp"
 #include "workload/pattern.hpp"
@@ -20,11 +21,15 @@ struct ReplayOptions {
   /// For the algorithms that are named or, if none is, for every collective.
   int radix = 0;
   Bytes segment;
+  PathOptions path;
 
-  /// Scales the event's compute, and gives a collective its algorithm.
+  /// Scales the event's compute, and gives a call its path and a collective its algorithm.
   void apply(Event& event) const;
   void apply(Operation& operation) const;
 };
+
+/// For a workload that has sends of MPI, if the options ask for NCCL.
+std::string sends_stay_with_mpi(std::string_view file);
 
 /// From a command's -p options. Throws an InputError with no location.
 ReplayOptions replay_options(const PatternParameters& parameters);
