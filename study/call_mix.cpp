@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace tryst {
@@ -179,6 +180,11 @@ std::vector<std::string> CallMix::main_kinds() const {
   names.reserve(heavy.size());
   for (const auto& [weight, name] : heavy) names.push_back(name);
   return names;
+}
+
+bool CallMix::uses(DataPath path) const {
+  return std::ranges::any_of(std::span(weights).subspan(index_on(path, 0), kinds),
+                             [](double weight) { return weight > 0; });
 }
 
 Workload CallScales::weighing(Workload workload) {

@@ -34,6 +34,7 @@ struct CallMix {
 
   /// Those with a twentieth of the weight or more, heaviest first.
   std::vector<std::string> main_kinds() const;
+  bool uses(DataPath path) const;
 };
 
 /// Weighs the calls of one run as they are drawn. Unlike an observer, it leaves a run its threads.

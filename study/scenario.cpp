@@ -70,6 +70,23 @@ void choose_region(Scenario& scenario) {
   scenario.workload.region = scenario.request.region;
 }
 
+/// A user who has said where the buffers are needs no reminder.
+std::optional<std::string> unused_gpus_warning(const Scenario& scenario, const CallMix& calls) {
+  const std::int32_t gpus = scenario.machine.protocols.gpu.node.count;
+  if (gpus == 0 || scenario.request.parameters.contains("buffer")) return std::nullopt;
+  if (!calls.uses(DataPath::host) || calls.uses(DataPath::gpu) || calls.uses(DataPath::nccl))
+    return std::nullopt;
+  const Workload& workload = scenario.workload;
+  // A GOAL file and a matrix have none.
+  const bool takes_parameters = !workload.ranks || workload.is_application();
+  return fmt::format(
+      "{} has {} a node, but no message of this run uses one: all buffers are on the host.{}",
+      scenario.machine.name, counted(gpus, "GPU"),
+      takes_parameters ? " Give -p buffer=gpu for GPU-aware MPI, -p library=nccl for NCCL, or "
+                         "-p buffer=host if that is what you mean."
+                       : "");
+}
+
 ParameterTable table_of(Limits& limits) {
   ParameterTable table;
   table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
@@ -162,13 +179,15 @@ RunResult simulate(const Scenario& scenario, RunOptions options) {
     };
   }
   CallScales scales;
-  RunResult result =
-      simulate(machine.trust.is_empty() ? scenario.workload : scales.weighing(scenario.workload),
-               machine, *scenario.topology, scenario.placement, options);
+  const bool weighs = !machine.trust.is_empty() || machine.protocols.gpu.node.count > 0;
+  RunResult result = simulate(weighs ? scales.weighing(scenario.workload) : scenario.workload,
+                              machine, *scenario.topology, scenario.placement, options);
   result.calls = scales.total();
   result.loop =
       workload.loop_steps > 0 ? LoopTime{workload.loop_steps, result.job.time} : first_rank.loop();
   if (auto warning = unmeasured_way_warning(machine, ways_taken(scenario.placement, result.job)))
+    result.job.warnings.push_back(std::move(*warning));
+  if (auto warning = unused_gpus_warning(scenario, result.calls))
     result.job.warnings.push_back(std::move(*warning));
   return result;
 }

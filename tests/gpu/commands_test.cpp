@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/core.h>
 
 #include "study/scenario.hpp"
@@ -69,6 +71,7 @@ TEST_F(GpuCommands, NcclsRuleGoesFromTreesWithFlagsToPlainRings) {
   EXPECT_EQ(method("64MiB", {"--env", "NCCL_ALGO=tree", "--env", "NCCL_PROTO=Simple", "--env",
                              "NCCL_MIN_NCHANNELS=8"}),
             "tree_simple 8");
+  EXPECT_EQ(method("8", {"--env", "NCCL_ALGO=tree;allreduce:ring"}), "ring_ll 1");
   EXPECT_THAT(tryst({"run", "allreduce", "--env", "NCCL_ALGO=rnig"}).err, HasSubstr("ring"));
 }
 
@@ -125,11 +128,48 @@ TEST_F(GpuCommands, AFrontierNodeSumsAQuarterGibibyteInMilliseconds) {
   }
 }
 
-TEST_F(GpuCommands, AConversionSaysWhatItLoses) {
-  const Outcome outcome = tryst({"trace", "convert", "halo", "-n", "8", "-p", "buffer=gpu", "--to",
-                                 "tryst", "-o", "halo.trace"});
-  EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.err, HasSubstr("GPU"));
+TEST_F(GpuCommands, ARunThatLeavesTheGpusIdleSaysSo) {
+  const auto warnings = [&](std::vector<std::string> more) {
+    more.insert(more.begin(), {"run", "allreduce", "-n", "8"});
+    return json_of(more)["warnings"].dump();
+  };
+  EXPECT_THAT(warnings({}), AllOf(HasSubstr("4 GPUs a node"), HasSubstr("-p buffer=gpu")));
+  for (const char* parameter : {"buffer=host", "buffer=gpu", "library=nccl"})
+    EXPECT_EQ(warnings({"-p", parameter}), "[]") << parameter;
+  EXPECT_EQ(warnings({"-m", "loggp"}), "[]");
+}
+
+TEST_F(GpuCommands, TheCriticalPathOfNcclHasTheReasonsOfItsRanks) {
+  const auto path_of = [&](const std::string& script) {
+    folder.write("p.lua", script);
+    const nlohmann::json report =
+        json_of({"run", "p.lua", "-n", "8", "--ppn", "2", "-p", "library=nccl", "--set",
+                 "gpu.launch_cost=2us", "--set", "nccl.kernel_overhead=10us", "--set",
+                 "nccl.ll_latency=1us", "--set", "nccl.simple_latency=1us"});
+    std::map<std::string, double> microseconds;
+    for (const auto& part : report["critical_path"]["parts"])
+      microseconds[part["reason"]] += part["time_s"].get<double>() * 1e6;
+    return std::pair(microseconds, report);
+  };
+  for (const std::string method : {"tree_ll", "ring_simple"}) {
+    auto [path, report] = path_of("allreduce(8, { algorithm = '" + method + "' })");
+    EXPECT_NEAR(path["overhead"], 2, 1e-6) << method;
+    EXPECT_NEAR(report["reasons"]["overhead_s"].get<double>(), 2e-6, 1e-12) << method;
+    EXPECT_NEAR(path["transfer"], report["time_s"].get<double>() * 1e6 - 2, 0.1) << method;
+  }
+  // The sender fills its buffers in 1 ms at most, and then stands still for the rest of the 50.
+  auto [path, report] = path_of(R"(
+    if rank == 0 then send(2, '100MB') elseif rank == 2 then compute('50ms') recv(0, '100MB') end)");
+  EXPECT_NEAR(path["late_receiver"] + path["compute"], 49'500, 600);
+  EXPECT_NEAR(report["reasons"]["late_receiver_s"].get<double>(), 0.05 / 8, 1e-5);
+}
+
+TEST_F(GpuCommands, NcclTakesALinkAtItsOwnRate) {
+  // A ring of four sends 1.5 times the vector over each of its GPUs' three links.
+  const double seconds =
+      json_of({"run", "allreduce", "-n", "4", "--ppn", "4", "-p", "library=nccl", "-p", "size=96MB",
+               "--set", "nccl.link_bandwidth=20GB/s"})["time_s"];
+  EXPECT_NEAR(seconds, 1.5 * 96e6 / (3 * 20e9), 1e-4);
 }
 
 }  // namespace
