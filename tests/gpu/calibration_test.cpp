@@ -7,6 +7,7 @@
 #include "tests/gpu/gpu_machine.hpp"
 #include "tests/support/mutated.hpp"
 #include "validate/fitting/calibrate_from.hpp"
+#include "validate/fitting/gpu_fit.hpp"
 #include "validate/fitting/prediction.hpp"
 
 namespace tryst {
@@ -70,6 +71,34 @@ TEST_F(GpuCalibration, NcclTestsTellTheirCollectiveAndTheirRanks) {
   EXPECT_THAT(table.cases[0].times, ElementsAre(21500_ns));
   const std::string cut(nccl_output.substr(0, nccl_output.find("20.00")));
   EXPECT_THAT(error_of([&] { read(cut); }), AllOf(HasSubstr("t.out:13"), HasSubstr("cut off")));
+}
+
+TEST_F(GpuCalibration, OutputMayHaveBeenThroughAWebPageOrATerminal) {
+  std::string text = "\x1B[1;32m";
+  for (const char letter : nccl_output) text += letter == ' ' ? "\xC2\xA0" : std::string(1, letter);
+  EXPECT_THAT(read(text + "\x1B[0m").cases.at(0).times, ElementsAre(21500_ns));
+}
+
+TEST_F(GpuCalibration, TheRowsOfOneNodeOrElseTheRatesTellTheLinks) {
+  const auto links = [&](int gpus, const std::string& rate, const std::string& size, double time) {
+    const Measurements table = read(fmt::format(
+        "pattern,algorithm,ranks,ppn,size,time_s,library\nallreduce,,{0},{0},{1},{2},nccl\n", gpus,
+        size, time));
+    const Assignment found =
+        wiring_in(table.cases,
+                  machine({{"gpu.per_node", std::to_string(gpus)}, {"gpu.link_bandwidth", rate}}))
+            .at(0);
+    return found.value + (found.is_assumed ? "?" : "");
+  };
+  // Through one port of 50 GB/s, 1.5 times 100 MB take 3 ms.
+  EXPECT_EQ(links(4, "50GB/s", "100MB", 1.3e-3), "pairwise");
+  EXPECT_EQ(links(4, "50GB/s", "100MB", 3.5e-3), "switch");
+  // A ring would need 3.9 ms, and a switch that sums 2.2.
+  EXPECT_EQ(links(8, "450GB/s", "1GB", 3e-3), "switch");
+  EXPECT_EQ(links(4, "100GB/s", "8", 1e-5), "pairwise?");
+  EXPECT_EQ(links(8, "64GB/s", "8", 1e-5), "pairwise?");
+  EXPECT_EQ(links(8, "300GB/s", "8", 1e-5), "switch?");
+  EXPECT_THAT(wiring_in({}, machine({{"gpu.links", "switch"}})), testing::IsEmpty());
 }
 
 TEST_F(GpuCalibration, ThePeerTestDescribesTheNode) {

@@ -227,6 +227,10 @@ Calibration calibrate_from(Measurements measurements, const Machine& base) {
   list_ways(calibration, measurements);
   if (!measurements.peer_tests.empty())
     accept(calibration, calibration.ways.front(), {values_in(measurements.peer_tests, machine)});
+  const auto is_on_gpu = [](const MeasuredCase& of) { return of.path() != DataPath::host; };
+  if (!measurements.peer_tests.empty() || std::ranges::any_of(cases, is_on_gpu))
+    accept(calibration, calibration.ways.front(), {wiring_in(cases, machine)});
+  warn_of_nvls(cases, machine, calibration.warnings);
   if (cases.empty()) return calibration;
   const std::int32_t most_on_a_node =
       std::ranges::max_element(cases, {}, &MeasuredCase::ranks_per_node)->ranks_per_node;

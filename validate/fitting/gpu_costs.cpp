@@ -20,7 +20,6 @@ struct GpuReach {
       reductions = reductions || call.find("reduce") != std::string::npos;
       sends = sends ||
               (call.find("reduce") == std::string::npos && call != "bcast" && call != "allgather");
-      many_peers = many_peers || row.measured->ranks_per_node > 2;
     }
   }
 
@@ -30,7 +29,6 @@ struct GpuReach {
   bool reductions = false;
   /// Calls that NCCL has no kernel for.
   bool sends = false;
-  bool many_peers = false;
 };
 
 class GpuCostList {
@@ -95,6 +93,10 @@ void add_nccl_costs(GpuCostList& list, const GpuReach& has, const Machine& machi
   list.time(true, "nccl.ll128_latency", 1300_ns);
   list.limit(true, "nccl.ll128_bandwidth", 10);
   list.time(true, "nccl.simple_latency", 3_us);
+  // Without it, the rate within a node would be put down to the channels, of which a job on
+  // several nodes has fewer.
+  list.limit(has.within_node && !is_guess(machine, "gpu.link_bandwidth"), "nccl.link_bandwidth",
+             most_of(machine.protocols.gpu.node.link_bandwidth, 50));
   list.shows_in_pairs = true;
   list.limit(true, "nccl.simple_bandwidth", 15);
   list.time(has.sends, "nccl.group_overhead", 4_us);
@@ -107,10 +109,6 @@ void add_nccl_costs(GpuCostList& list, const GpuReach& has, const Machine& machi
   list.time(has.between_nodes, "nccl.flush_latency", 4_us);
 }
 
-bool is_guess(const Machine& machine, std::string_view key) {
-  return !is_given(machine, key) || machine.provenance_of(key).origin == Origin::assumed;
-}
-
 /// Rows on GPUs tell little of the host, so they change only its guesses. NCCL needs none of MPI's.
 bool is_left_to_gpus(const Machine& machine, std::string_view key, const GpuReach& has) {
   return is_guess(machine, key) &&
@@ -118,6 +116,10 @@ bool is_left_to_gpus(const Machine& machine, std::string_view key, const GpuReac
 }
 
 }  // namespace
+
+bool is_guess(const Machine& machine, std::string_view key) {
+  return !is_given(machine, key) || machine.provenance_of(key).origin == Origin::assumed;
+}
 
 std::vector<JobCost> gpu_costs(const Machine& machine, std::span<const Row> rows) {
   const GpuReach has(rows);
@@ -149,8 +151,6 @@ std::vector<JobChoice> gpu_choices(const Machine& machine, std::span<const Row> 
     return JobChoice{key, std::move(values), usual, Way::within_node, false, 0, true, true};
   };
   using enum Way;
-  add(has.many_peers && is_guess(machine, "gpu.links") && !is_given(machine, "gpu.link_counts"),
-      one_of("gpu.links", {"pairwise", "switch"}));
   if (has.is_nccl) {
     // Versions and ports of the library differ in these.
     add(true, one_of("nccl.ll128", {"true", "false"}));

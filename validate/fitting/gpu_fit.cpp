@@ -1,6 +1,7 @@
 #include "validate/fitting/gpu_fit.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <utility>
 
@@ -8,6 +9,7 @@
 
 #include "machine/gpu_import.hpp"
 #include "machine/settings.hpp"
+#include "validate/fitting/gpu_costs.hpp"
 
 namespace tryst {
 namespace {
@@ -48,7 +50,70 @@ bool is_rooted_nccl_call(const MeasuredCase& measured) {
   return measured.path() == DataPath::nccl && (file == "bcast.lua" || file == "reduce.lua");
 }
 
+std::string call_timed_by(const MeasuredCase& measured) {
+  const auto queued = measured.item.parameters.find("collective");
+  if (queued != measured.item.parameters.end()) return queued->second;
+  return std::filesystem::path(measured.item.source.file).stem();
+}
+
+/// Hopper's switch is the first that can, and the first that is faster than Ampere's 300 GB/s.
+bool could_sum_in_switch(const GpuNode& node) { return node.link_bandwidth > Rate(325e9); }
+
+/// What each GPU must send in the case, by any algorithm, if a switch joins them. Zero if unknown.
+Bytes least_through_port(const MeasuredCase& measured, const GpuNode& node) {
+  const std::string call = call_timed_by(measured);
+  const Bytes size = located(measured.where, [&] { return size_of(measured); });
+  const Rank others = measured.ranks - 1;
+  if (call == "allreduce")
+    return could_sum_in_switch(node) ? size : size * 2 * others / measured.ranks;
+  return call == "allgather" || call == "reduce_scatter" || call == "alltoall" ? size * others
+                                                                               : 0_B;
+}
+
 }  // namespace
+
+std::vector<Assignment> wiring_in(std::span<const MeasuredCase> cases, const Machine& machine) {
+  /// The stated rate may be a measured one, and a little low.
+  constexpr double margin = 1.1;
+  /// With so much to send, NCCL would fill more than one link if it had them.
+  constexpr Bytes filling = 32_MiB;
+  /// No GPU whose links are pairwise has more in all. The most, 450 GB/s, are GH200's and MI300X's.
+  constexpr double most_of_pairwise_links = 500e9;
+
+  const GpuNode& node = machine.protocols.gpu.node;
+  if (node.count < 3 || node.link_bandwidth.is_unlimited() || !node.link_counts.empty() ||
+      !is_guess(machine, "gpu.links"))
+    return {};
+  bool has_filled_links = false;
+  for (const MeasuredCase& measured : cases) {
+    if (measured.path() == DataPath::host || !measured.is_within_node() || measured.ranks < 3 ||
+        measured.ranks > node.count)
+      continue;
+    const Bytes sent = least_through_port(measured, node);
+    if (measured.timing().median.scaled(margin) < sent / node.link_bandwidth)
+      return {{"gpu.links", "pairwise"}};
+    has_filled_links |=
+        measured.path() == DataPath::nccl && measured.ranks == node.count && sent >= filling;
+  }
+  if (has_filled_links) return {{"gpu.links", "switch"}};
+  const double in_all = (node.count - 1) * node.link_bandwidth.bytes_per_second();
+  return {{"gpu.links", in_all > most_of_pairwise_links ? "switch" : "pairwise", true}};
+}
+
+void warn_of_nvls(std::span<const MeasuredCase> cases, const Machine& machine,
+                  std::vector<std::string>& warnings) {
+  const GpuNode& node = machine.protocols.gpu.node;
+  const auto may_have_used_it = [](const MeasuredCase& of) {
+    return of.path() == DataPath::nccl && of.ranks_per_node > 2 && call_timed_by(of) == "allreduce";
+  };
+  if (node.wiring != GpuWiring::switched || !could_sum_in_switch(node) ||
+      std::ranges::none_of(cases, may_have_used_it))
+    return;
+  warnings.emplace_back(
+      "On such GPUs NCCL may sum in their switch (NVLS), which Tryst does not model. Rings and "
+      "trees are fitted in its place, so expect the largest errors in an allreduce within one "
+      "node. Runs with NCCL_NVLS_ENABLE=0 are free of it.");
+}
 
 std::vector<Assignment> values_in(std::span<const PeerTest> tests, const Machine& machine) {
   if (tests.empty()) return {};

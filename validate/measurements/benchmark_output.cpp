@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <utility>
 
@@ -73,7 +72,7 @@ class BenchmarkReader {
   bool read() {
     for (const std::string_view line : file_.lines) {
       ++where_.line;
-      const std::vector<std::string_view> words = unlabelled_words(with_plain_spaces(line));
+      const std::vector<std::string_view> words = unlabelled_words(line);
       if (words.empty()) continue;
       imb_run_.read(words);
       if (is_osu_title(words) || is_imb_title(words)) {
@@ -88,17 +87,6 @@ class BenchmarkReader {
   }
 
  private:
-  /// Output that has been through a web page or a mail has no-break spaces.
-  std::string_view with_plain_spaces(std::string_view line) {
-    constexpr std::string_view no_break_space = "\xC2\xA0";
-    if (line.find(no_break_space) == std::string_view::npos) return line;
-    std::string& copy = changed_lines_.emplace_back(line);
-    for (std::size_t at = 0; (at = copy.find(no_break_space, at)) != std::string::npos;) {
-      copy.replace(at, no_break_space.size(), "  ");
-    }
-    return copy;
-  }
-
   /// Nothing if the table is left out.
   const std::optional<Benchmark>& read_heading(BenchmarkSection& section, Words header) {
     const TableHeading& heading = section.heading;
@@ -252,7 +240,6 @@ class BenchmarkReader {
   const JobShape& shape_;
   Measurements& into_;
   Location where_;
-  std::deque<std::string> changed_lines_;
   ImbRun imb_run_;
   std::optional<BenchmarkSection> section_;
 };

@@ -25,11 +25,30 @@ std::string checksum_of(const MeasurementFile& file) {
   return fmt::format("{:08x}", hash);
 }
 
+/// Output that was copied from a web page has no-break spaces, and that from a terminal colours.
+std::string plain_text(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  std::string plain;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    if (text.starts_with("\x1B[")) {
+      length = std::min(text.find_first_not_of("0123456789;", 2), text.size() - 1) + 1;
+    } else if (text.starts_with(no_break_space)) {
+      plain += ' ';
+      length = no_break_space.size();
+    } else {
+      plain += text.front();
+    }
+    text.remove_prefix(length);
+  }
+  return plain;
+}
+
 void read_measurement_file(const std::string& name, const JobShape& shape, Measurements& into) {
   if (is_sample_file(name)) {
     throw InputError({name}, "these are a calibration's samples, which only calibrate reads");
   }
-  const std::string text = read_text(name);
+  const std::string text = plain_text(read_text(name));
   const MeasurementFile file{name, split_lines(text), text.ends_with('\n')};
   Measurements own;
   const bool has_jobs = read_job_output(file, own);
