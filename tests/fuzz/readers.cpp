@@ -8,13 +8,18 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "machine/gpu_layout.hpp"
+#include "machine/node_import.hpp"
 #include "sim/error.hpp"
+#include "traces/chakra/graph_run.hpp"
+#include "traces/convert/host_only.hpp"
 #include "traces/goal/reader.hpp"
 #include "traces/goal/writer.hpp"
 #include "traces/model/trace_builder.hpp"
 #include "traces/replay/replay.hpp"
 #include "traces/simgrid/simgrid.hpp"
 #include "traces/summary.hpp"
+#include "validate/fitting/gpu_fit.hpp"
 #ifdef TRYST_HAS_OTF2
 #include "traces/otf2/library/rank_records.hpp"
 #endif
@@ -34,6 +39,7 @@ std::string file_with(std::string_view bytes) {
 void draw(trace::Trace trace) {
   trace::summarise(trace);
   trace = trace::replayable(std::move(trace), {.partial = true});
+  trace = trace::on_hosts_only(std::move(trace), "GOAL");
   const std::vector<Locality> localities(trace.size());
   Planner planner({}, localities);
   trace::write_goal(trace, "/dev/null", {planner});
@@ -67,6 +73,31 @@ void draw_goal(std::string_view bytes) {
   for (Rank rank = 0; rank < *workload.ranks; ++rank) {
     for (Batch batch; !batch.is_last;) program->next(rank, batch);
   }
+}
+
+/// As the one rank of a job, in which whatever it asks about is complete.
+void draw_chakra(std::string_view bytes) {
+  const chakra::Execution execution{{chakra::read_graph(bytes)}};
+  const Communicators communicators(1);
+  chakra::GraphRun run(execution, communicators, 0);
+  for (Batch batch; !batch.is_last;) {
+    batch.statuses.assign(batch.requests.size(), {.complete = true});
+    run.next(batch);
+  }
+}
+
+void describe_by_measurements(std::string_view bytes) {
+  const Measurements measurements = read_measurements({file_with(bytes)}, {4, 4});
+  Machine machine;
+  values_in(measurements.peer_tests, machine);
+  machine.protocols.gpu.node = {.count = 4, .link_bandwidth = Rate(50e9)};
+  wiring_in(measurements.cases, machine);
+}
+
+void describe_by_hwloc(std::string_view bytes) {
+  Machine machine;
+  import_node(std::string(bytes), "input", machine);
+  check_gpus(machine);
 }
 
 #ifdef TRYST_HAS_OTF2
@@ -121,12 +152,15 @@ trace::Trace otf2_trace(std::string_view bytes) {
 
 }  // namespace
 
-bool read_any_bytes(trace::Format format, std::string_view bytes) try {
-  if (format == trace::Format::goal) draw_goal(bytes);
-  if (format == trace::Format::tryst) draw(tryst_trace(bytes));
-  if (format == trace::Format::simgrid) draw(trace::read_simgrid(file_with(bytes), few_ranks));
+bool read_any_bytes(std::string_view reader, std::string_view bytes) try {
+  if (reader == "goal") draw_goal(bytes);
+  if (reader == "tryst") draw(tryst_trace(bytes));
+  if (reader == "chakra") draw_chakra(bytes);
+  if (reader == "measurements") describe_by_measurements(bytes);
+  if (reader == "hwloc") describe_by_hwloc(bytes);
+  if (reader == "simgrid") draw(trace::read_simgrid(file_with(bytes), few_ranks));
 #ifdef TRYST_HAS_OTF2
-  if (format == trace::Format::otf2) draw(otf2_trace(bytes));
+  if (reader == "otf2") draw(otf2_trace(bytes));
 #endif
   return true;
 } catch (const InputError&) {

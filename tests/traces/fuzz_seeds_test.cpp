@@ -6,14 +6,13 @@ namespace tryst {
 namespace {
 
 TEST(FuzzSeeds, AreAcceptedWholeAndSurvivedInPart) {
-  for (std::size_t i = 0; i < trace::format_names.size(); ++i) {
-    const auto format = static_cast<trace::Format>(i);
-    const auto seeds = source_path("tests/fuzz/seeds") / trace::format_names[i];
+  for (const std::string_view reader : fuzzed_readers) {
+    const auto seeds = source_path("tests/fuzz/seeds") / reader;
     for (const auto& seed : std::filesystem::directory_iterator(seeds)) {
       const std::string bytes = read_text(seed);
-      EXPECT_TRUE(read_any_bytes(format, bytes)) << seed.path();
+      EXPECT_TRUE(read_any_bytes(reader, bytes)) << seed.path();
       for (std::size_t size = 0; size < bytes.size(); size += 1 + size / 4) {
-        read_any_bytes(format, bytes.substr(0, size));
+        read_any_bytes(reader, bytes.substr(0, size));
       }
     }
   }
