@@ -49,7 +49,7 @@ void PathTracer::picked_up(const Processor& processor, const Message& message) {
                                                       Actor::of(processor),
                                                       message.line & ~outside_region});
   }
-  chain.end.time = processor.clock;
+  if (processor.kind != Processor::Kind::gpu) chain.end.time = processor.clock;
 }
 
 void PathTracer::finished(const Processor& rank) {
