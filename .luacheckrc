@@ -2,7 +2,7 @@ max_line_length = 100
 
 -- What a pattern may use besides Lua's own library; docs/tasks/patterns.md describes each.
 local names = [[
-  rank nranks seed param compute loop region threads planned hops
+  rank nranks seed param compute loop region pcontrol threads planned hops
   ANY_SOURCE ANY_TAG PROC_NULL COMM_WORLD COMM_NULL REQUEST_NULL UNDEFINED
   sendrecv probe iprobe cancel start startall request_free poll_until
   wait waitall waitany waitsome test testall testany testsome

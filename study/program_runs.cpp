@@ -81,15 +81,20 @@ Workload ProgramRuns::replay_for(const Scenario& scenario) {
 
 void ProgramRuns::prepare_and(const ScenarioRequest& request, bool is_needed_again,
                               const Simulate& simulate) {
+  const trace::ReplayOptions replay = trace::replay_options(request.parameters);
   const bool keeps_trace = is_needed_again || !options_.trace_folder.empty();
-  const bool loses_compute =
-      keeps_trace && trace::replay_options(request.parameters).compute_scale == 0;
+  const bool loses_compute = keeps_trace && replay.compute_scale == 0;
+  const bool removes_interruptions =
+      options_.command.measures_compute && replay.compute_scale > 0 && !replay.keeps_interruptions;
   Scenario scenario = placed(request);
   // The main loop is known only once the program has ended.
   if (find(scenario) != nullptr || request.region == loop_region || loses_compute)
     return simulate(prepare(request));
   scenario.workload.region = request.region;
-  run(std::move(scenario), keeps_trace, simulate);
+  run(std::move(scenario), keeps_trace || removes_interruptions, simulate);
+  if (!removes_interruptions || runs_.back().depends_on_timing) return;
+  const Scenario settled = prepare(request);
+  if (settled.workload.interruptions->removed_s > 0) simulate(settled);
 }
 
 void ProgramRuns::run(Scenario scenario, bool keeps_trace, const Simulate& simulate) {
@@ -119,8 +124,10 @@ void ProgramRuns::run(Scenario scenario, bool keeps_trace, const Simulate& simul
   if (!options_.trace_folder.empty()) trace::check_destination(trace::Format::tryst, folder);
   const std::vector<Locality> localities = localities_of(scenario.placement, scenario.machine);
   Planner planner(scenario.machine.collectives, localities);
-  Run& kept = runs_.emplace_back(trace::capture(workload, ranks, planner, simulate_as,
-                                                command.measures_compute ? "cpu" : "none"));
+  const trace::Measuring measuring{command.measures_compute ? "cpu" : "none",
+                                   [&](Rank rank) { return std::span(findings->paces[rank]); }};
+  Run& kept = runs_.emplace_back(trace::capture(workload, ranks, planner, simulate_as, measuring));
+  kept.depends_on_timing = findings->depends_on_timing;
   kept.trace.remarks.clear();
   if (findings->depends_on_nodes) kept.placement = scenario.placement;
   if (!options_.trace_folder.empty())

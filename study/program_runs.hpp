@@ -40,7 +40,8 @@ class ProgramRuns {
   Workload replay_for(const Scenario& scenario);
 
   /// Prepares the request for `simulate`, which so gets the program itself if that has yet to run.
-  /// Only then, and if `is_needed_again`, is a trace kept.
+  /// A running program cannot be rid of interruptions. So if it met any, `simulate` is then called
+  /// again with a replay that is, and whose result replaces the first.
   void prepare_and(const ScenarioRequest& request, bool is_needed_again, const Simulate& simulate);
 
  private:
@@ -48,6 +49,7 @@ class ProgramRuns {
     trace::Trace trace;
     /// If the program has looked at it.
     std::optional<Placement> placement;
+    bool depends_on_timing = false;
   };
 
   const Run* find(const Scenario& scenario) const;

@@ -70,6 +70,12 @@ void choose_region(Scenario& scenario) {
   scenario.workload.region = scenario.request.region;
 }
 
+/// Each visit to a workload's own region "loop" is a step, unless one holds them all.
+std::int64_t steps_measured(const Workload& workload, const JobResult& job) {
+  const bool visits_steps = workload.region == loop_region && job.region && job.region->visits > 1;
+  return visits_steps ? job.region->visits : workload.loop_steps;
+}
+
 ParameterTable table_of(Limits& limits) {
   ParameterTable table;
   table.add("ranks", limits.ranks, "").between(1, std::numeric_limits<Rank>::max());
@@ -166,8 +172,8 @@ RunResult simulate(const Scenario& scenario, RunOptions options) {
       simulate(machine.trust.is_empty() ? scenario.workload : scales.weighing(scenario.workload),
                machine, *scenario.topology, scenario.placement, options);
   result.calls = scales.total();
-  result.loop =
-      workload.loop_steps > 0 ? LoopTime{workload.loop_steps, result.job.time} : first_rank.loop();
+  const std::int64_t steps = steps_measured(workload, result.job);
+  result.loop = steps > 0 ? LoopTime{steps, result.job.time} : first_rank.loop();
   if (auto warning = unmeasured_way_warning(machine, ways_taken(scenario.placement, result.job)))
     result.job.warnings.push_back(std::move(*warning));
   return result;

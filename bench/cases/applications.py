@@ -45,7 +45,10 @@ def check_bandwidth_curve(bench: Bench, ranks: int) -> None:
     rates = (100, 75, 50, 25)
     record(bench, "melt", "-n", ranks, *MELT)
     parts = ",".join(f"{rate / rates[0]}" for rate in rates)
+    # The testbed's hosts are this computer: they have its interruptions, and share its cores.
+    hosts_per_core = max(1, ranks / len(os.sched_getaffinity(0)))
     curve = json_of(bench, "tolerance", "melt", "-m", calibrated(bench, rates[0]),
+                    "-p", "interruptions=keep", "-p", f"compute_scale={hosts_per_core}",
                     "--bandwidth", parts)["bandwidth"]["curve"]
     for rate in rates:
         point = next(at for at in curve if abs(at["bandwidth_fraction"] * rates[0] - rate) < 1e-6)

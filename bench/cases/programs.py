@@ -183,7 +183,8 @@ def program_testbed(bench: Bench) -> None:
     if lacks(bench, "lmp", "lammps and lammps-examples"):
         return
     for ranks, rate in ((4, 25), (4, 50), (8, 25)):
-        options: list[Word] = ["-m", calibrated(bench, rate), "-n", ranks]
+        options: list[Word] = ["-m", calibrated(bench, rate), "-n", ranks,
+                               "-p", "interruptions=keep"]
         run_whole(bench, f"{ranks} ranks at {rate} Mbit/s", options, *MELT)
         predicted = bench.timings[-1].simulated_s or 0
         real = statistics.median(real_melt_s(bench, ranks, rate) for _ in range(bench.repeats))

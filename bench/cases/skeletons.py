@@ -1,9 +1,9 @@
 """Skeletons from runs on up to 128 ranks, against the program itself on many more."""
 
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from frame import ROOT, Bench, Word, case
 from recording import json_of, lacks, note, output_of
@@ -17,20 +17,18 @@ TARGETS = {"messages": 0.05, "bytes": 0.05, "time_s": 0.1}
 Program = Callable[[int], list[Word]]
 
 
-def simulated(bench: Bench, name: str, program: Program, ranks: int, *options: Word) -> Any:
-    """The result is kept, since a large run takes minutes."""
-    kept = bench.folder / f"{name}-{ranks}.json"
-    if not kept.exists():
-        kept.write_text(output_of(bench, bench.tryst_path, "run", *MACHINE, "-n", ranks, "--json",
-                                  *options, "--", *program(ranks)))
-    return json.loads(kept.read_text())
+def traced(bench: Bench, name: str, program: Program, ranks: int) -> str:
+    """Runs the program in the simulator. Its trace is kept, since a large run takes minutes."""
+    trace = f"{name}-{ranks}"
+    if not (bench.folder / trace).exists():
+        output_of(bench, bench.tryst_path, "run", *MACHINE, "-n", ranks, "--save-trace", trace,
+                  "-p", "interruptions=keep", "--", *program(ranks))
+    return trace
 
 
 def skeleton_of(bench: Bench, name: str, program: Program) -> Path:
-    for ranks in TRACED_RANKS:
-        simulated(bench, name, program, ranks, "--save-trace", f"{name}-{ranks}")
+    traces = [traced(bench, name, program, ranks) for ranks in TRACED_RANKS]
     pattern = bench.folder / f"{name}.lua"
-    traces = [f"{name}-{ranks}" for ranks in TRACED_RANKS]
     check = json_of(bench, "skeleton", *traces, "-o", pattern, *MACHINE)["check"]
     unseen = check["predicted"]["errors"]
     errors = ", ".join(f"{what} {error:+.1%}" for what, error in unseen.items())
@@ -42,7 +40,8 @@ def skeleton_of(bench: Bench, name: str, program: Program) -> Path:
 def compare(bench: Bench, name: str, program: Program, ranks: int) -> None:
     pattern = skeleton_of(bench, name, program)
     predicted = json.loads(bench.tryst(f"{name} on {ranks}", pattern, *MACHINE, "-n", ranks).output)
-    right = simulated(bench, name, program, ranks)
+    # The replay, without interruptions, is what `tryst run -- PROGRAM` reports.
+    right = json_of(bench, "run", traced(bench, name, program, ranks), *MACHINE)
     for field, target in TARGETS.items():
         error = predicted[field] / right[field] - 1
         note(bench, f"{name}: {field} {predicted[field]:.4g} for {right[field]:.4g}, {error:+.1%}",
@@ -57,7 +56,7 @@ def compiled(bench: Bench, name: str, *arguments: Word) -> Program:
 def melt(cells: list[int]) -> list[Word]:
     variables = [word for pair in zip("xyz", cells) for word in ("-var", pair[0], str(pair[1]))]
     return ["lmp", "-in", INPUTS / "in.melt", "-log", "none", "-screen", "none", "-nocite",
-            "-var", "steps", 60, *variables]
+            "-var", "steps", 40, *variables]
 
 
 def weak_melt(ranks: int) -> list[Word]:
@@ -90,5 +89,9 @@ def skeleton_speed(bench: Bench) -> None:
     if lacks(bench, "lmp", "lammps"):
         return
     pattern = skeleton_of(bench, "melt-weak", weak_melt)
-    run = bench.tryst("Ten steps", pattern, *MACHINE, "-n", 32768, "-p", "steps=10")
-    note(bench, f"{run.wall_s:.0f} s on one thread", "60 s", run.wall_s <= 60)
+    cores = len(os.sched_getaffinity(0))
+    for threads in sorted({1, cores}):
+        run = bench.tryst(f"Ten steps, --threads {threads}", pattern, *MACHINE, "-n", 32768,
+                          "-p", "steps=10", threads=threads)
+    note(bench, f"{run.wall_s:.0f} s on all {cores} cores, which is the default", "60 s",
+         run.wall_s <= 60)

@@ -130,6 +130,7 @@ struct Run {
     const std::size_t before = runs.size();
     try {
       wanted.program->prepare_and(wanted, has_next, [&](const Scenario& scenario) {
+        if (runs.size() > before) runs.pop_back();
         runs.push_back(record(scenario));
         if (!runs.back().result) throw DeadlockError(runs.back().deadlock);
       });

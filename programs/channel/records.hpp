@@ -55,6 +55,8 @@ struct Compute {
   std::int64_t polls = 0;
   /// The rank did nothing between its polls.
   bool is_spin = false;
+  /// As of a trace's event, over all the compute since the rank's last call.
+  std::uint32_t pace = 0;
 };
 
 struct Send {

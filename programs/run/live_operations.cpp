@@ -6,6 +6,30 @@
 #include "programs/run/live_program.hpp"
 
 namespace tryst::live {
+namespace {
+
+/// Whether what the call finds depends on when it is made.
+bool is_a_race(const Record& record) {
+  using Until = op::Wait::Until;
+  if (const auto* receive = std::get_if<record::Receive>(&record.call)) {
+    return receive->call.peer == any_source;
+  }
+  if (const auto* probe = std::get_if<op::Probe>(&record.call)) {
+    return !probe->blocking || probe->peer == any_source;
+  }
+  if (const auto* wait = std::get_if<record::Wait>(&record.call)) {
+    return !wait->blocking || wait->until == Until::any || wait->until == Until::some;
+  }
+  return std::holds_alternative<op::Cancel>(record.call);
+}
+
+}  // namespace
+
+void LiveProgram::emit_compute(const RankState& state, Batch& batch, op::Compute call,
+                               std::uint32_t pace) {
+  emit(state, batch, call);
+  findings_.paces[state.rank].push_back(pace);
+}
 
 Rank LiveProgram::to_world(CommId comm, Rank peer) const {
   return peer == any_source ? peer : (*context_.communicators)[comm].to_world(peer);
@@ -13,9 +37,10 @@ Rank LiveProgram::to_world(CommId comm, Rank peer) const {
 
 void LiveProgram::take(RankState& state, Batch& batch, const record::Compute& call) {
   const Time duration = (call.nanoseconds - std::exchange(state.advanced_nanoseconds, 0)) * 1_ns;
-  if (duration > Time())
-    emit(state, batch,
-         op::Compute{duration, call.polls > 0 ? duration / (call.polls + 1) : Time()});
+  if (duration > Time()) {
+    emit_compute(state, batch, {duration, call.polls > 0 ? duration / (call.polls + 1) : Time()},
+                 call.pace);
+  }
   batch.polls_per_test = static_cast<std::uint16_t>(call.is_spin ? call.polls + 1 : 0);
 }
 
@@ -84,6 +109,7 @@ void LiveProgram::take(RankState& state, Batch& batch, const record::Access& cal
 }
 
 void LiveProgram::translate(RankState& state, Batch& batch, const Record& record) {
+  findings_.depends_on_timing |= is_a_race(record);
   std::visit(
       [&]<class Call>(const Call& call) {
         if constexpr (std::same_as<Call, record::Begin>) {

@@ -43,6 +43,7 @@ LiveProgram::LiveProgram(const ProgramCommand& command, double compute_scale,
                    }),
       ranks_(context.localities.size()) {
   for (Rank rank = 0; rank < std::ssize(ranks_); ++rank) ranks_[rank].rank = rank;
+  findings_.paces.resize(ranks_.size());
   *context.on_match = [this](const Match& match) { return note_match(match); };
 }
 
@@ -54,6 +55,7 @@ void LiveProgram::next(Rank rank, Batch& batch) try {
   batch.requests.clear();
   batch.statuses.clear();
   batch.polls_per_test = 0;
+  findings_.paces[rank].clear();
   fill(state, batch);
 } catch (const RecordTooLong& error) {
   fail(ranks_[rank], fmt::format("failed: {}", error.what()));
@@ -102,7 +104,7 @@ void LiveProgram::fill(RankState& state, Batch& batch) {
     Progress progress = processes_.await(state.rank);
     const std::int64_t ahead = progress.computed_nanoseconds - state.advanced_nanoseconds;
     if (progress.records.empty() && ahead > 0) {
-      emit(state, batch, op::Compute{ahead * 1_ns});
+      emit_compute(state, batch, {ahead * 1_ns}, 0);
       state.advanced_nanoseconds += ahead;
     }
     read_progress(state, std::move(progress));

@@ -63,6 +63,7 @@ class LiveProgram final : public Program {
   void emit(const RankState& state, Batch& batch, auto call) {
     batch.operations.push_back({std::move(call), state.line, state.calls});
   }
+  void emit_compute(const RankState& state, Batch& batch, op::Compute call, std::uint32_t pace);
   Rank to_world(CommId comm, Rank peer) const;
 
   /// Adds the record's operations to the batch.

@@ -64,7 +64,10 @@ Json path_json(const Scenario& scenario, const CriticalPath& path) {
     parts.emplace_back(place_json(scenario, line))
         .update({{"reason", name_of(reason)}, {"time_s", time.seconds()}});
   }
-  return {{"parts", parts}, {"crossings", path.crossings}, {"last_ranks", path.last_ranks}};
+  return {{"time_s", path.length().seconds()},
+          {"parts", parts},
+          {"crossings", path.crossings},
+          {"last_ranks", path.last_ranks}};
 }
 
 }  // namespace
@@ -125,6 +128,8 @@ std::string critical_path_text(const Scenario& scenario, const JobResult& job) {
   if (rest > Time()) {
     rows.push_back({"  the rest", to_string(rest), percent(rest.seconds(), length.seconds())});
   }
+  // In a region, the path need not be as long as any one rank's time.
+  if (job.region) rows.push_back({"  in all", to_string(length), "100.0%", "within the region"});
   return fmt::format("\nCritical path, {}\n{}", route_of(path), in_columns(rows, "lrr"));
 }
 

@@ -85,7 +85,7 @@ void add_per_rank(Json& fields, const JobResult& job) {
     Json& seconds = fields[name];
     for (const RankResult& rank : job.ranks) seconds.push_back(time_of(rank).seconds());
   };
-  add("finish_s", [](const RankResult& rank) { return rank.finish; });
+  add(job.region ? "region_s" : "finish_s", [](const RankResult& rank) { return rank.finish; });
   add("compute_s", [](const RankResult& rank) { return split_of(rank.reasons).compute; });
   add("mpi_s", [](const RankResult& rank) { return split_of(rank.reasons).mpi; });
   add("waiting_s", [](const RankResult& rank) { return split_of(rank.reasons).waiting; });

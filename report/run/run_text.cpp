@@ -145,7 +145,8 @@ std::string algorithms_text(const RunResult& result, bool all) {
 }
 
 std::string ranks_text(const Scenario& scenario, const JobResult& job) {
-  std::vector<TextRow> rows{{"Rank", "Node", "Finish", "Compute", "MPI", "Waiting"}};
+  std::vector<TextRow> rows{
+      {"Rank", "Node", job.region ? "In region" : "Finish", "Compute", "MPI", "Waiting"}};
   for (std::size_t rank = 0; rank < job.ranks.size(); ++rank) {
     const TimeSplit split = split_of(job.ranks[rank].reasons);
     rows.push_back({std::to_string(rank), std::to_string(scenario.placement[rank].node),

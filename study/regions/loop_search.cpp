@@ -1,7 +1,7 @@
 #include "study/regions/loop_search.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <exception>
 #include <map>
 #include <utility>
 #include <variant>
@@ -11,6 +11,9 @@
 
 namespace tryst {
 namespace {
+
+/// Ends the search, which is needless.
+struct HasOwnLoop : std::exception {};
 
 /// Ranks may be read at once.
 class LoopSearch {
@@ -25,7 +28,7 @@ class LoopSearch {
       if (const auto* fork = std::get_if<op::Fork>(&operation.call)) threads = fork->threads;
       if (std::holds_alternative<op::EndThread>(operation.call)) --threads;
       const auto* region = std::get_if<op::Region>(&operation.call);
-      if (region && *region->name == loop_region) has_own_region = true;
+      if (region && *region->name == loop_region) throw HasOwnLoop();
     }
   }
 
@@ -33,8 +36,6 @@ class LoopSearch {
   std::optional<LoopExtent> finish(Rank rank) {
     return find_loop_extent(std::exchange(calls_[rank], LoopCalls(lines_repeat_)));
   }
-
-  std::atomic<bool> has_own_region = false;
 
  private:
   bool lines_repeat_;
@@ -52,7 +53,7 @@ std::int64_t commonest_steps(const std::vector<std::optional<LoopExtent>>& exten
 }  // namespace
 
 Workload with_main_loop(Workload workload, Rank ranks,
-                        const std::function<void(const Workload&)>& simulate) {
+                        const std::function<void(const Workload&)>& simulate) try {
   LoopSearch search(workload, ranks);
   std::unique_ptr<Program> replay;
   if (workload.is_replay) {
@@ -69,13 +70,14 @@ Workload with_main_loop(Workload workload, Rank ranks,
     }
     extents.push_back(search.finish(rank));
   }
-  if (search.has_own_region) return workload;
   workload.loop_steps = commonest_steps(extents);
   if (workload.loop_steps == 0) {
     throw InputError({"--region"}, "no rank of " + workload.file +
                                        " repeats its calls three times, as a loop does");
   }
   return with_loop_region(std::move(workload), std::move(extents));
+} catch (const HasOwnLoop&) {
+  return workload;
 }
 
 void LoopWatch::note(const Operation& operation, Time time) {

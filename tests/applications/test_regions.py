@@ -53,6 +53,41 @@ class Regions(CommandTest):
             self.assert_close(report["loop"]["step_s"], STEP_S, within=0.002)
         self.assertRegex(self.tryst("run T -m hand.toml"), r"Main loop .* 10 steps of 102")
 
+    def test_a_loop_is_told_by_the_work_of_its_gpu_too(self) -> None:
+        report = self.json_of("run training -n 4 -p iterations=4 --region loop")
+        self.assertEqual(report["loop"]["steps"], 4)
+
+    def test_a_rank_has_a_time_in_the_region_and_no_finish(self) -> None:
+        report = self.json_of("run app.lua -n 2 --region solve --per-rank")
+        self.assertNotIn("finish_s", report)
+        for seconds in (*report["region_s"], report["critical_path"]["time_s"]):
+            self.assert_close(seconds, 10 * STEP_S, within=0.002)
+        self.assertRegex(self.tryst("run app.lua -m hand.toml -n 2 --region solve"),
+                         r"in all +1.02\d? ms +100.0%")
+
+    def test_a_skeleton_keeps_the_loop_and_pcontrol(self) -> None:
+        self.write("ring.lua", """
+            compute("50ms") barrier() compute("1ms")
+            pcontrol(1)
+            for _ = 1, 10 do
+              compute("100us")
+              sendrecv((rank + 1) % nranks, 1000, (rank - 1) % nranks, 1000)
+            end
+            compute("2ms")
+            pcontrol(0)
+            compute("1ms") barrier()""")
+        for ranks in (4, 8, 16):
+            self.tryst(f"trace convert ring.lua -n {ranks} --to tryst -o T{ranks}")
+        self.tryst("skeleton T4 T8 T16 -o skeleton.lua")
+        for workload in ("ring.lua", "skeleton.lua"):
+            report = self.json_of(f"run {workload} -n 64 --region profiled")
+            self.assertEqual(report["messages"], 64 * 10)
+            self.assert_close(report["time_s"], 10 * STEP_S + 2e-3, within=0.002)
+        # Two steps are too few for the search.
+        loop = self.json_of("run skeleton.lua -n 64 -p steps=2 --region loop")["loop"]
+        self.assertEqual(loop["steps"], 2)
+        self.assert_close(loop["step_s"], STEP_S, within=0.002)
+
     def test_set_up_that_runs_into_the_first_step_is_left_out(self) -> None:
         for body in ("compute('1ms') barrier()", "barrier() compute('1ms')"):
             for set_up in ("", "compute('1s')"):
@@ -111,7 +146,7 @@ class Regions(CommandTest):
                       self.tryst("run app.lua -n 2 --region solv", status=2))
         self.write("once.lua", "barrier()")
         self.assertIn("repeats its calls", self.tryst("run once.lua --region loop", status=2))
-        for script in ("region('a')", "region('', barrier)",
+        for script in ("region('a')", "region('', barrier)", "pcontrol('on')",
                        "threads(2, function() region('a', function() end) end)"):
             self.write("bad.lua", script)
-            self.assertRegex(self.tryst("run bad.lua", status=2), "bad.lua:1: .*region")
+            self.assertRegex(self.tryst("run bad.lua", status=2), "bad.lua:1: .*(region|pcontrol)")

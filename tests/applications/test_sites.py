@@ -55,7 +55,7 @@ class RecordedSites(CommandTest):
 
         symbols = self.folder / "T/symbols.tsv"
         whole = self.sites()
-        symbols.write_text(symbols.read_text().replace("\n", "\r\n"))
+        symbols.write_text(symbols.read_text().replace("\n", "\t\r\n") + " \t\r\n")
         self.assertEqual(self.sites(), whole)
         symbols.write_text("tryst-symbols 1\nnonsense\n")
         self.assertIn("symbols.tsv:2: a call site is damaged", self.tryst("run T", status=2))

@@ -104,10 +104,9 @@ TEST_F(Running, JsonHasTheOutputToItself) {
 }
 
 TEST_F(Running, ASavedTraceReplaysAlikeAndUnscaled) {
-  const nlohmann::json live =
-      report(classroom(3) + Words{"--save-trace", "kept", "-p", "compute_scale=4"}, {"work", "5"});
-  const nlohmann::json replayed = json_of(
-      Words{"run", "kept", "-p", "compute_scale=4", "-p", "interruptions=keep"} + classroom(3));
+  const Words options = classroom(3) + Words{"-p", "compute_scale=4", "-p", "interruptions=keep"};
+  const nlohmann::json live = report(options + Words{"--save-trace", "kept"}, {"work", "5"});
+  const nlohmann::json replayed = json_of(Words{"run", "kept"} + options);
   EXPECT_NEAR(replayed["time_s"], live["time_s"], 1e-7);
   EXPECT_EQ(replayed["sites"][0]["line"], live["sites"][0]["line"]);
 }
@@ -117,6 +116,20 @@ TEST_F(Running, OnlyMeasuredComputeHasInterruptionsToTakeOut) {
   EXPECT_TRUE(json_of({"run", "measured"})["interruptions"].is_object());
   report(timeless(2) + Words{"--save-trace", "exact"}, {"work", "1"});
   EXPECT_FALSE(json_of({"run", "exact"})["interruptions"].is_object());
+}
+
+TEST_F(Running, ItsReportIsWithoutInterruptionsUnlessItsCallsDependOnThem) {
+  // One of the two ranks is 600 us late in one of 20 steps of 100 us.
+  const nlohmann::json settled = report(classroom(2), {"spike", "0"});
+  EXPECT_GT(settled["interruptions"]["removed_s"], 0.9 * 600e-6 / 2);
+  // A sleep is meant.
+  EXPECT_GT(report(classroom(2), {"spike", "2"})["time_s"], 600e-6);
+  for (const nlohmann::json& kept :
+       {report(classroom(2) + Words{"-p", "interruptions=keep"}, {"spike", "0"}),
+        report(classroom(2), {"spike", "1"})}) {
+    EXPECT_FALSE(kept.contains("interruptions"));
+    EXPECT_GT(kept["time_s"], 20 * 100e-6 + 0.9 * 600e-6);
+  }
 }
 
 TEST_F(Running, ATraceOfEveryKindOfCallReplays) {

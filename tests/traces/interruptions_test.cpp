@@ -84,9 +84,22 @@ TEST(Interruptions, WhatTheRecorderSawIsTakenOutOfAnyLoad) {
       event.interrupted = random.below(3) == 0 ? 4_ms : 0_ms;
       event.compute = own.scaled(shares_core ? 1.5 : 1) + event.interrupted;
     });
-    // As recorded it is 2.6 times the work. The slowdown comes from medians of 50 samples.
-    EXPECT_NEAR(replayed_compute(trace).seconds() / work.seconds(), 1, 0.12) << seed;
+    // As recorded it is 2.6 times the work.
+    EXPECT_NEAR(replayed_compute(trace).seconds() / work.seconds(), 1, 0.08) << seed;
   }
+}
+
+TEST(Interruptions, ASharedCoreShowsBetweenRanksInCodeThatRunsOnce) {
+  constexpr Rank ranks = 32;
+  TraceBuilder builder("test", {.ranks = ranks, .clock = "cpu"});
+  for (Rank rank = 0; rank < ranks; ++rank) {
+    const bool shares_core = rank % 2 == 0;
+    builder.add(rank, {.kind = Event::Kind::end,
+                       .function = "MPI_Finalize",
+                       .compute = shares_core ? 16_ms : 10_ms,
+                       .pace = shares_core ? 1800U : 1000U});
+  }
+  EXPECT_NEAR(replayed_compute(std::move(builder).finish()).seconds(), 0.010 * ranks, 1e-9);
 }
 
 TEST(Interruptions, DoNotShortenALoopThatWatchesTheClock) {

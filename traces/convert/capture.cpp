@@ -19,9 +19,10 @@ DescribeSite sites_of(const Workload& workload) {
 }  // namespace
 
 Trace capture(const Workload& workload, Rank ranks, Planner& planner,
-              const std::function<void(const Workload&)>& simulate, const std::string& clock) {
-  Capture shared{TraceBuilder(workload.file, {.ranks = ranks, .clock = clock}, sites_of(workload)),
-                 planner, workload.lines_repeat};
+              const std::function<void(const Workload&)>& simulate, const Measuring& measuring) {
+  Capture shared{
+      TraceBuilder(workload.file, {.ranks = ranks, .clock = measuring.clock}, sites_of(workload)),
+      planner, workload.lines_repeat};
   std::vector<RankCapture> captures;
   captures.reserve(ranks);
   for (Rank rank = 0; rank < ranks; ++rank) captures.emplace_back(shared, rank);
@@ -31,12 +32,12 @@ Trace capture(const Workload& workload, Rank ranks, Planner& planner,
     shared.communicators = context.communicators;
     return workload.start(context);
   };
-  simulate(
-      watched(observed, ranks, [&](Rank rank, const Batch& batch) { captures[rank].read(batch); }));
+  simulate(watched(observed, ranks, [&](Rank rank, const Batch& batch) {
+    captures[rank].read(batch,
+                        measuring.paces ? measuring.paces(rank) : std::span<const std::uint32_t>());
+  }));
 
-  for (Rank rank = 0; rank < ranks; ++rank) {
-    shared.builder.add(rank, {.kind = Event::Kind::end, .function = "MPI_Finalize"});
-  }
+  for (RankCapture& rank : captures) rank.finish(workload.sites.get());
   Trace trace = std::move(shared.builder).finish();
   trace.remarks = workload.warnings;
   std::set<std::string_view> changes;

@@ -41,7 +41,7 @@ Event message_event(Event::Kind kind, const op::PointToPoint& call, CommNumber c
 
 }  // namespace
 
-void RankCapture::read(const Batch& batch) {
+void RankCapture::read(const Batch& batch, std::span<const std::uint32_t> paces) {
   batch_ = &batch;
   statuses_read_ = 0;
   for (const Operation& operation : batch.operations) {
@@ -49,6 +49,10 @@ void RankCapture::read(const Batch& batch) {
     if (path_of(operation) == DataPath::nccl) changes_.insert("MPI makes the calls of NCCL");
     if (capture_.keeps_sites) site_ = operation.line;
     continues_ = operation.calls == 0;
+    if (!paces.empty() && std::holds_alternative<op::Compute>(operation.call)) {
+      pace_ = paces.front();
+      paces = paces.subspan(1);
+    }
     std::visit(
         [&](const auto& call) {
           if constexpr (requires { call.form; }) {
@@ -61,6 +65,13 @@ void RankCapture::read(const Batch& batch) {
         },
         operation.call);
   }
+}
+
+/// MPI_Finalize is no operation, but the compute before it has its site.
+void RankCapture::finish(const SiteTable* sites) {
+  if (sites == nullptr || site_ == 0 || sites->site(site_).call != "MPI_Finalize") site_ = 0;
+  continues_ = false;
+  add({.kind = Event::Kind::end, .function = "MPI_Finalize"});
 }
 
 /// One that no operation has made is declared when it is first used.

@@ -3,7 +3,9 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include "collectives/planner.hpp"
 #include "traces/model/trace_builder.hpp"
@@ -25,7 +27,10 @@ class RankCapture {
  public:
   RankCapture(Capture& capture, Rank rank) : capture_(capture), rank_(rank) {}
 
-  void read(const Batch& batch);
+  /// `paces` has one for each Compute, or none.
+  void read(const Batch& batch, std::span<const std::uint32_t> paces);
+  /// `sites` is the workload's, if it has any.
+  void finish(const SiteTable* sites);
 
   /// The ways in which the trace differs from the workload.
   const std::set<std::string_view>& changes() const { return changes_; }
@@ -54,6 +59,7 @@ class RankCapture {
   void add(Event event) {
     event.site = site_;
     event.continues = continues_;
+    event.pace = std::exchange(pace_, 0);
     capture_.builder.add(rank_, std::move(event));
   }
   void issue(Event event, Form form, RequestSlot slot);
@@ -67,6 +73,8 @@ class RankCapture {
   /// Of the operation that is being read.
   std::uint32_t site_ = 0;
   bool continues_ = false;
+  /// Of the compute since the last event.
+  std::uint32_t pace_ = 0;
   std::size_t statuses_read_ = 0;
   int threads_left_ = 0;
   std::map<CommId, CommNumber> comms_{{CommId::world, 0}};

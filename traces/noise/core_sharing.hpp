@@ -1,15 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <utility>
 #include <vector>
 
 #include "traces/noise/stretches.hpp"
 
 namespace tryst::trace {
 
-/// A core is slower while its other hardware thread is busy, which no clock shows. The recorder's
+/// A core is slower while its other hardware thread is busy, which no clock shows. An event's
 /// `pace` tells when that was so, and the trace itself by how much it slowed the program.
 class CoreSharing {
  public:
@@ -24,9 +22,6 @@ class CoreSharing {
   double slowdown() const { return slowdown_; }
 
  private:
-  /// With its weight, if the series ran both alone and on a shared core.
-  std::optional<std::pair<double, double>> slowdown_in(Rank rank, const Series& series) const;
-
   /// For each rank, the best of its host.
   std::vector<std::uint32_t> best_paces_;
   double slowdown_ = 1;

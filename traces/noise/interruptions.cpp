@@ -12,9 +12,6 @@
 namespace tryst::trace {
 namespace {
 
-/// A kind of stretch, and the count of it on a rank so far.
-using Occasion = std::pair<std::uint64_t, std::int64_t>;
-
 struct RankSpike {
   Rank rank = 0;
   std::int64_t position = 0;
@@ -43,9 +40,12 @@ Time least_needed(std::span<const Stretch> stretches, std::span<const Time> time
 
 /// What the kernel counts as a thread's own time hides only short interruptions, such as the
 /// handling of a packet. A longer spike in it is work.
-bool may_be_interruption(const Stretch& stretch, const Header& header, Time excess) {
+bool may_be_interruption(const Trace& trace, Rank rank, const Stretch& stretch, Time excess) {
   constexpr Time longest_hidden = 1_ms;
-  const bool is_cpu_time = header.clock == "cpu" || (stretch.pace != 0 && !stretch.has_slept);
+  const bool has_cpu_clock = trace.ranks[rank].header.clock == "cpu";
+  // Such a trace has paces, but for where a program in the simulator slept or watched its clock.
+  if (has_cpu_clock && trace.sites && stretch.pace == 0) return false;
+  const bool is_cpu_time = has_cpu_clock || (stretch.pace != 0 && !stretch.has_slept);
   return !is_cpu_time || excess <= longest_hidden;
 }
 
@@ -62,8 +62,7 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
       for (const auto& [i, usual] : find_spikes(times)) {
         const std::int64_t count = series.first + static_cast<std::int64_t>(i);
         // The first time round, a program fills its caches and touches its pages.
-        if (count > 0 &&
-            may_be_interruption(stretches[i], trace.ranks[rank].header, times[i] - usual)) {
+        if (count > 0 && may_be_interruption(trace, rank, stretches[i], times[i] - usual)) {
           spikes[{series.kind, count}].push_back(
               {rank, stretches[i].position, usual, times[i] - usual});
         }
@@ -107,7 +106,7 @@ std::optional<std::string> Interruptions::warning(const std::string& trace) cons
   if (shared_s_ < least_noticed_s || part < 0.75 || sharing_.slowdown() < 1.05) return std::nullopt;
   return fmt::format(
       "{}: the ranks shared their cores with other hardware threads for {:.0f}% of their compute, "
-      "so its times are uncertain. Record again when the computer is quieter.",
+      "so its times are uncertain. Run the program again when the computer is quieter.",
       trace, 100 * part);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "traces/model/trace.hpp"
@@ -29,7 +30,13 @@ struct Series {
   /// How many of the kind came before these.
   std::int64_t first = 0;
   std::vector<Stretch> stretches;
+
+  /// It has too few to tell what is usual.
+  bool is_short() const { return stretches.size() < 8; }
 };
+
+/// A kind of stretch, and the count of it on a rank so far.
+using Occasion = std::pair<std::uint64_t, std::int64_t>;
 
 /// Gives a long series in pieces, and none that has only short stretches.
 void for_each_series(const Trace& trace, Rank rank, const std::function<void(const Series&)>& take);

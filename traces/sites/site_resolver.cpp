@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 #include "traces/sites/stack_text.hpp"
 
 namespace tryst::trace {
@@ -72,7 +73,7 @@ std::string SiteResolver::symbols() const {
 
 void SiteResolver::learn(std::string_view symbols, const std::string& file) {
   const std::string_view first = symbols.substr(0, symbols.find_first_of("\r\n"));
-  if (first != symbols_magic) {
+  if (trim(first) != symbols_magic) {
     throw InputError({file, 1}, fmt::format("it should start with \"{}\"", symbols_magic));
   }
   const std::scoped_lock lock(mutex_);

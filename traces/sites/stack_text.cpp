@@ -11,6 +11,7 @@ namespace {
 
 std::optional<Frame> parse_frame(std::string_view row) {
   std::array<std::string, 6> fields;
+  row = row.substr(0, row.find_last_not_of(" \t") + 1);
   if (std::ranges::count(row, '\t') != std::ssize(fields) - 1) return std::nullopt;
   for (std::string& field : fields) {
     field = as_field(std::string(row.substr(0, row.find('\t'))));
@@ -30,9 +31,11 @@ CallStack parse_stack(std::string_view text, const std::string& file) {
   if (rows.empty()) return {};
   CallStack stack{as_field(std::string(rows.front()))};
   for (std::int64_t row = 1; row < std::ssize(rows); ++row) {
-    if (rows[row].empty()) continue;
+    if (trim(rows[row]).empty()) continue;
     std::optional<Frame> frame = parse_frame(rows[row]);
-    const std::string cause = "a call site is damaged";
+    const std::string cause =
+        "a call site is damaged: it should have a module, an offset, a function, a file, a line "
+        "and 0 or 1, between tabs";
     if (!frame) throw file.empty() ? InputError(cause) : InputError({file, row + 1}, cause);
     stack.frames.push_back(std::move(*frame));
   }

@@ -16,6 +16,7 @@ bool is_loop_call(const Operation& operation) {
 bool LoopCalls::add(const Operation& operation) {
   if (const auto* compute = std::get_if<op::Compute>(&operation.call))
     compute_ += compute->duration;
+  if (const auto* job = std::get_if<op::DeviceCompute>(&operation.call)) launched_ += job->duration;
   if (!is_loop_call(operation)) return false;
   std::uint64_t place = mix_bits(lines_repeat_ ? operation.line : 0) + operation.call.index();
   Rank peer = 0;
@@ -28,8 +29,9 @@ bool LoopCalls::add(const Operation& operation) {
     // With no site, the size must tell two reductions apart.
     if (!lines_repeat_) peer = static_cast<Rank>(collective->call->size.count());
   }
-  calls_.push_back(
-      {static_cast<std::uint32_t>(mix_bits(place)), peer, std::exchange(compute_, {})});
+  computes_.push_back(std::exchange(compute_, {}));
+  calls_.push_back({static_cast<std::uint32_t>(mix_bits(place)), peer,
+                    computes_.back() + std::exchange(launched_, {})});
   return true;
 }
 

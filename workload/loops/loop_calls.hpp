@@ -20,15 +20,19 @@ class LoopCalls {
   bool add(const Operation& operation);
 
   const std::vector<LoopCall>& calls() const { return calls_; }
-  /// Before the call at that position, which may be the end.
+  /// Of the CPU, before the call at that position, which may be the end.
   Time compute_before(std::size_t position) const {
-    return position < calls_.size() ? calls_[position].compute : compute_;
+    return position < calls_.size() ? computes_[position] : compute_;
   }
 
  private:
   bool lines_repeat_;
+  /// Their compute includes what was given to the GPU.
   std::vector<LoopCall> calls_;
+  std::vector<Time> computes_;
+  /// Since the last call.
   Time compute_;
+  Time launched_;
 };
 
 }  // namespace tryst

@@ -106,7 +106,7 @@ void Link::leave() {
   constexpr std::size_t longest_log = std::size_t{16} << 10;
   if (depth_ == 1 && current_call->has_logged_ && channel_.bytes_logged() > longest_log)
     hand_over();
-  if (depth_ == 1) clock_.resume();
+  if (depth_ == 1) clock_.resume(current_call->site_);
   --depth_;
 }
 
@@ -145,6 +145,7 @@ std::int64_t Link::log_compute() {
 
 void Link::log_call(Call call, std::int64_t polls_before) {
   const bool is_operation = !std::holds_alternative<live::record::Declare>(call);
+  if (is_operation) clock_.note_call();
   const bool continues = is_operation && std::exchange(current_call->has_logged_, true);
   channel_.log(
       {site(), std::move(call), continues ? 0 : static_cast<std::uint32_t>(polls_before + 1)});
@@ -225,7 +226,7 @@ std::int64_t Link::estimate() {
 
 void Link::pass(std::int64_t nanoseconds) {
   constexpr std::int64_t day = 86'400'000'000'000;
-  clock_.add(std::clamp<std::int64_t>(nanoseconds, 0, day));
+  clock_.sleep(std::clamp<std::int64_t>(nanoseconds, 0, day));
 }
 
 void Link::sleep(std::int64_t nanoseconds) {

@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include "traces/noise/pace.hpp"
+
 namespace tryst::mpi {
 namespace {
 
@@ -23,10 +25,23 @@ void RankClock::pause(Nanoseconds entered) {
   has_just_woken_ = false;
   last_stretch_ = counts ? stretch : 0;
   add(last_stretch_);
+  note_pace(last_stretch_);
 }
 
-void RankClock::resume() {
+void RankClock::note_pace(Nanoseconds stretch) {
+  constexpr Nanoseconds shortest_watched = 5'000;
+  if (stretch < shortest_watched) return;
+  const std::uint32_t before = std::exchange(latest_pace_, trace::measure_pace());
+  pace_.weighted_sum += static_cast<double>(stretch) * (before + latest_pace_) / 2;
+  pace_.weight += static_cast<double>(stretch);
+}
+
+void RankClock::resume(std::uint32_t site) {
   thread_local const pid_t thread = gettid();
+  if (std::exchange(has_waited_, false) && measures_compute_) {
+    warmer_.begin_turn(site);
+    latest_pace_ = trace::measure_pace();
+  }
   mailbox_.computing_since.store(stopwatch_.start(), std::memory_order_release);
   mailbox_.thread.store(thread, std::memory_order_release);
 }
@@ -36,23 +51,33 @@ void RankClock::add(Nanoseconds compute) {
   since_answer_ += compute;
 }
 
+void RankClock::sleep(Nanoseconds duration) {
+  add(duration);
+  pace_.is_irrelevant = true;
+}
+
 live::record::Compute RankClock::take_compute() {
   constexpr Nanoseconds longest_idle_lap = 2000;
   unlogged_.is_spin = is_polling_ && unlogged_cpu_time_ < longest_idle_lap * (unlogged_.polls + 1);
   unlogged_cpu_time_ = 0;
+  if (pace_.weight > 0 && !pace_.is_irrelevant) {
+    unlogged_.pace = static_cast<std::uint32_t>(pace_.weighted_sum / pace_.weight);
+  }
   return std::exchange(unlogged_, {});
 }
 
 void RankClock::note_answer(Time now) {
   answered_ = now;
   note_reading(now);
-  since_answer_ = 0;
-  has_just_woken_ = true;
+  warmer_.end_turn(std::exchange(since_answer_, 0));
+  has_just_woken_ = has_waited_ = true;
 }
 
 Time RankClock::read() {
+  constexpr std::int64_t readings_of_timers = 100;
   constexpr std::int64_t readings_of_a_loop = 1000;
   if (++readings_ > readings_of_a_loop) add(std::max<Nanoseconds>(shortest_lap - last_stretch_, 0));
+  pace_.is_irrelevant |= readings_ > readings_of_timers;
   has_just_woken_ = false;
   return note_reading(after(answered_, since_answer_));
 }

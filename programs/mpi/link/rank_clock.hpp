@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "programs/channel/shared_file.hpp"
+#include "programs/mpi/link/cache_warmer.hpp"
 #include "programs/mpi/link/stopwatch.hpp"
 
 namespace tryst::mpi {
@@ -16,13 +17,15 @@ class RankClock {
         compute_scale_(roster.compute_scale),
         mailbox_(mailbox) {}
 
-  /// The program entered the library at that wall time, and leaves it.
+  /// The program entered the library at that wall time, and leaves it at that site.
   void pause(Nanoseconds entered);
-  void resume();
+  void resume(std::uint32_t site);
 
-  void add(Nanoseconds compute);
+  void sleep(Nanoseconds duration);
   Nanoseconds unlogged() const { return unlogged_.nanoseconds; }
   live::record::Compute take_compute();
+  /// The rank has logged a call, which ends a stretch of compute.
+  void note_call() { pace_ = {}; }
   void note_answer(Time now);
   /// The last answer's time and the compute since. It never goes back.
   Time read();
@@ -37,6 +40,16 @@ class RankClock {
   void note_activity();
 
  private:
+  /// Of the compute since the last call.
+  struct MeanPace {
+    double weighted_sum = 0;
+    double weight = 0;
+    /// The rank slept or watched the clock, which takes as long on any core.
+    bool is_irrelevant = false;
+  };
+
+  void add(Nanoseconds compute);
+  void note_pace(Nanoseconds stretch);
   Time after(Time start, Nanoseconds compute) const;
   Time note_reading(Time now);
 
@@ -44,6 +57,11 @@ class RankClock {
   double compute_scale_;
   live::Mailbox& mailbox_;
   Stopwatch stopwatch_;
+  CacheWarmer warmer_;
+  /// Other ranks may have had the core since this one last computed.
+  bool has_waited_ = false;
+  std::uint32_t latest_pace_ = 0;
+  MeanPace pace_;
 
   Time answered_;
   std::atomic<Time> latest_reading_;

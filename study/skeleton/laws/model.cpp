@@ -103,7 +103,7 @@ Model model_of(std::span<const trace::Trace> traces) {
       located({traces.back().name}, [&] { return outline_of(sequences, model.shapes); });
   model.shares_in_common = shares_in_common(runs);
   pool_small_collectives(model.outline, model.shapes);
-  pool_short_compute(model.outline);
+  pool_short_compute(model.outline, model.shapes);
   model.laws = fit_laws(model.outline, model.grids, model.shapes);
   return model;
 }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "study/skeleton/lua/calls.hpp"
+#include "workload/loops/loop_region.hpp"
 
 namespace tryst::skeleton {
 namespace {
@@ -136,8 +137,10 @@ class BodyWriter {
     switch (statement.type) {
       case begin_steps:
         if (at > 0 || has_compute(at)) listing_.add("");
-        return listing_.open(counts_steps ? "for step = 1, steps do" : "loop(steps, function()");
+        listing_.open(counts_steps ? "for step = 1, steps do" : "loop(steps, function()");
+        return listing_.open(fmt::format("region({:?}, function()", loop_region));
       case end_steps:
+        listing_.close("end)");
         listing_.close(counts_steps ? "end" : "end)");
         if (at + 2 < outline_.size() || has_compute(at + 1)) listing_.add("");
         return;

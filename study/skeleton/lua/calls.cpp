@@ -74,6 +74,8 @@ std::string CallWriter::bare_call(const Shape& shape, const Arguments& arguments
     case Shape::Kind::synchronise:
       return call_text(shape.verb, {window, to == "PROC_NULL" ? "" : to,
                                     shape.options.empty() ? "" : '"' + shape.options + '"'});
+    case Shape::Kind::pcontrol:
+      return call_text(shape.verb, {shape.options});
     default:
       return shape.verb.empty() ? "finish()" : "exchange_blocks()";
   }

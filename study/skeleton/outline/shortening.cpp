@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -166,17 +167,19 @@ void pool_small_collectives(Outline& outline, Shapes& shapes) {
   outline = std::move(pooled);
 }
 
-void pool_short_compute(Outline& outline) {
+void pool_short_compute(Outline& outline, const Shapes& shapes) {
   // Of the compute in the main loop, or of that outside it.
   constexpr double least_share = 0.03;
-  // By the start of their block, counted from 1, and their guard.
-  std::map<std::pair<std::size_t, Guard>, std::vector<std::size_t>> groups;
+  // By the start of their block, counted from 1, their guard, and the regions' ends before them.
+  std::map<std::tuple<std::size_t, Guard, int>, std::vector<std::size_t>> groups;
+  int region_ends = 0;
   std::vector<std::size_t> open{0};
   std::vector<bool> is_in_steps;
   double within = 0;
   double outside = 0;
   for (std::size_t i = 0; i < outline.size(); ++i) {
-    groups[{open.back(), outline[i].guard}].push_back(i);
+    groups[{open.back(), outline[i].guard, region_ends}].push_back(i);
+    if (shapes[outline[i].token.shape].kind == Shape::Kind::pcontrol) ++region_ends;
     is_in_steps.push_back(open.size() > 1 && outline[open[1] - 1].type == begin_steps);
     (is_in_steps.back() ? within : outside) += compute_of(outline[i]);
     if (outline[i].begins_block()) open.push_back(i + 1);

@@ -10,6 +10,6 @@ namespace tryst::skeleton {
 void pool_small_collectives(Outline& outline, Shapes& shapes);
 
 /// Adds each short stretch of compute to a longer one in its block.
-void pool_short_compute(Outline& outline);
+void pool_short_compute(Outline& outline, const Shapes& shapes);
 
 }  // namespace tryst::skeleton

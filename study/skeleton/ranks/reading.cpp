@@ -116,6 +116,12 @@ class CallReader {
       case Event::Kind::unmodelled:
         compute_ += event.duration.seconds();
         break;
+      case Event::Kind::region:
+        if (event.region == op::Region::profiled) {
+          add(event,
+              {.kind = Kind::pcontrol, .verb = "pcontrol", .options = event.opens ? "1" : "0"});
+        }
+        break;
       case Event::Kind::end:
         add(event, {.kind = Kind::end});
         break;

@@ -63,6 +63,7 @@ struct Shape {
     access,
     synchronise,
     sweep,
+    pcontrol,  ///< its `options` has the level
     end,
   };
 

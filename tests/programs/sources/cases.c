@@ -84,6 +84,16 @@ int main(int argc, char** argv) {
     for (int i = 0; i < 2; ++i) pthread_create(&threads[i], NULL, watch_clock, NULL);
     for (int i = 0; i < 2; ++i) pthread_join(threads[i], NULL);
   }
+  CASE("spike") {
+    for (int step = 0; step < 20; ++step) {
+      const int is_late = rank == 1 && step == 11;
+      const double end = seconds_of(CLOCK_THREAD_CPUTIME_ID) + (is_late ? 700e-6 : 100e-6);
+      if (number == 2 && is_late) usleep(600);
+      while (number != 2 && seconds_of(CLOCK_THREAD_CPUTIME_ID) < end) continue;
+      if (number == 1) MPI_Iprobe(MPI_ANY_SOURCE, 0, world, &flag, &status);
+      MPI_Barrier(world);
+    }
+  }
   CASE("self") MPI_Barrier(MPI_COMM_SELF);
   CASE("swap") {
     if (rank < 2) MPI_Send(data, number, MPI_BYTE, 1 - rank, 0, world); /* the send */
