@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mapping/node_finder.hpp"
 #include "sim/formats/core_list.hpp"

@@ -6,6 +6,7 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mapping/launch_line.hpp"
 #include "mapping/mapping_file.hpp"

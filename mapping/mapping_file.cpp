@@ -1,6 +1,7 @@
 #include "mapping/mapping_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/formats/core_list.hpp"
 

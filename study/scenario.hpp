@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "machine/environment.hpp"
 #include "machine/machine_file.hpp"
 #include "machine/settings.hpp"
+#include "machine/variables/environment.hpp"
 #include "study/simulate.hpp"
 #include "workload/pattern.hpp"
 

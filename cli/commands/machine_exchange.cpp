@@ -1,9 +1,10 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"
 #include "cli/terminal/output.hpp"
-#include "machine/exchange.hpp"
+#include "machine/exchange/exchange.hpp"
 #include "report/inputs/machine_report.hpp"
 #include "sim/files/files.hpp"
 

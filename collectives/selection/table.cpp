@@ -8,6 +8,7 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "generated/selection_tables.hpp"
 #include "sim/files/files.hpp"

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mapping/node_list.hpp"
 #include "mapping/readers/readers.hpp"

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "protocols/calls/call_names.hpp"
 #include "sim/error.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "machine/exchange.hpp"
+#include "machine/exchange/exchange.hpp"
 
 namespace tryst {
 

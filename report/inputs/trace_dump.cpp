@@ -1,6 +1,7 @@
 #include <iterator>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/inputs/trace_report.hpp"
 #include "sim/text.hpp"

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/pictures/packet_terms.hpp"
 #include "report/pictures/sequence.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/formats/columns.hpp"
 #include "report/run/explanation.hpp"

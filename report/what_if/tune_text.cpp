@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/formats/columns.hpp"
 #include "report/trust/trust_report.hpp"

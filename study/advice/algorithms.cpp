@@ -2,6 +2,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "collectives/selection/components.hpp"
 #include "collectives/selection/export.hpp"

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "machine/stack.hpp"
 #include "mapping/launch_line.hpp"

@@ -1,6 +1,7 @@
 #include "study/trust/listed.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tryst {
 

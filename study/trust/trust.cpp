@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "machine/checks.hpp"
 #include "machine/trust_record.hpp"

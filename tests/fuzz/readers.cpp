@@ -8,8 +8,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "machine/exchange/node_import.hpp"
 #include "machine/gpu_layout.hpp"
-#include "machine/node_import.hpp"
 #include "sim/error.hpp"
 #include "traces/chakra/graph_run.hpp"
 #include "traces/convert/host_only.hpp"
@@ -19,7 +19,7 @@
 #include "traces/replay/replay.hpp"
 #include "traces/simgrid/simgrid.hpp"
 #include "traces/summary.hpp"
-#include "validate/fitting/gpu_fit.hpp"
+#include "validate/fitting/job/gpu_fit.hpp"
 #ifdef TRYST_HAS_OTF2
 #include "traces/otf2/library/rank_records.hpp"
 #endif

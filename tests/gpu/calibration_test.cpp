@@ -7,8 +7,8 @@
 #include "tests/gpu/gpu_machine.hpp"
 #include "tests/support/mutated.hpp"
 #include "validate/fitting/calibrate_from.hpp"
-#include "validate/fitting/gpu_fit.hpp"
-#include "validate/fitting/prediction.hpp"
+#include "validate/fitting/job/gpu_fit.hpp"
+#include "validate/fitting/rows/prediction.hpp"
 
 namespace tryst {
 namespace {

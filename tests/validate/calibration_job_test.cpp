@@ -10,7 +10,7 @@
 #include "tests/support/mutated.hpp"
 #include "tests/support/support.hpp"
 #include "validate/calibration/probed_jobs.hpp"
-#include "validate/fitting/prediction.hpp"
+#include "validate/fitting/rows/prediction.hpp"
 #include "validate/measurements/job_output.hpp"
 #include "validate/rigs/simulated_rig.hpp"
 

@@ -11,11 +11,11 @@
 #include "study/scenario.hpp"
 #include "tests/support/support.hpp"
 #include "validate/fitting/calibrate_from.hpp"
-#include "validate/fitting/posterior.hpp"
-#include "validate/fitting/prediction.hpp"
-#include "validate/fitting/representatives.hpp"
-#include "validate/fitting/sampling.hpp"
-#include "validate/fitting/size_ranges.hpp"
+#include "validate/fitting/costs/posterior.hpp"
+#include "validate/fitting/job/size_ranges.hpp"
+#include "validate/fitting/rows/prediction.hpp"
+#include "validate/fitting/rows/representatives.hpp"
+#include "validate/fitting/rows/sampling.hpp"
 
 namespace tryst {
 namespace {

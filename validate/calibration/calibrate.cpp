@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "machine/checks.hpp"
-#include "machine/environment.hpp"
 #include "machine/machine_file.hpp"
 #include "machine/settings.hpp"
+#include "machine/variables/environment.hpp"
 #include "runner/probes/launches.hpp"
 #include "sim/files/output_target.hpp"
 #include "validate/calibration/behaviour.hpp"

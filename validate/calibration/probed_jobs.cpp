@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "machine/node_import.hpp"
+#include "machine/exchange/node_import.hpp"
 
 namespace tryst {
 namespace {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "machine/checks.hpp"
 #include "machine/machine_file.hpp"
@@ -13,9 +14,9 @@
 #include "sim/text.hpp"
 #include "validate/calibration/probed_jobs.hpp"
 #include "validate/fitting/fit_record.hpp"
-#include "validate/fitting/gpu_fit.hpp"
-#include "validate/fitting/job_fit.hpp"
-#include "validate/fitting/prediction.hpp"
+#include "validate/fitting/job/gpu_fit.hpp"
+#include "validate/fitting/job/job_fit.hpp"
+#include "validate/fitting/rows/prediction.hpp"
 #include "validate/fitting/way_fit.hpp"
 #include "validate/rigs/samples.hpp"
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "validate/fitting/calibrate_from.hpp"
-#include "validate/fitting/prediction.hpp"
+#include "validate/fitting/rows/prediction.hpp"
 #include "validate/rigs/simulated_rig.hpp"
 #include "workload/path_parameters.hpp"
 

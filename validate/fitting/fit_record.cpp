@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "sim/text.hpp"
-#include "validate/fitting/prediction.hpp"
-#include "validate/fitting/sampling.hpp"
+#include "validate/fitting/rows/prediction.hpp"
+#include "validate/fitting/rows/sampling.hpp"
 #include "validate/held_out.hpp"
 
 namespace tryst {

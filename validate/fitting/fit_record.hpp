@@ -3,7 +3,7 @@
 #include <span>
 
 #include "validate/calibration/calibrate.hpp"
-#include "validate/fitting/rows.hpp"
+#include "validate/fitting/rows/rows.hpp"
 
 namespace tryst {
 

@@ -10,9 +10,9 @@
 #include "machine/settings.hpp"
 #include "validate/calibration/least_squares.hpp"
 #include "validate/calibration/machine_fit.hpp"
-#include "validate/fitting/job_costs.hpp"
-#include "validate/fitting/prediction.hpp"
-#include "validate/fitting/rows.hpp"
+#include "validate/fitting/costs/job_costs.hpp"
+#include "validate/fitting/rows/prediction.hpp"
+#include "validate/fitting/rows/rows.hpp"
 #include "validate/rigs/rig.hpp"
 
 namespace tryst {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "study/skeleton/lua/body.hpp"
 #include "study/skeleton/lua/definitions.hpp"

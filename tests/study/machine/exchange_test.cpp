@@ -1,4 +1,4 @@
-#include "machine/exchange.hpp"
+#include "machine/exchange/exchange.hpp"
 
 #include <fmt/core.h>
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "machine/checks.hpp"
-#include "machine/exchange.hpp"
+#include "machine/exchange/exchange.hpp"
 #include "machine/machine_file.hpp"
 #include "tests/support/support.hpp"
 #include "topology/network_config.hpp"

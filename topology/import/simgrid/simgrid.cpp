@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/text.hpp"
 #include "topology/import/simgrid/attributes.hpp"
