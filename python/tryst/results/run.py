@@ -78,6 +78,7 @@ class PathPart(Place):
 
 
 class CriticalPath(Record):
+    time_s: float
     parts: Table[PathPart]
     crossings: int
     last_ranks: list[int]
@@ -129,6 +130,7 @@ class Run(Result):
 
     # By rank, with per_rank=True.
     finish_s: list[float] | None
+    region_s: list[float] | None
     compute_s: list[float] | None
     mpi_s: list[float] | None
     waiting_s: list[float] | None
