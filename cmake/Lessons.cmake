@@ -7,7 +7,7 @@ if(PROJECT_BINARY_DIR MATCHES "[ :]")
   set(can_preload OFF)
 endif()
 cmake_dependent_option(TRYST_LESSONS "Build the lessons' pages" ON
-                       "cmark_FOUND;TRYST_CMARK_EXTENSIONS;TRYST_ESBUILD;TRYST_D3;can_preload" OFF)
+                       "TRYST_CMARK_HEADERS;TRYST_ESBUILD;TRYST_D3;can_preload" OFF)
 if(NOT TRYST_LESSONS)
   message(STATUS "The lessons' pages are left out: see cmake/Lessons.cmake")
   return()

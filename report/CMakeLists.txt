@@ -1,14 +1,14 @@
 find_package(nlohmann_json REQUIRED)
 
 # Without cmark-gfm, `tryst lessons` says what it needs.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmark QUIET IMPORTED_TARGET libcmark-gfm)
-# Debian packs the extensions apart.
-find_file(TRYST_CMARK_EXTENSIONS cmark-gfm-extension_api.h HINTS ${cmark_INCLUDE_DIRS})
-if(cmark_FOUND AND TRYST_CMARK_EXTENSIONS)
+find_library(TRYST_CMARK cmark-gfm)
+find_library(TRYST_CMARK_EXTENSIONS cmark-gfm-extensions)
+find_path(TRYST_CMARK_HEADERS cmark-gfm-extension_api.h)
+if(TRYST_CMARK AND TRYST_CMARK_EXTENSIONS AND TRYST_CMARK_HEADERS)
   tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json
               EXCLUDE "/report/lessons/markdown_absent")
-  target_link_libraries(tryst_report PRIVATE PkgConfig::cmark)
+  target_link_libraries(tryst_report PRIVATE ${TRYST_CMARK_EXTENSIONS} ${TRYST_CMARK})
+  target_include_directories(tryst_report SYSTEM PRIVATE ${TRYST_CMARK_HEADERS})
 else()
   tryst_layer(report USES study validate LINKS nlohmann_json::nlohmann_json
               EXCLUDE "/report/lessons/markdown\\.cpp")

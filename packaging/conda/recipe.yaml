@@ -27,6 +27,9 @@ requirements:
     - libboost-headers
     - libhwloc
     - libsvm
+    # The pkg-config files of hwloc and elfutils name these two.
+    - liblzma-devel
+    - libxml2-devel
     - lua 5.4.*
     - mpich
     - nanobind 2.*

@@ -9,3 +9,10 @@ file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/library/*.cp
 add_library(library_example OBJECT ${examples})
 set_target_properties(library_example PROPERTIES UNITY_BUILD OFF)
 target_include_directories(library_example PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# As on a cluster: the recorder reads that MPI's header while CMake configures.
+if(EXISTS ${TRYST_OPENMPI5})
+  add_test(NAME install.with_another_mpi
+           COMMAND ${CMAKE_COMMAND} --fresh -S ${PROJECT_SOURCE_DIR} -B another-mpi
+                   -DTRYST_RUNNER_ONLY=ON -DMPI_HOME=${TRYST_OPENMPI5})
+endif()

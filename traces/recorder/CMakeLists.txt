@@ -4,9 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/MpiLibraries.cmake)
 # has two macros for each, which wrap.hpp uses.
 function(tryst_list_mpi_functions mpi header)
   get_target_property(folders ${mpi} INTERFACE_INCLUDE_DIRECTORIES)
-  if(NOT folders)
-    set(folders ${MPI_C_INCLUDE_DIRS})
-  endif()
+  list(FILTER folders EXCLUDE REGEX NOTFOUND)
   list(TRANSFORM folders PREPEND -I)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -E -P -w -x c ${folders}
                           ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/mpi_interface.hpp
