@@ -5,16 +5,18 @@
 namespace tryst {
 namespace {
 
-std::atomic<bool> is_cancelled = false;
+std::atomic<bool> cancelled = false;
 
 }  // namespace
 
-Cancellation::Cancellation() { is_cancelled = true; }
+Cancellation::Cancellation() { cancelled = true; }
 
-Cancellation::~Cancellation() { is_cancelled = false; }
+Cancellation::~Cancellation() { cancelled = false; }
+
+bool is_cancelled() { return cancelled; }
 
 void stop_if_cancelled() {
-  if (is_cancelled) throw Cancelled();
+  if (cancelled) throw Cancelled();
 }
 
 }  // namespace tryst

@@ -19,4 +19,7 @@ class Cancellation {
 /// Whatever can take long calls this several times a second.
 void stop_if_cancelled();
 
+/// For code that must not throw, as below Lua's frames.
+bool is_cancelled();
+
 }  // namespace tryst

@@ -1,8 +1,11 @@
 """Turns keyword arguments into the words of a command line."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
+
+from tryst.errors import BadInput
 
 File: TypeAlias = "str | os.PathLike[str]"
 # A built-in pattern's name or a file, or else a program with its arguments.
@@ -13,18 +16,30 @@ Variations: TypeAlias = Mapping[Any, Iterable[Any]]
 RENAMED = {"params": "param", "settings": "set", "limits": "limit"}
 
 
+def plain(value: Any) -> Any:
+    """Python's own form of one of numpy's numbers. A frame's row has 8.0 for 8."""
+    value = value.item() if getattr(value, "ndim", None) == 0 else value
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def text_of(value: Any) -> str:
+    value = plain(value)
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if is_list(value):
-        return ",".join(f'"{item}"' if "," in item else item for item in map(text_of, value))
-    return str(value)
+        return ",".join(quoted(text_of(item)) for item in value)
+    return "unlimited" if value == math.inf else str(value)
+
+
+def quoted(item: str) -> str:
+    """So that it is taken for neither several values nor a range."""
+    return f'"{item}"' if "," in item or ".." in item or item != item.strip() else item
 
 
 def words_of(value: Any) -> list[str]:
@@ -34,7 +49,8 @@ def words_of(value: Any) -> list[str]:
 
 def option_words(options: Mapping[str, Any]) -> list[str]:
     words = []
-    for name, value in options.items():
+    for name, given in options.items():
+        value = plain(given)
         option = "--" + RENAMED.get(name, name).replace("_", "-")
         if value is None or value is False:
             continue
@@ -42,7 +58,7 @@ def option_words(options: Mapping[str, Any]) -> list[str]:
             words.append(option)
         elif name == "from_files":
             words += ["--from", *words_of(value)]
-        elif isinstance(value, Mapping):
+        elif isinstance(value, Mapping) or (name in RENAMED and hasattr(value, "items")):
             for key, setting in value.items():
                 words += pair_words(option, key, setting)
         else:
@@ -53,8 +69,11 @@ def option_words(options: Mapping[str, Any]) -> list[str]:
 def pair_words(option: str, key: str | tuple[str, ...], value: Any) -> list[str]:
     if isinstance(key, str):
         return [option, f"{key}={text_of(value)}"]
+    rows = [list(row) for row in value]
+    if {len(row) for row in rows} != {len(key)}:
+        raise BadInput(f"{option} {key}: it needs rows of {len(key)} values each")
     words: list[str] = []
-    for each, column in zip(key, zip(*value, strict=True), strict=True):
+    for each, column in zip(key, zip(*rows)):
         words += pair_words("--with" if words else option, each, column)
     return words
 

@@ -18,6 +18,12 @@ Kind = TypeVar("Kind", bound=Result)
 ERRORS_BY_STATUS = {2: BadInput, 3: Deadlock, 4: ProgramFailed}
 
 one_at_a_time = threading.Lock()
+# A child that was forked in mid-command would inherit the lock, and half of that command's state.
+os.register_at_fork(
+    before=one_at_a_time.acquire,
+    after_in_parent=one_at_a_time.release,
+    after_in_child=one_at_a_time.release,
+)
 
 
 def is_in_notebook() -> bool:

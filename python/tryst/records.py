@@ -5,6 +5,7 @@ import functools
 import html
 import types
 import typing
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
@@ -42,9 +43,15 @@ Row = TypeVar("Row", bound=Record)
 class Table(list[Row]):
     """A list of records of one kind."""
 
+    def __init__(self, kind: type[Row], rows: Iterable[Json]) -> None:
+        super().__init__(map(kind, rows))
+        self.kind = kind
+
     def to_pandas(self) -> "DataFrame":
         """A row for each record. A nested field gets a name such as "winner.time_s"."""
-        return frame_of([row.json for row in self])
+        # Even a table with no rows has its columns.
+        frame = frame_of([row.json for row in self] or [dict.fromkeys(self.kind._field_types())])
+        return frame.head(len(self))
 
 
 class Result(Record):
@@ -82,7 +89,7 @@ def converted(value: Any, kind: Any) -> Any:
     if container in (types.UnionType, typing.Union):
         return converted(value, items[0])
     if container is Table:
-        return Table(map(items[0], value))
+        return Table(items[0], value)
     if container is dict:
         return {key: converted(item, items[1]) for key, item in value.items()}
     is_record = container is None and isinstance(kind, type) and issubclass(kind, Record)

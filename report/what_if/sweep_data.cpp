@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -17,7 +18,7 @@ namespace tryst {
 namespace {
 
 struct AxisNumbers {
-  /// Whole ones are integers.
+  /// Whole ones are integers, and "unlimited" is null.
   Json numbers = Json::array();
   std::string_view unit;
 };
@@ -27,6 +28,10 @@ std::optional<AxisNumbers> numbers_of(const SweepAxis& axis) {
   constexpr double largest_exact = 0x1p53;
   AxisNumbers found;
   for (const std::string& value : axis.values) {
+    if (equal_ignoring_case(value, "unlimited")) {
+      found.numbers.push_back(nullptr);
+      continue;
+    }
     const auto measure = measure_of(value);
     if (!measure) return std::nullopt;
     const auto [number, unit] = *measure;
@@ -62,8 +67,11 @@ Json sweep_axes_json(const SweepGrid& grid) {
   std::string leader;
   for (const SweepAxis& axis : grid.axes()) {
     Json fields{{"key", axis.key}, {"values", axis.values}};
-    if (const auto found = numbers_of(axis))
-      fields.update({{"numbers", found->numbers}, {"unit", found->unit}});
+    if (const auto found = numbers_of(axis)) {
+      const bool are_finite = std::ranges::none_of(found->numbers, &Json::is_null);
+      fields[are_finite ? "numbers" : "finite_numbers"] = found->numbers;
+      fields["unit"] = found->unit;
+    }
     if (axis.follows) fields["follows"] = leader;
     if (!axis.follows) leader = axis.key;
     axes.push_back(std::move(fields));
@@ -173,8 +181,10 @@ std::string sweep_csv(const Sweep& sweep) {
     const Json trust = fields.value("trust", Json::object());
     add_csv_cells(row, trust, of_trust);
     row.push_back(trust.value("note", ""));
-    for (const auto& [name, axis, numbers] : numeric)
-      row.push_back(numbers[axis->index_at(point)].dump());
+    for (const auto& [name, axis, numbers] : numeric) {
+const Json& number = numbers[axis->index_at(point)];
+row.push_back(number.is_null() ? "inf" : number.dump());
+}
     text += csv_row(row);
   }
   return text;

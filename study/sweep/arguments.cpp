@@ -52,8 +52,10 @@ std::string as_argument(double number) {
 std::string text_for(const Placeholder& placeholder, const std::string& value) {
   const auto measure = measure_of(value);
   if (placeholder.unit == "text") return value;
-  if (placeholder.unit.empty())
-    return measure && !measure->unit.empty() ? as_argument(measure->number) : value;
+  if (placeholder.unit.empty()) {
+    const bool is_plain = value.find_first_not_of("+-.0123456789") == std::string::npos;
+    return measure && !is_plain ? as_argument(measure->number) : value;
+  }
 
   const Location where{std::string(placeholder.text)};
   const auto one = measure_of(fmt::format("1{}", placeholder.unit));

@@ -169,6 +169,11 @@ void SweepGrid::fill_in_arguments(const std::vector<Variation>& variations) {
     SweepAxis& axis = axes_[i];
     axis.is_argument = has_placeholder(usual.command.words, axis.key) ||
                        has_placeholder(usual.command.words, variations[i].key);
+    if (axis.is_argument && variations[i].key == "n" && base_.ranks) {
+      throw InputError(place_of(variations[i]),
+                       "n is the number of ranks, which -n gives too; for an argument of the "
+                       "program, choose another name");
+    }
     if (!axis.is_argument && is_parameter_key(axis.key)) check_replay_takes(axis);
   }
 

@@ -26,6 +26,15 @@ class Errors(InScratch):
     def test_a_misspelt_keyword_is_refused(self) -> None:
         self.assertRaisesRegex(tryst.BadInput, "--seed", tryst.run, "ring", sead=1)
 
+    def test_an_option_is_not_taken_for_a_files_name(self) -> None:
+        with self.assertRaisesRegex(tryst.BadInput, "needs a file's name"):
+            tryst.run("ring", svg=True, per_rank=True)
+        self.assertEqual(os.listdir(), [])
+
+    def test_n_is_not_both_the_ranks_and_an_argument(self) -> None:
+        with self.assertRaisesRegex(tryst.BadInput, "number of ranks"):
+            tryst.sweep([compiled(""), "{n}"], ranks=2, vary={"n": [3, 4]})
+
     def test_a_name_that_is_not_utf_8_is_shown(self) -> None:
         self.assertRaisesRegex(tryst.BadInput, "caf", tryst.run, os.fsdecode(b"caf\xe9.lua"))
 
@@ -84,6 +93,10 @@ class CtrlC(InScratch):
 
     def test_a_sweep(self) -> None:
         self.assert_stops(lambda: tryst.sweep("halo", params={"iterations": 10**9}, seeds=4))
+
+    def test_a_script_that_never_calls_mpi(self) -> None:
+        Path("loop.lua").write_text("while true do end\n")
+        self.assert_stops(lambda: tryst.run("loop.lua", limits={"script_steps": 10**15}))
 
     def test_a_search(self) -> None:
         self.assert_stops(

@@ -106,6 +106,18 @@ class Results(InScratch):
             self.assertAlmostEqual(time, round_trip_s(size) + 2 * (overhead - 1.5e-6), delta=1e-12)
         self.assert_typed(sweep)
 
+    def test_a_frames_values_go_back_in(self) -> None:
+        vary = {"mpi.eager_limit": ["1KiB", "unlimited"], "ranks": [4]}
+        frame = tryst.sweep("ring", vary=vary).to_pandas()
+        self.assertEqual(list(frame["mpi.eager_limit"]), [1024, math.inf])
+        for _, row in frame[["mpi.eager_limit", "ranks", "time_s"]].iterrows():
+            settings = row[["mpi.eager_limit"]]
+            run = tryst.run("ring", ranks=row["ranks"], settings=settings, per_rank=row["ranks"] > 0)
+            self.assertEqual((run.time_s, len(run.finish_s or [])), (row["time_s"], 4))
+
+    def test_an_empty_table_has_its_columns(self) -> None:
+        self.assertEqual(list(tryst.run("ring").algorithms.to_pandas()["algorithm"]), [])
+
     def test_keys_in_a_tuple_move_in_step(self) -> None:
         vary = {("ranks", "size"): [(2, "4KiB"), (4, "2KiB")]}
         sweep = tryst.sweep("ring", params={"iterations": 1}, vary=vary, seeds=2)

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "sim/cancellation.hpp"
 #include "sim/error.hpp"
 #include "workload/lua/script_error.hpp"
 #include "workload/lua/standard/globals.hpp"
@@ -69,6 +70,8 @@ void Sandbox::start(const Script& script) {
 void Sandbox::run(Script& script, Batch& batch, std::size_t most_operations) {
   const int status = script.run(batch, most_operations);
   if (status == LUA_ERRMEM) interpreter_.refuse_memory();
+  // That is no fault of the script's, for a sweep to keep in its journal.
+  stop_if_cancelled();
   if (!interpreter_.refusal().empty()) {
     throw InputError({file_, script_line(script.coroutine())},
                      script.label() + interpreter_.refusal());

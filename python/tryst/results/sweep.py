@@ -1,5 +1,6 @@
 """The result of a sweep."""
 
+import math
 from typing import TYPE_CHECKING
 
 from tryst.records import Json, Record, Result, Table, frame_of
@@ -15,8 +16,15 @@ class Axis(Record):
     key: str
     values: list[str]
     numbers: list[float] | None
+    finite_numbers: list[float | None] | None
     unit: str | None
     follows: str | None
+
+    def cells(self) -> list[float] | list[str]:
+        """Its values as a frame has them."""
+        if self.finite_numbers:
+            return [math.inf if number is None else number for number in self.finite_numbers]
+        return self.numbers or self.values
 
 
 class SweepRun(Run):
@@ -54,7 +62,7 @@ class Sweep(Result):
         A figure that has a key's name, such as `messages`, gets the prefix "run.".
         """
         numbers = {
-            axis.key: dict(zip(axis.values, axis.numbers or axis.values, strict=True))
+            axis.key: dict(zip(axis.values, axis.cells(), strict=True))
             for axis in self.axes
         }
         rows = []

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/cancellation.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "workload/lua/runtime/call.hpp"
@@ -58,6 +59,7 @@ void ScriptInterpreter::start_counting(lua_State* coroutine) {
 }
 
 void ScriptInterpreter::take_steps(lua_State* coroutine, std::int64_t steps) {
+  if (is_cancelled()) refusal_ = "the script was stopped";
   const std::int64_t limit = context_.limits.script_steps;
   const std::int64_t string_bytes = heap_.long_string_bytes() - string_bytes_at_restart_;
   if (refusal_.empty() && steps <= limit - steps_ - string_bytes / bytes_per_step) {
