@@ -102,6 +102,45 @@ TEST(Interruptions, ASharedCoreShowsBetweenRanksInCodeThatRunsOnce) {
   EXPECT_NEAR(replayed_compute(std::move(builder).finish()).seconds(), 0.010 * ranks, 1e-9);
 }
 
+/// 64 ranks in CPU time, with `compute_of(rank, step)` before each barrier.
+Trace wide_trace(int steps, auto compute_of) {
+  TraceBuilder builder("test", {.ranks = 64, .clock = "cpu"});
+  for (Rank rank = 0; rank < 64; ++rank) {
+    for (int step = 0; step < steps; ++step) {
+      builder.add(rank, {.kind = Event::Kind::collective,
+                         .function = "MPI_Barrier",
+                         .compute = compute_of(rank, step)});
+    }
+    builder.add(rank, {.kind = Event::Kind::end, .function = "MPI_Finalize"});
+  }
+  return std::move(builder).finish();
+}
+
+TEST(Interruptions, InAFewStepsARankIsJudgedByTheOthers) {
+  const auto late_once = [](Rank late) {
+    return [late](Rank rank, int step) { return rank == late && step == 1 ? 900_us : 100_us; };
+  };
+  // It is cut to a fifth above the others.
+  EXPECT_NEAR(replayed_compute(wide_trace(3, late_once(7))).seconds(), 64 * 300e-6 + 20e-6, 1e-9);
+  expect_all_kept(wide_trace(3, late_once(0)));
+  expect_all_kept(
+      wide_trace(3, [](Rank rank, int /*step*/) { return rank == 7 ? 900_us : 100_us; }));
+  expect_all_kept(
+      wide_trace(1, [](Rank rank, int /*step*/) { return rank == 7 ? 900_us : 100_us; }));
+  expect_all_kept(wide_trace(
+      3, [](Rank rank, int step) { return rank % 8 == 1 && step == 1 ? 900_us : 100_us; }));
+}
+
+TEST(Interruptions, MuchComputeMayHideAStallOfMilliseconds) {
+  const auto stalled = [](Rank late, Time stall) {
+    return wide_trace(
+        20, [=](Rank rank, int step) { return 1_ms + (rank == late && step == 9 ? stall : 0_ms); });
+  };
+  EXPECT_EQ(replayed_compute(stalled(7, 4_ms)), 1_ms * 64 * 20);
+  expect_all_kept(stalled(0, 4_ms));
+  expect_all_kept(stalled(7, 20_ms));
+}
+
 TEST(Interruptions, DoNotShortenALoopThatWatchesTheClock) {
   Random random(1);
   expect_all_kept(noisy_trace("wall", [&](Rank /*rank*/, int /*step*/, Event& event) {

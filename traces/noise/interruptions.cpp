@@ -1,6 +1,7 @@
 #include "traces/noise/interruptions.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include <fmt/core.h>
@@ -38,15 +39,63 @@ Time least_needed(std::span<const Stretch> stretches, std::span<const Time> time
   return undisturbed.size() >= 4 ? quantile(undisturbed, 0.1) : Time();
 }
 
-/// What the kernel counts as a thread's own time hides only short interruptions, such as the
-/// handling of a packet. A longer spike in it is work.
+/// What the kernel counts as a thread's own time hides short interruptions, such as the handling of
+/// a packet. A longer spike is work, but for the rare stalls of a virtual machine, which a trace
+/// meets in proportion to its compute. Rank 0 often has chores of its own, and gets no such doubt.
+Time longest_hidden(const Trace& trace, Rank rank) {
+  constexpr double stalled_share = 0.005;
+  if (rank == 0) return 1_ms;
+  const double all_s = trace.ranks[rank].compute_s * trace.size();
+  return Time::from_seconds(std::clamp(stalled_share * all_s, 1e-3, 10e-3));
+}
+
 bool may_be_interruption(const Trace& trace, Rank rank, const Stretch& stretch, Time excess) {
-  constexpr Time longest_hidden = 1_ms;
   const bool has_cpu_clock = trace.ranks[rank].header.clock == "cpu";
   // Such a trace has paces, but for where a program in the simulator slept or watched its clock.
   if (has_cpu_clock && trace.sites && stretch.pace == 0) return false;
   const bool is_cpu_time = has_cpu_clock || (stretch.pace != 0 && !stretch.has_slept);
-  return !is_cpu_time || excess <= longest_hidden;
+  return !is_cpu_time || excess <= longest_hidden(trace, rank);
+}
+
+/// A stretch that the rank's own others cannot judge: the first of its kind, or one of a few.
+struct Rare {
+  Rank rank = 0;
+  Stretch stretch;
+  Time time;
+};
+
+/// Among many ranks at one occasion, the few that are far slower than the rest, unless they are
+/// slower elsewhere too. There is only this one look, so they are cut no further than to the limit.
+/// `totals_s` has each rank's compute.
+std::vector<RankSpike> spikes_among(const Trace& trace, std::span<const Rare> ranks,
+                                    std::span<const double> totals_s) {
+  constexpr std::size_t fewest_ranks = 32;
+  constexpr double ordinary_share = 0.95;
+  if (ranks.size() < fewest_ranks) return {};
+  const auto elsewhere = [&](const Rare& rare) {
+    return Time::from_seconds(totals_s[rare.rank]) - rare.time;
+  };
+  std::vector<Time> times;
+  std::vector<Time> rests;
+  for (const Rare& rare : ranks) {
+    times.push_back(rare.time);
+    rests.push_back(elsewhere(rare));
+  }
+  const Band band = band_of(times);
+  const Time usual_rest = quantile(rests, 0.5);
+  if (usual_rest <= band.usual) return {};
+  const Time limit = std::max(band.limit, quantile(times, ordinary_share));
+
+  std::vector<RankSpike> spikes;
+  for (const Rare& rare : ranks) {
+    const Time own = limit.scaled(std::max(elsewhere(rare).seconds() / usual_rest.seconds(), 1.0));
+    const Time excess = rare.time - own;
+    if (rare.rank != 0 && excess > Time() && excess <= longest_hidden(trace, rare.rank) &&
+        may_be_interruption(trace, rare.rank, rare.stretch, excess)) {
+      spikes.push_back({rare.rank, rare.stretch.position, own, excess});
+    }
+  }
+  return spikes;
 }
 
 }  // namespace
@@ -54,11 +103,20 @@ bool may_be_interruption(const Trace& trace, Rank rank, const Stretch& stretch, 
 Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_(trace.size()) {
   const double share = 1.0 / trace.size();
   std::map<Occasion, std::vector<RankSpike>> spikes;
+  std::map<Occasion, std::vector<Rare>> rare;
+  std::vector<double> totals_s(trace.size());
   for (Rank rank = 0; rank < trace.size(); ++rank) {
     total_.recorded_s += share * trace.ranks[rank].compute_s;
     for_each_series(trace, rank, [&](const Series& series) {
       const std::vector<Stretch>& stretches = series.stretches;
       const std::vector<Time> times = settle(rank, stretches, share);
+      for (std::size_t i = 0; i < times.size(); ++i) {
+        totals_s[rank] += times[i].seconds();
+        const std::int64_t count = series.first + static_cast<std::int64_t>(i);
+        if (count == 0 || series.is_short()) {
+          rare[{series.kind, count}].push_back({rank, stretches[i], times[i]});
+        }
+      }
       for (const auto& [i, usual] : find_spikes(times)) {
         const std::int64_t count = series.first + static_cast<std::int64_t>(i);
         // The first time round, a program fills its caches and touches its pages.
@@ -70,6 +128,9 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
     });
   }
 
+  for (const auto& [occasion, ranks] : rare) {
+    std::ranges::copy(spikes_among(trace, ranks, totals_s), std::back_inserter(spikes[occasion]));
+  }
   for (const auto& [occasion, ranks] : spikes) {
     // What most ranks do at the same step is the program's doing.
     if (ranks.size() > 1 && 2 * std::ssize(ranks) > trace.size()) continue;

@@ -25,12 +25,7 @@ std::vector<Spike> outliers_in(std::span<const Time> times) {
     const std::size_t end = std::min(first + block, times.size());
     const std::size_t from = first - std::min(first, block / 2);
     const auto window = times.subspan(from, std::min(end + block / 2, times.size()) - from);
-    std::vector<Time> around(window.begin(), window.end());
-    std::ranges::sort(around);
-    const Time low = around[around.size() / 4];
-    const Time usual = around[around.size() / 2];
-    const Time high = around[(3 * around.size() - 1) / 4];
-    const Time limit = high + std::max({(high - low) * 3, usual / 5, Stretch::shortest_noticed});
+    const auto [usual, limit] = band_of({window.begin(), window.end()});
     for (std::size_t i = first; i < end; ++i) {
       if (times[i] > limit && !is_in_plateau(times, i, limit)) outliers.push_back({i, usual});
     }
@@ -69,6 +64,14 @@ bool recurs(std::span<const Time> times, std::span<const Spike> outliers, const 
 }
 
 }  // namespace
+
+Band band_of(std::vector<Time> times) {
+  std::ranges::sort(times);
+  const Time low = times[times.size() / 4];
+  const Time usual = times[times.size() / 2];
+  const Time high = times[(3 * times.size() - 1) / 4];
+  return {usual, high + std::max({(high - low) * 3, usual / 5, Stretch::shortest_noticed})};
+}
 
 std::vector<Spike> find_spikes(std::span<const Time> times) {
   constexpr std::size_t fewest_times = 8;

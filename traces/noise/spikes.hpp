@@ -7,6 +7,15 @@
 
 namespace tryst::trace {
 
+struct Band {
+  Time usual;
+  /// A time above it is far outside the spread of the others.
+  Time limit;
+};
+
+/// `times` is not empty.
+Band band_of(std::vector<Time> times);
+
 struct Spike {
   std::size_t index = 0;
   /// The median of the times around it.
