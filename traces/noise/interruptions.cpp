@@ -39,23 +39,33 @@ Time least_needed(std::span<const Stretch> stretches, std::span<const Time> time
   return undisturbed.size() >= 4 ? quantile(undisturbed, 0.1) : Time();
 }
 
-/// What the kernel counts as a thread's own time hides short interruptions, such as the handling of
-/// a packet. A longer spike is work, but for the rare stalls of a virtual machine, which a trace
-/// meets in proportion to its compute. Rank 0 often has chores of its own, and gets no such doubt.
-Time longest_hidden(const Trace& trace, Rank rank) {
-  constexpr double stalled_share = 0.005;
-  if (rank == 0) return 1_ms;
-  const double all_s = trace.ranks[rank].compute_s * trace.size();
-  return Time::from_seconds(std::clamp(stalled_share * all_s, 1e-3, 10e-3));
-}
+/// Tells which spikes may be interruptions. What the kernel counts as a thread's own time hides
+/// short ones, such as the handling of a packet, and the rare stalls of a virtual machine, which a
+/// trace meets in proportion to its compute. A longer spike in that time is work.
+class Doubt {
+ public:
+  explicit Doubt(const Trace& trace) : trace_(trace) {
+    constexpr double stalled_share = 0.005;
+    double compute_s = 0;
+    for (const RankSurvey& rank : trace.ranks) compute_s += rank.compute_s;
+    longest_stall_ = Time::from_seconds(std::clamp(stalled_share * compute_s, 1e-3, 10e-3));
+  }
 
-bool may_be_interruption(const Trace& trace, Rank rank, const Stretch& stretch, Time excess) {
-  const bool has_cpu_clock = trace.ranks[rank].header.clock == "cpu";
-  // Such a trace has paces, but for where a program in the simulator slept or watched its clock.
-  if (has_cpu_clock && trace.sites && stretch.pace == 0) return false;
-  const bool is_cpu_time = has_cpu_clock || (stretch.pace != 0 && !stretch.has_slept);
-  return !is_cpu_time || excess <= longest_hidden(trace, rank);
-}
+  /// Rank 0 often has chores of its own.
+  Time longest_hidden(Rank rank) const { return rank == 0 ? 1_ms : longest_stall_; }
+
+  bool covers(Rank rank, const Stretch& stretch, Time excess) const {
+    const bool has_cpu_clock = trace_.ranks[rank].header.clock == "cpu";
+    // Such a trace has paces, but for where a program in the simulator slept or watched its clock.
+    if (has_cpu_clock && trace_.sites && stretch.pace == 0) return false;
+    const bool is_cpu_time = has_cpu_clock || (stretch.pace != 0 && !stretch.has_slept);
+    return !is_cpu_time || excess <= longest_hidden(rank);
+  }
+
+ private:
+  const Trace& trace_;
+  Time longest_stall_;
+};
 
 /// A stretch that the rank's own others cannot judge: the first of its kind, or one of a few.
 struct Rare {
@@ -67,7 +77,7 @@ struct Rare {
 /// Among many ranks at one occasion, the few that are far slower than the rest, unless they are
 /// slower elsewhere too. There is only this one look, so they are cut no further than to the limit.
 /// `totals_s` has each rank's compute.
-std::vector<RankSpike> spikes_among(const Trace& trace, std::span<const Rare> ranks,
+std::vector<RankSpike> spikes_among(const Doubt& doubt, std::span<const Rare> ranks,
                                     std::span<const double> totals_s) {
   constexpr std::size_t fewest_ranks = 32;
   constexpr double ordinary_share = 0.95;
@@ -90,8 +100,8 @@ std::vector<RankSpike> spikes_among(const Trace& trace, std::span<const Rare> ra
   for (const Rare& rare : ranks) {
     const Time own = limit.scaled(std::max(elsewhere(rare).seconds() / usual_rest.seconds(), 1.0));
     const Time excess = rare.time - own;
-    if (rare.rank != 0 && excess > Time() && excess <= longest_hidden(trace, rare.rank) &&
-        may_be_interruption(trace, rare.rank, rare.stretch, excess)) {
+    if (rare.rank != 0 && excess > Time() && excess <= doubt.longest_hidden(rare.rank) &&
+        doubt.covers(rare.rank, rare.stretch, excess)) {
       spikes.push_back({rare.rank, rare.stretch.position, own, excess});
     }
   }
@@ -102,6 +112,7 @@ std::vector<RankSpike> spikes_among(const Trace& trace, std::span<const Rare> ra
 
 Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_(trace.size()) {
   const double share = 1.0 / trace.size();
+  const Doubt doubt(trace);
   std::map<Occasion, std::vector<RankSpike>> spikes;
   std::map<Occasion, std::vector<Rare>> rare;
   std::vector<double> totals_s(trace.size());
@@ -120,7 +131,7 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
       for (const auto& [i, usual] : find_spikes(times)) {
         const std::int64_t count = series.first + static_cast<std::int64_t>(i);
         // The first time round, a program fills its caches and touches its pages.
-        if (count > 0 && may_be_interruption(trace, rank, stretches[i], times[i] - usual)) {
+        if (count > 0 && doubt.covers(rank, stretches[i], times[i] - usual)) {
           spikes[{series.kind, count}].push_back(
               {rank, stretches[i].position, usual, times[i] - usual});
         }
@@ -129,7 +140,7 @@ Interruptions::Interruptions(const Trace& trace) : sharing_(trace), corrections_
   }
 
   for (const auto& [occasion, ranks] : rare) {
-    std::ranges::copy(spikes_among(trace, ranks, totals_s), std::back_inserter(spikes[occasion]));
+    std::ranges::copy(spikes_among(doubt, ranks, totals_s), std::back_inserter(spikes[occasion]));
   }
   for (const auto& [occasion, ranks] : spikes) {
     // What most ranks do at the same step is the program's doing.

@@ -1,6 +1,7 @@
 #include "study/skeleton/outline/shortening.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <span>
@@ -125,6 +126,24 @@ double compute_of(const Statement& statement) {
   return work.mean + work.root_extra;
 }
 
+/// Whether the part's share of the whole grows with the ranks, as that of packing a surface does
+/// beside the work on a volume. It then needs a law of its own.
+bool gains_on(const Outline& outline, const std::vector<std::size_t>& part,
+              const std::vector<std::size_t>& whole) {
+  constexpr double least_share = 0.01;
+  constexpr double clear_growth = 1.3;
+  const auto share_in = [&](std::size_t trace) {
+    const auto sum = [&](const std::vector<std::size_t>& statements) {
+      double seconds = 0;
+      for (const std::size_t at : statements) seconds += outline[at].samples[trace].work.mean;
+      return seconds;
+    };
+    return sum(whole) > 0 ? sum(part) / sum(whole) : 0;
+  };
+  const double in_largest = share_in(outline.front().samples.size() - 1);
+  return in_largest >= least_share && in_largest > clear_growth * share_in(0);
+}
+
 /// The statements are those of one block that the same ranks run. A stretch of `enough` keeps its
 /// place.
 void pool_compute_of(Outline& outline, const std::vector<std::size_t>& statements, double enough) {
@@ -132,12 +151,17 @@ void pool_compute_of(Outline& outline, const std::vector<std::size_t>& statement
   const double least = std::min(enough, weight(std::ranges::max(statements, {}, weight)));
   const auto is_long = [&](std::size_t statement) { return weight(statement) >= least; };
 
+  std::vector<std::size_t> brief;
+  std::ranges::remove_copy_if(statements, std::back_inserter(brief), is_long);
+  const bool stay_apart = gains_on(outline, brief, statements);
+  const std::size_t longest_brief = stay_apart ? std::ranges::max(brief, {}, weight) : 0;
+
   // Decided first, since pooling changes the weights.
   std::vector<std::size_t> carriers;
   std::size_t carrier = *std::ranges::find_if(statements, is_long);
   for (const std::size_t statement : statements) {
     if (is_long(statement)) carrier = statement;
-    carriers.push_back(carrier);
+    carriers.push_back(stay_apart && !is_long(statement) ? longest_brief : carrier);
   }
   for (std::size_t i = 0; i < statements.size(); ++i) {
     if (carriers[i] == statements[i]) continue;
