@@ -39,7 +39,10 @@ std::shared_ptr<ProgramRuns> ProgramRuns::variant(Options options) const {
 
 Workload ProgramRuns::outline() const {
   live::executable_of(options_.command);
-  for (const std::string& word : options_.command.words) note_if_file(word);
+  for (const std::string& word : options_.command.words) {
+    note_if_file(word);
+    note_if_file(word.substr(word.find('=') + 1));
+  }
   return {.file = options_.command.words.front()};
 }
 

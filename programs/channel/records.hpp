@@ -131,6 +131,8 @@ struct Access {
   op::Access call;
   /// For the target to read, and to put what is fetched in.
   Parcel order;
+  /// It reads and changes the target in one step, so what it reads depends on who comes first.
+  bool is_exchange = false;
 };
 
 }  // namespace record

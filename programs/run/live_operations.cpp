@@ -20,6 +20,7 @@ bool is_a_race(const Record& record) {
   if (const auto* wait = std::get_if<record::Wait>(&record.call)) {
     return !wait->blocking || wait->until == Until::any || wait->until == Until::some;
   }
+  if (const auto* access = std::get_if<record::Access>(&record.call)) return access->is_exchange;
   return std::holds_alternative<op::Cancel>(record.call);
 }
 

@@ -164,6 +164,7 @@ SweepGrid::SweepGrid(ScenarioRequest base, const std::vector<Variation>& variati
 
 void SweepGrid::fill_in_arguments(const std::vector<Variation>& variations) {
   ProgramRuns::Options usual = base_.program->options();
+  while (usual.trace_folder.ends_with('/')) usual.trace_folder.pop_back();
   usual.varies_ranks = axis("ranks") != nullptr;
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     SweepAxis& axis = axes_[i];

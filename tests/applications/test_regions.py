@@ -65,6 +65,19 @@ class Regions(CommandTest):
         self.assertRegex(self.tryst("run app.lua -m hand.toml -n 2 --region solve"),
                          r"in all +1.02\d? ms +100.0%")
 
+    def test_a_skeleton_switches_profiling_on_once(self) -> None:
+        self.write("ring.lua", """
+            for step = 1, 10 do
+              compute("100us")
+              sendrecv((rank + 1) % nranks, 1000, (rank - 1) % nranks, 1000)
+              if step == 2 then pcontrol(1) elseif step == 8 then pcontrol(0) end
+            end""")
+        for ranks in (4, 8, 16):
+            self.tryst(f"trace convert ring.lua -n {ranks} --to tryst -o T{ranks}")
+        self.tryst("skeleton T4 T8 T16 -o skeleton.lua")
+        report = self.json_of("run skeleton.lua -n 32 -p steps=100 --region profiled")
+        self.assertEqual((report["region"]["visits"], report["messages"]), (1, 32 * 96))
+
     def test_a_skeleton_keeps_the_loop_and_pcontrol(self) -> None:
         self.write("ring.lua", """
             compute("50ms") barrier() compute("1ms")

@@ -44,6 +44,18 @@ TEST_F(GpuTraces, TrystsFormatKeepsBuffersLibrariesAndTheGpusJobs) {
               AllOf(HasSubstr("library=nccl"), HasSubstr("device work_ns=400000")));
 }
 
+TEST_F(GpuTraces, NcclsMessagesMatchByOrderInEitherLibrary) {
+  folder.write("step.lua", R"(
+    local o = { library = "nccl" }
+    if rank == 0 then waitall({ isend(1, 1000, 1, o), isend(1, 9000, 2, o) }) send(1, 8, 7, o) end
+    if rank == 1 then waitall({ irecv(0, 1000, 2, o), irecv(0, 9000, 1, o) }) recv(0, 8, 3, o) end
+    allreduce(8, o))");
+  convert("tryst");
+  for (const char* parameter : {"library=mpi", "allreduce=tree"}) {
+    EXPECT_GT(json_of({"run", "tryst.out", "--ppn", "4", "-p", parameter})["bytes"], 10'008);
+  }
+}
+
 TEST_F(GpuTraces, OtherFormatsRefuseBuffersOnGpus) {
   for (const std::string format : {"goal", "simgrid"}) {
     const Outcome refused = convert(format, {"-p", "buffer=gpu"});

@@ -133,6 +133,11 @@ TEST_F(Running, ItsReportIsWithoutInterruptionsUnlessItsCallsDependOnThem) {
   }
 }
 
+TEST_F(Running, ATruncationThatItToleratesReplays) {
+  report(timeless(2) + Words{"--save-trace", "kept"}, {"tolerate"});
+  EXPECT_EQ(json_of({"run", "kept"})["bytes"], 2 * 9 * 8);
+}
+
 TEST_F(Running, ATraceOfEveryKindOfCallReplays) {
   compile("random.c");
   const nlohmann::json live =

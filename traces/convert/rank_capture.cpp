@@ -26,15 +26,17 @@ std::string_view pick(std::initializer_list<std::string_view> names, auto choice
 Result result_in(const Status& status) {
   if (status.cancelled) return {Result::Outcome::cancelled};
   if (status.source < 0) return {};
-  // NCCL has no tags, so its receive keeps a wildcard.
+  // NCCL's receive keeps a wildcard.
   return {Result::Outcome::matched, status.source, std::max(status.tag, 0), status.bytes};
 }
 
 Event message_event(Event::Kind kind, const op::PointToPoint& call, CommNumber comm) {
+  const Tag tag = call.posted_any_tag ? any_tag : call.tag;
   return {.kind = kind,
           .comm = comm,
           .peer = call.posted_any_source ? any_source : call.peer,
-          .tag = call.posted_any_tag ? any_tag : call.tag,
+          // NCCL matches by order alone, as MPI does with one tag.
+          .tag = call.path == DataPath::nccl ? 0 : tag,
           .bytes = call.bytes,
           .is_strided = call.stride > 1,
           .path = call.path,
@@ -124,6 +126,7 @@ void RankCapture::take(const op::Recv& call) {
   Event event = message_event(Event::Kind::receive, call, number_of(call.comm));
   event.function = "recv";
   if (call.form == Form::blocking) event.result = result_in(next_status());
+  if (call.path == DataPath::nccl) event.result.tag = 0;
   issue(std::move(event), call.form, call.request);
 }
 

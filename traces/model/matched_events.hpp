@@ -7,8 +7,8 @@
 
 namespace tryst::trace {
 
-/// A rank's events, in which a receive that has a wildcard, or is cancelled, already carries the
-/// result of its completion.
+/// A rank's events, in which a receive that has a wildcard, or is cancelled or truncated, already
+/// carries the result of its completion.
 class MatchedEvents {
  public:
   explicit MatchedEvents(const RankSurvey& survey) : survey_(survey), reader_(survey.file) {}

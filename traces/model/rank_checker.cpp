@@ -173,7 +173,7 @@ void RankChecker::post(const Event& event) {
   last_request_ = event.request;
   posted_.emplace_hint(posted_.end(), event.request,
                        Posted{survey_.events, comm_of(event).size,
-                              event.kind == Event::Kind::receive, event.has_wildcard()});
+                              event.kind == Event::Kind::receive, event.has_wildcard(), event.bytes});
 }
 
 void RankChecker::check_completion(const Completion& completion) {
@@ -182,7 +182,8 @@ void RankChecker::check_completion(const Completion& completion) {
   const Posted& posted = entry->second;
   const Result& result = completion.result;
   check_result(result, posted.comm_size);
-  if ((posted.is_receive && result.outcome == Result::Outcome::cancelled) ||
+  const bool is_truncated = posted.size != unknown_size && result.bytes > posted.size;
+  if ((posted.is_receive && (is_truncated || result.outcome == Result::Outcome::cancelled)) ||
       (posted.has_wildcard && survey_.events - posted.position > lookahead)) {
     survey_.distant_results[completion.request] = result;
   }

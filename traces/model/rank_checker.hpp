@@ -34,6 +34,7 @@ class RankChecker {
     Rank comm_size = 0;
     bool is_receive = false;
     bool has_wildcard = false;
+    Bytes size;
   };
 
   Comm& comm_of(const Event& event);

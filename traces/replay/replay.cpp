@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "collectives/nccl/config.hpp"
 #include "collectives/planner.hpp"
 #include "collectives/registry/registry.hpp"
 #include "sim/error.hpp"
@@ -70,12 +71,16 @@ int parse_radix(std::string_view text) {
   return static_cast<int>(*radix);
 }
 
+/// NCCL checks the rest of a name such as "tree_ll128" when it plans the call.
+bool names_nccl_method(std::string_view name) {
+  return std::ranges::count(nccl::algorithm_names, name.substr(0, name.find('_'))) > 0;
+}
+
 void set_option(ReplayOptions& options, std::string_view name, const std::string& text) {
   std::vector<std::string_view> names(collective_names.begin(), collective_names.end() - 1);
   const auto kind = std::ranges::find(names, name) - names.begin();
   if (kind < std::ssize(names)) {
-    // NCCL checks its own names when it plans the call.
-    if (text != library_algorithm && options.path.is_nccl != true)
+    if (text != library_algorithm && (options.path.is_nccl == false || !names_nccl_method(to_lower(text))))
       coll::find_algorithm(static_cast<CollectiveKind>(kind), text);
     options.algorithms[kind] = text;
   } else if (name == "compute_scale") {

@@ -193,6 +193,7 @@ void Win::access(const Access& call) {
     fetch.call.kind = op::Access::Kind::get;
     link.log(fetch);
   }
+  access.is_exchange = true;
   link.ask(access);
 }
 

@@ -113,6 +113,10 @@ class BodyWriter {
     const std::string_view is = when.is_negated ? "~=" : "==";
     if (when.kind == When::Kind::first) return fmt::format("step {} 1", is);
     if (when.kind == When::Kind::last) return fmt::format("step {} steps", is);
+    if (when.kind == When::Kind::once) {
+      const std::int64_t step = when.steps.front();
+      return step > 0 ? fmt::format("step == {}", step) : fmt::format("step == steps - {}", -step);
+    }
     if (when.kind == When::Kind::listed) {
       const auto rule = std::ranges::find(listed_, when.steps, &When::steps);
       return fmt::format("{}listed[{}](step)", when.is_negated ? "not " : "",

@@ -15,6 +15,7 @@ struct When {
     listed,    ///< in each `period`, at `steps`
     first,
     last,
+    once,  ///< at the one of `steps`, which counts back from the last if it is negative
   };
 
   Kind kind = Kind::always;

@@ -84,6 +84,12 @@ int main(int argc, char** argv) {
     for (int i = 0; i < 2; ++i) pthread_create(&threads[i], NULL, watch_clock, NULL);
     for (int i = 0; i < 2; ++i) pthread_join(threads[i], NULL);
   }
+  CASE("tolerate") {
+    double room[10] = {0};
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Sendrecv(room + 1, 9, MPI_DOUBLE, 1 - rank, 0, room, 1, MPI_DOUBLE, 1 - rank, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
   CASE("spike") {
     for (int step = 0; step < 20; ++step) {
       const int is_late = rank == 1 && step == 11;
