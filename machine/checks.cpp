@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/gpu_layout.hpp"
 #include "sim/noise/detour_file.hpp"

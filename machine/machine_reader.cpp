@@ -3,7 +3,7 @@
 #include <span>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generated/presets.hpp"
 #include "machine/keys/toml.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/keys/toml.hpp"
 #include "machine/machine_file.hpp"

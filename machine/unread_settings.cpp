@@ -2,7 +2,7 @@
 #include <iterator>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "machine/settings.hpp"

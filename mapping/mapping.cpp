@@ -3,7 +3,7 @@
 #include <array>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/mapping_file.hpp"
 #include "sim/error.hpp"

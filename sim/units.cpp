@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "programs/run/program_command.hpp"
 #include "sim/error.hpp"

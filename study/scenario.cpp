@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/binding.hpp"
 #include "machine/checks.hpp"

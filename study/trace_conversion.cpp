@@ -6,7 +6,7 @@
 #include <exception>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "sim/error.hpp"

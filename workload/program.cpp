@@ -1,6 +1,6 @@
 #include "workload/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"

@@ -1,6 +1,6 @@
 #include "study/sweep/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"

@@ -1,6 +1,6 @@
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/options/common_options.hpp"

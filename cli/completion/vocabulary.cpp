@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/launcher_file.hpp"
 #include "report/mapping/map_report.hpp"

@@ -10,7 +10,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -171,7 +171,11 @@ Option& Syntax::output(std::string names, std::string value_name, std::string& p
   Option& option = each(std::move(names), std::move(value_name), std::move(help),
                         [&path](const std::string& text) {
                           if (text.empty()) throw InputError("it is empty");
-                          if (text.starts_with('-')) throw InputError(fmt::format("it needs a file's name, and got \"{0}\"; write ./{0} for a file of that name, or /dev/stdout", text));
+                          if (text.starts_with('-'))
+                            throw InputError(
+                                fmt::format("it needs a file's name, and got \"{0}\"; write ./{0} "
+                                            "for a file of that name, or /dev/stdout",
+                                            text));
                           path = text;
                         });
   option.claim = [&path, kind, name = option.names.substr(0, option.names.find(','))] {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/nccl/node_orders.hpp"
 #include "sim/error.hpp"

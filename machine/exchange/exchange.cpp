@@ -4,7 +4,7 @@
 #include <iterator>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "sim/files/files.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/sections/sections.hpp"
 #include "sim/error.hpp"

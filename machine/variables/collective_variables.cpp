@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/selection/components.hpp"
 #include "collectives/selection/open_mpi_rules.hpp"

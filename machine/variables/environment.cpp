@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/selection/variables.hpp"
 #include "machine/stack.hpp"

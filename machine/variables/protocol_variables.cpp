@@ -2,7 +2,7 @@
 #include <array>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/variables/variable.hpp"
 #include "sim/text.hpp"

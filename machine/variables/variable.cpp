@@ -1,6 +1,6 @@
 #include "machine/variables/variable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/settings.hpp"
 #include "sim/text.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/readers/readers.hpp"
 #include "sim/formats/core_list.hpp"

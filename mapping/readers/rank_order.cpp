@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/launcher_file.hpp"
 #include "mapping/readers/readers.hpp"

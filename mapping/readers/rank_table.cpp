@@ -1,6 +1,6 @@
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/readers/readers.hpp"
 #include "sim/text.hpp"

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/readers/readers.hpp"
 #include "sim/text.hpp"

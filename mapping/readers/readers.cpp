@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/launch_line.hpp"
 #include "mapping/mapping_file.hpp"

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/sysinfo.h>
 
 #include "sim/error.hpp"

@@ -1,6 +1,6 @@
 #include "programs/run/collective_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gelf.h>
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/cancellation.hpp"
 #include "sim/error.hpp"

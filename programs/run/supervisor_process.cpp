@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/calls/call_names.hpp"
 #include "sim/error.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 

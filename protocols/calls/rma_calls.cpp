@@ -1,6 +1,6 @@
 #include "protocols/calls/rma_calls.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/calls/call_names.hpp"
 #include "protocols/wire/protocols.hpp"

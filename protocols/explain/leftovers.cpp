@@ -1,6 +1,6 @@
 #include "protocols/explain/leftovers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/calls/call_names.hpp"
 #include "sim/error.hpp"

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/calls/call_names.hpp"
 #include "sim/error.hpp"

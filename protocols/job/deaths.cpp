@@ -4,7 +4,7 @@
 #include <iterator>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 

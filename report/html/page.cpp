@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generated/page_parts.hpp"
 #include "report/formats/json.hpp"

@@ -1,6 +1,6 @@
 #include "report/inputs/machine_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "machine/keys/toml.hpp"

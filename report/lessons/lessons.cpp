@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "report/html/page.hpp"

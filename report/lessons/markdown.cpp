@@ -7,7 +7,7 @@
 
 #include <cmark-gfm-extension_api.h>
 #include <cmark-gfm.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/lessons/url.hpp"
 #include "report/pictures/markup.hpp"

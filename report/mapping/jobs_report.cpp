@@ -1,6 +1,6 @@
 #include "report/mapping/jobs_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "mapping/node_list.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/run/explanation.hpp"
 

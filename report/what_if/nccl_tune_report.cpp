@@ -1,6 +1,6 @@
 #include "report/what_if/nccl_tune_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "report/formats/columns.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "report/formats/csv.hpp"
@@ -182,9 +182,9 @@ std::string sweep_csv(const Sweep& sweep) {
     add_csv_cells(row, trust, of_trust);
     row.push_back(trust.value("note", ""));
     for (const auto& [name, axis, numbers] : numeric) {
-const Json& number = numbers[axis->index_at(point)];
-row.push_back(number.is_null() ? "inf" : number.dump());
-}
+      const Json& number = numbers[axis->index_at(point)];
+      row.push_back(number.is_null() ? "inf" : number.dump());
+    }
     text += csv_row(row);
   }
   return text;

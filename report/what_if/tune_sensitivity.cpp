@@ -1,6 +1,6 @@
 #include "report/what_if/tune_sensitivity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "report/trust/sensitivity_report.hpp"

@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/stack.hpp"
 #include "sim/parallel.hpp"

@@ -1,6 +1,6 @@
 #include "study/advice/remedy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/parallel.hpp"
 #include "sim/text.hpp"

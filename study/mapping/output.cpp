@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/mapping_file.hpp"
 #include "mapping/node_finder.hpp"

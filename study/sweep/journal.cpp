@@ -7,7 +7,7 @@
 #include <random>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "sim/text.hpp"

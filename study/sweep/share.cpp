@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/random.hpp"

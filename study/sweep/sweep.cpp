@@ -8,7 +8,7 @@
 #include <thread>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/files/file_guard.hpp"
 #include "sim/parallel.hpp"

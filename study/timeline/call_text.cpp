@@ -4,7 +4,7 @@
 #include <optional>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/calls/call_names.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "mapping/node_list.hpp"
 #include "sim/error.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/nccl/kernel_planner.hpp"
 #include "machine/gpu_layout.hpp"

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/files/file_guard.hpp"
 #include "sim/parallel.hpp"

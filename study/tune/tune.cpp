@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/selection/selection.hpp"
 #include "machine/stack.hpp"

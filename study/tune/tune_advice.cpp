@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/selection/components.hpp"
 #include "collectives/selection/export.hpp"

@@ -3,7 +3,7 @@
 #include <regex>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands/commands.hpp"
 #include "sim/files/files.hpp"

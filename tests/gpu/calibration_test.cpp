@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/machine_file.hpp"
 #include "sim/files/files.hpp"

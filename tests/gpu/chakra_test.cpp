@@ -1,6 +1,6 @@
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <protozero/pbf_writer.hpp>
 
 #include "sim/random.hpp"

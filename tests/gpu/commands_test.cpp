@@ -1,6 +1,6 @@
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "study/scenario.hpp"
 #include "tests/gpu/gpu_machine.hpp"

@@ -1,6 +1,6 @@
 #include "mapping/traffic_files/traffic_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/random.hpp"
 #include "tests/support/support.hpp"

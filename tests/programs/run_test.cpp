@@ -1,6 +1,6 @@
 // The simulated clock, and a program as the workload of each command.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/files/files.hpp"
 #include "sim/text.hpp"

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/random.hpp"
 #include "tests/protocols/rig.hpp"

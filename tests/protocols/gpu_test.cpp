@@ -1,6 +1,6 @@
 // Hand-worked times. In microseconds, 100,000 bytes take 100 on the wire and a packet 1 more, 20 on
 // a GPU's link to the host, and 10 on that to another GPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/protocols/rig.hpp"
 

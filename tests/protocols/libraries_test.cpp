@@ -1,5 +1,5 @@
 // Where the model follows what the real libraries do.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/protocols/rig.hpp"
 

@@ -1,6 +1,6 @@
 #include "tests/protocols/rig.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "network/models/models.hpp"
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/support.hpp"
 #include "tests/topology/machines.hpp"

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/files/files.hpp"
 #include "tests/support/commands.hpp"

@@ -1,7 +1,7 @@
 #include <thread>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "study/traffic_workload.hpp"
 #include "tests/support/commands.hpp"

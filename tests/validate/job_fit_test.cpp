@@ -3,7 +3,7 @@
 #include <functional>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/machine_file.hpp"
 #include "machine/settings.hpp"

@@ -2,7 +2,7 @@
 #include <regex>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/files/files.hpp"
 #include "study/sweep/arguments.hpp"

@@ -1,5 +1,5 @@
 // Every call that takes a table uses all of it, or refuses it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/workload/fake_executor.hpp"
 

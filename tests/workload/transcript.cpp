@@ -3,7 +3,7 @@
 #include <type_traits>
 #include <variant>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tryst {
 

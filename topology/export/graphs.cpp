@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include "topology/export/export.hpp"

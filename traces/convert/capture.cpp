@@ -1,6 +1,6 @@
 #include "traces/convert/capture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "traces/convert/rank_capture.hpp"
 #include "traces/sites/stack_text.hpp"

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "traces/convert/linearise.hpp"

@@ -1,6 +1,6 @@
 #include "traces/files/own_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include "sim/files/file_guard.hpp"

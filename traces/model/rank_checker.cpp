@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -171,9 +171,10 @@ void RankChecker::check_synchronisation(const Event& event) {
 void RankChecker::post(const Event& event) {
   require(event.request > last_request_, "its request is out of order");
   last_request_ = event.request;
-  posted_.emplace_hint(posted_.end(), event.request,
-                       Posted{survey_.events, comm_of(event).size,
-                              event.kind == Event::Kind::receive, event.has_wildcard(), event.bytes});
+  posted_.emplace_hint(
+      posted_.end(), event.request,
+      Posted{survey_.events, comm_of(event).size, event.kind == Event::Kind::receive,
+             event.has_wildcard(), event.bytes});
 }
 
 void RankChecker::check_completion(const Completion& completion) {

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "traces/model/trace_builder.hpp"
 #include "traces/noise/spikes.hpp"

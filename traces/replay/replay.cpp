@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/nccl/config.hpp"
 #include "collectives/planner.hpp"
@@ -80,7 +80,8 @@ void set_option(ReplayOptions& options, std::string_view name, const std::string
   std::vector<std::string_view> names(collective_names.begin(), collective_names.end() - 1);
   const auto kind = std::ranges::find(names, name) - names.begin();
   if (kind < std::ssize(names)) {
-    if (text != library_algorithm && (options.path.is_nccl == false || !names_nccl_method(to_lower(text))))
+    if (text != library_algorithm &&
+        (options.path.is_nccl == false || !names_nccl_method(to_lower(text))))
       coll::find_algorithm(static_cast<CollectiveKind>(kind), text);
     options.algorithms[kind] = text;
   } else if (name == "compute_scale") {

@@ -2,7 +2,7 @@
 #include <array>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "traces/convert/flatten.hpp"
 #include "traces/convert/linearise.hpp"

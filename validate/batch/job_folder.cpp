@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/files/file_guard.hpp"
 #include "sim/files/files.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "machine/machine_file.hpp"

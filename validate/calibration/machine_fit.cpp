@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <future>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "machine/settings.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 #include "validate/fitting/rows/prediction.hpp"

@@ -4,7 +4,7 @@
 #include <bit>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "machine/settings.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generated/mpi_libraries.hpp"
 #include "mapping/launch_line.hpp"

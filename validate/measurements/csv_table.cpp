@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/sections/config.hpp"
 #include "sim/formats/cells.hpp"

@@ -1,6 +1,6 @@
 #include "validate/rigs/real_noise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "sim/files/files.hpp"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "study/skeleton/lua/calls.hpp"
 #include "workload/loops/loop_region.hpp"

@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"

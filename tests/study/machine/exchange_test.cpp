@@ -1,6 +1,6 @@
 #include "machine/exchange/exchange.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "machine/checks.hpp"
 #include "machine/machine_file.hpp"

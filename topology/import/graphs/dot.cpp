@@ -2,7 +2,7 @@
 #include <array>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 #include "topology/import/graphs/dot_tokens.hpp"

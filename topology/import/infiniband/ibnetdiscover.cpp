@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 #include "topology/import/infiniband/ib_dump.hpp"

@@ -2,7 +2,7 @@
 #include <set>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 #include "topology/import/infiniband/ib_dump.hpp"

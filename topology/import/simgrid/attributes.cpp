@@ -1,6 +1,6 @@
 #include "topology/import/simgrid/attributes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 #include "topology/simgrid_conventions.hpp"

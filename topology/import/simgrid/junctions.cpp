@@ -3,7 +3,7 @@
 #include <span>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "topology/import/partition.hpp"
 #include "topology/import/simgrid/platform.hpp"

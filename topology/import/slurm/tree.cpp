@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/formats/host_list.hpp"
 #include "topology/import/slurm/topologies.hpp"

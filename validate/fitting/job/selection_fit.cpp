@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectives/selection/table.hpp"
 #include "sim/parallel.hpp"

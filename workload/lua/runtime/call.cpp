@@ -3,7 +3,7 @@
 #include <bit>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
