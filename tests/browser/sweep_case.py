@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 
 from browser import Browser
+from page_test import shared_browser
 
 PROGRAMS = Path(os.environ["TRYST"]).resolve().parent
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -19,8 +20,7 @@ class SweepCase(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
+        cls.browser = shared_browser()
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))

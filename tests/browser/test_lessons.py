@@ -21,6 +21,13 @@ FOLLOW_LINKS = """return [...document.querySelectorAll("a[href^='#sliders']")].m
   link.click();
   return [link.textContent, document.querySelector(".verdict b").textContent];
 })"""
+CUT_CHARTS = """return [...document.querySelectorAll("a[href^='#sliders']")].filter((link) => {
+  link.click();
+  const chart = document.querySelector(".sequence");
+  return chart.scrollWidth > chart.clientWidth;
+}).map((link) => link.title)"""
+FONT_SIZES = """return [...document.querySelectorAll("article > p, article > p > a")]
+  .map((each) => getComputedStyle(each).fontSize)"""
 
 
 @unittest.skipUnless(BUILT.is_dir(), "this build has no lessons")
@@ -36,6 +43,8 @@ class LessonsTest(SweepCase):
                 self.browser.open(BUILT / page)
                 self.assertIn("MPI_Init", self.browser.text(".listing[data-file$='.c']"))
                 self.assertIn("rank 1", self.chart())
+                self.assertEqual(self.browser.run(CUT_CHARTS), [])
+                self.assertEqual(len(set(self.browser.run(FONT_SIZES))), 1)
                 links = self.browser.run(FOLLOW_LINKS)
                 self.assertGreater(len(links), 1)
                 for text, verdict in links:

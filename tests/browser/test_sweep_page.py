@@ -102,6 +102,22 @@ class SweepPageTest(SweepCase):
         self.browser.click(".series:last-of-type .point:last-of-type circle")
         self.assertEqual(self.verdict(), "130 us")
 
+    def test_values_that_would_collide_are_spaced_evenly(self) -> None:
+        self.be_a_phone()
+        self.show("tryst sweep swap.lua -m classroom.toml -n 2 --vary size=8B,4097B,4KiB,1KiB")
+        self.assertIn("size (not to scale)", self.browser.texts(".axis-title"))
+        middles = dict(self.browser.run(
+            "return [...document.querySelectorAll('.plot text')].map((text) => {"
+            "const box = text.getBoundingClientRect();"
+            "return [text.textContent, box.x + box.width / 2] })"))
+        ticks = [middles[size] for size in ("8B", "1KiB", "4KiB", "4097B")]
+        for left, right in itertools.pairwise(ticks):
+            self.assertAlmostEqual(right - left, (ticks[3] - ticks[0]) / 3, delta=1)
+        self.assertAlmostEqual(middles["✕"], middles["4097B"], delta=1)
+        self.assertEqual(self.browser.text("[data-view=points]").count("deadlock"), 1)
+        self.show(f"{MESSAGE} --vary size=1KiB,2KiB,5KiB")
+        self.assertIn("size", self.browser.texts(".axis-title"))
+
     def test_the_fastest_point_says_what_ran(self) -> None:
         self.show("tryst sweep allreduce -m classroom.toml -n 4 -p algorithm=ring "
                   "--vary size=8,1KiB")

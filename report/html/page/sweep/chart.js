@@ -19,6 +19,7 @@ import { describe, groupBy } from "./points.js";
  */
 
 const dotRadius = 4;
+const dotRoom = 2 * dotRadius + 1;
 
 /** @type {(point: Point) => boolean} */
 const hasTime = (point) => point.time !== undefined;
@@ -59,13 +60,12 @@ export function markCurrent(parent, isCurrent) {
  * @param {(point: Point) => number} y
  */
 function sidesteps(points, x, y) {
-  const room = 2 * dotRadius + 1;
   /** @type {Point[][]} */
   const crowds = [];
   [...points]
     .sort((a, b) => x(a) - x(b) || y(a) - y(b))
     .forEach((point, i, all) => {
-      const isNear = i > 0 && x(point) === x(all[i - 1]) && y(point) - y(all[i - 1]) < room;
+      const isNear = i > 0 && x(point) === x(all[i - 1]) && y(point) - y(all[i - 1]) < dotRoom;
       if (isNear) crowds[crowds.length - 1].push(point);
       else crowds.push([point]);
     });
@@ -73,28 +73,35 @@ function sidesteps(points, x, y) {
   const steps = new Map();
   for (const crowd of crowds) {
     // A large crowd must not spread to where it would be read as another value.
-    const step = Math.min(room, (5 * room) / crowd.length);
+    const step = Math.min(dotRoom, (5 * dotRoom) / crowd.length);
     crowd.forEach((point, i) => steps.set(point, step * (i - (crowd.length - 1) / 2)));
   }
   return steps;
 }
 
 /**
- * The scale of an axis's values, by their text. Numbers that grow by factors get a logarithmic one.
+ * The scale of an axis's values, by their text, and its title. Numbers that grow by factors get a
+ * logarithmic scale. If two would collide, as 4096 and 4097 do, all are spaced evenly.
  * @param {Axis} axis
  * @param {[number, number]} range
- * @returns {(value: string) => number}
+ * @returns {{ x: (value: string) => number, title: string }}
  */
-function scaleAcross({ values, numbers }, [left, right]) {
-  if (!numbers || numbers.length < 2) return d3.scalePoint(values, [left, right]).padding(0.5);
+function scaleAcross({ key, values, numbers }, [left, right]) {
+  if (!numbers || numbers.length < 2) {
+    return { x: d3.scalePoint(values, [left, right]).padding(0.5), title: key };
+  }
+  const range = [left + 16, right - 16];
+  const inOrder = [...new Set(numbers)].sort(d3.ascending);
   const [least, most] = d3.extent(numbers);
   const growsByFactors = least > 0 && d3.median(numbers) < least + (most - least) * 0.4;
-  const scale = (growsByFactors ? d3.scaleLog : d3.scaleLinear)(
-    [least, most],
-    [left + 16, right - 16],
-  );
+  const toScale = (growsByFactors ? d3.scaleLog : d3.scaleLinear)([least, most], range);
+  const evenly = d3.scalePoint(inOrder, range);
+  const leastGap = d3.min(inOrder.slice(1).map((next, i) => toScale(next) - toScale(inOrder[i])));
+  // Where the values are merely many, even spacing would gain nothing.
+  const collide = leastGap < Math.min(dotRoom, evenly.step() / 3);
+  const scale = collide ? evenly : toScale;
   const positions = new Map(values.map((value, i) => [value, scale(numbers[i])]));
-  return (value) => positions.get(value);
+  return { x: (value) => positions.get(value), title: collide ? `${key} (not to scale)` : key };
 }
 
 /**
@@ -250,9 +257,9 @@ export function showChart(parent, frame, series) {
       right - left,
     );
     drawAxisTitle(svg, "time", 12, (top + bottom) / 2, -90);
-    const x = scaleAcross(across, [left, right]);
+    const { x, title } = scaleAcross(across, [left, right]);
     const height = bottom + drawValues(svg, across, x, bottom, right - left) + 24;
-    drawAxisTitle(svg, across.key, (left + right) / 2, height - 8);
+    drawAxisTitle(svg, title, (left + right) / 2, height - 8);
 
     /** @type {(point: Point) => number} */
     const xOf = (point) => x(point.settings[across.key]);

@@ -8,8 +8,7 @@ import { isDark, onThemeChange } from "../common/theme.js";
 /** @typedef {import("./points.js").Run} Run */
 /** @typedef {import("./points.js").Sweep} Sweep */
 
-/** A chart is shown whole, unless that would leave nothing to see; it then scrolls. */
-const leastScale = 0.25;
+/** A chart is shown whole until the reader asks for its full size, at which it scrolls. */
 const mostScale = 1.3;
 /** A wider chart leaves no room for the reasons beside it. */
 const mostWidthBeside = 1000;
@@ -47,7 +46,7 @@ class SequenceView {
     const room = this.host.clientWidth;
     this.enlarge.hidden = width * 0.9 <= room;
     if (!svg) return;
-    const scale = Math.min(mostScale, Math.max(this.isEnlarged ? 1 : leastScale, room / width));
+    const scale = Math.min(mostScale, Math.max(this.isEnlarged ? 1 : 0, room / width));
     svg.style.cssText = `display: block; width: ${Math.floor(scale * width)}px; height: auto`;
   }
 

@@ -91,13 +91,13 @@ export function pointsOf(sweep) {
   const keyOf = (settings) => JSON.stringify(axes.map(({ key }) => settings[key]));
   /** @type {Map<string, Point>} */
   const points = new Map();
-  for (const { settings, status, time_s: time, error, notes = [] } of sweep.runs) {
+  for (const { settings, time_s: time, error, notes = [] } of sweep.runs) {
     const point = points.get(keyOf(settings)) || { settings, times: [], failures: [], notes: [] };
     points.set(keyOf(settings), point);
     for (const note of notes.map((place) => sweep.notes[place])) {
       if (!note.isGeneral && !point.notes.includes(note)) point.notes.push(note);
     }
-    if (time === undefined) point.failures.push(`${status}: ${String(error).split("\n")[0]}`);
+    if (time === undefined) point.failures.push(String(error).split("\n")[0]);
     else point.times.push((point.time = time));
   }
   for (const summary of (!isBySeed && sweep.over_seeds) || []) {
