@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
-#include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "sim/files/files.hpp"
 #include "sim/files/installation.hpp"
 #include "sim/text.hpp"
 #include "validate/launch/child.hpp"
@@ -90,9 +89,7 @@ void run_commands(const std::string& commands, const std::string& folder,
 /// Null if the file is no page of a sweep.
 Json sweep_in(const std::filesystem::path& page) {
   constexpr std::string_view start = R"(<script type="application/json" id="data">)";
-  std::ostringstream stream;
-  stream << std::ifstream(page).rdbuf();
-  const std::string html = std::move(stream).str();
+  const std::string html = read_text(page);
   const std::size_t found = html.find(start);
   if (found == std::string::npos) return {};
   const std::string_view rest = std::string_view(html).substr(found + start.size());

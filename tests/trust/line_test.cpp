@@ -160,12 +160,11 @@ TEST_F(TrustLine, ASweepIsAsTrustedAsItsWorstRun) {
   EXPECT_EQ(mixed["trust"]["checked"], false);
   EXPECT_THAT(mixed["trust"]["note"], HasSubstr("1 of 2 runs"));
   const std::string csv = read_text(folder.path() / "s.csv");
-  EXPECT_THAT(
-      split_lines(csv),
-      testing::ElementsAre(
-          testing::EndsWith(",error,trust_checked,trust_median_error,trust_max_error,trust_note"),
-          HasSubstr(",,true,0.045,0.12,\"median error 4.5%"),
-          HasSubstr(",,false,,,unchecked: network.latency changed")));
+  EXPECT_THAT(split_lines(csv),
+              testing::ElementsAre(
+                  HasSubstr(",error,trust_checked,trust_median_error,trust_max_error,trust_note,"),
+                  HasSubstr(",,true,0.045,0.12,\"median error 4.5%"),
+                  HasSubstr(",,false,,,unchecked: network.latency changed")));
 }
 
 TEST_F(TrustLine, AWayThatWasNeverMeasuredIsSaidAndWarnedOf) {

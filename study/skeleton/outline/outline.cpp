@@ -41,7 +41,8 @@ When when_of(Steps steps, std::int64_t total) {
   return when;
 }
 
-/// An exchange that was seen once may recur in a longer run, but profiling is switched on just once.
+/// An exchange that was seen once may recur in a longer run, but profiling is switched on just
+/// once.
 When when_switched(const Steps& steps, std::int64_t total) {
   const std::int64_t step = steps.front();
   if (steps.size() > 1 || step == 1 || step == total) return when_of(steps, total);
@@ -211,7 +212,9 @@ Outline outline_with(Items items, const Cuts& cuts, const Cuts& quiet, const Sha
   for (const Phrase& phrase : phrases) {
     for (const Item& item : phrase.items) {
       const bool is_pcontrol = shapes[item.token.shape].kind == Shape::Kind::pcontrol;
-      add_statements(body, {&item, 1}, is_pcontrol ? when_switched(phrase.steps, steps) : when_of(phrase.steps, steps));
+      add_statements(
+          body, {&item, 1},
+          is_pcontrol ? when_switched(phrase.steps, steps) : when_of(phrase.steps, steps));
     }
   }
   Outline after;

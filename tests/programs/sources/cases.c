@@ -84,12 +84,6 @@ int main(int argc, char** argv) {
     for (int i = 0; i < 2; ++i) pthread_create(&threads[i], NULL, watch_clock, NULL);
     for (int i = 0; i < 2; ++i) pthread_join(threads[i], NULL);
   }
-  CASE("tolerate") {
-    double room[10] = {0};
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    MPI_Sendrecv(room + 1, 9, MPI_DOUBLE, 1 - rank, 0, room, 1, MPI_DOUBLE, 1 - rank, 0,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  }
   CASE("spike") {
     for (int step = 0; step < 20; ++step) {
       const int is_late = rank == 1 && step == 11;
@@ -113,6 +107,12 @@ int main(int argc, char** argv) {
   }
   CASE("truncate")
   MPI_Sendrecv(data, 8, MPI_BYTE, 1 - rank, 0, more, 4, MPI_BYTE, 1 - rank, 0, world, &status);
+  CASE("tolerate") {
+    double room[10] = {0};
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Sendrecv(room + 1, 9, MPI_DOUBLE, 1 - rank, 0, room, 1, MPI_DOUBLE, 1 - rank, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
   CASE("roots") MPI_Bcast(data, 8, MPI_BYTE, rank, world);
   CASE("operations") MPI_Allreduce(data, more, 1, MPI_INT, rank ? MPI_SUM : MPI_MAX, world);
   CASE("nobody") MPI_Send(data, 1, MPI_BYTE, ranks, 0, world);
