@@ -11,7 +11,7 @@ File: TypeAlias = "str | os.PathLike[str]"
 # A built-in pattern's name or a file, or else a program with its arguments.
 Workload: TypeAlias = "File | list[Any] | tuple[Any, ...]"
 # A key, or several that move in step, each with a list of values or with a range as text.
-Variations: TypeAlias = Mapping[Any, Iterable[Any]]
+Variations: TypeAlias = Mapping[Any, Any]
 
 RENAMED = {"params": "param", "settings": "set", "limits": "limit"}
 

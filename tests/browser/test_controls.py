@@ -1,8 +1,7 @@
 """The keyboard, the mouse and fingers on the pages."""
 
-from selenium.webdriver.common.keys import Keys
-
 from page_test import FABRIC, LANES, LINKS, MATRIX, PAIRS, SWAP_ON_A_LINE, PageTest
+from selenium.webdriver.common.keys import Keys
 
 LATE = "run late.lua -m hand.toml -n 2"
 

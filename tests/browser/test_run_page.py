@@ -1,7 +1,17 @@
 """What the page of a run says."""
 
-from page_test import (FABRIC, HOSTILE, LANES, LATE_RECEIVE, LINKS, MACHINE, MATRIX, PAIRS,
-                       SWAP_ON_A_LINE, PageTest)
+from page_test import (
+    FABRIC,
+    HOSTILE,
+    LANES,
+    LATE_RECEIVE,
+    LINKS,
+    MACHINE,
+    MATRIX,
+    PAIRS,
+    SWAP_ON_A_LINE,
+    PageTest,
+)
 
 QUEUES = "[data-view=queues] canvas"
 

@@ -4,7 +4,6 @@ import itertools
 import math
 
 from selenium.webdriver.common.keys import Keys
-
 from sweep_case import SweepCase
 
 MESSAGE = "tryst sweep message.lua -m classroom.toml -n 2 -p late=0us"

@@ -112,7 +112,9 @@ class Results(InScratch):
         self.assertEqual(list(frame["mpi.eager_limit"]), [1024, math.inf])
         for _, row in frame[["mpi.eager_limit", "ranks", "time_s"]].iterrows():
             settings = row[["mpi.eager_limit"]]
-            run = tryst.run("ring", ranks=row["ranks"], settings=settings, per_rank=row["ranks"] > 0)
+            run = tryst.run(
+                "ring", ranks=row["ranks"], settings=settings, per_rank=row["ranks"] > 0
+            )
             self.assertEqual((run.time_s, len(run.finish_s or [])), (row["time_s"], 4))
 
     def test_an_empty_table_has_its_columns(self) -> None:

@@ -62,8 +62,7 @@ class Sweep(Result):
         A figure that has a key's name, such as `messages`, gets the prefix "run.".
         """
         numbers = {
-            axis.key: dict(zip(axis.values, axis.cells(), strict=True))
-            for axis in self.axes
+            axis.key: dict(zip(axis.values, axis.cells(), strict=True)) for axis in self.axes
         }
         rows = []
         for run in self.runs:
