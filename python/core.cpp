@@ -23,7 +23,7 @@ namespace tryst::python {
 namespace {
 
 /// A user's names and files need not be UTF-8.
-nb::str decoded(std::string_view text) {
+nb::str decoded(const std::string& text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

@@ -1,10 +1,10 @@
-#include <random>
 #include <regex>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "sim/files/files.hpp"
+#include "sim/random.hpp"
 #include "study/sweep/arguments.hpp"
 #include "tests/what_if/command_test.hpp"
 
@@ -31,10 +31,10 @@ TEST(SweepArguments, SizesAndTimesBecomePlainNumbers) {
 
 TEST(SweepArguments, AnyWordIsFilledInOrRefused) {
   const std::array pieces{"{", "}", ":", "k", "$", "=", "us", "{k}", "text", "\xff"};
-  std::mt19937 random(1);
+  Random random(1);
   for (int round = 0; round < 5000; ++round) {
     std::string word;
-    for (auto n = random() % 8; n > 0; --n) word += pieces[random() % pieces.size()];
+    for (int n = random.below(8); n > 0; --n) word += pieces[random.below(pieces.size())];
     try {
       const std::string filled = filled_in({word}, {{"k", "2us"}}).front();
       EXPECT_EQ(filled != word, has_placeholder({word}, "k")) << word;
@@ -169,7 +169,7 @@ TEST_F(InClassroom, EachCProgramSendsWhatItsLuaTwinDoes) {
   for (const auto& [name, options, cases] : all) {
     compile(name);
     for (const auto& [parameters, arguments] : cases) {
-      SCOPED_TRACE(name + " " + arguments);
+      SCOPED_TRACE(fmt::format("{} {}", name, arguments));
       const std::string run = "tryst run -m classroom.toml --json --diagram " + options;
       const Outcome lua = shell(fmt::format("{} {}.lua {}", run, name, parameters));
       const Outcome c =

@@ -44,7 +44,7 @@ std::vector<std::uintptr_t> own_pages() {
   std::uintptr_t from = 0;
   std::uintptr_t to = 0;
   std::array<char, 5> access{};
-  // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel writes them
   while (fits() && std::fscanf(maps, "%" SCNxPTR "-%" SCNxPTR " %4s%*[^\n]", &from, &to,
                                access.data()) == 3) {
     if (std::string_view(access.data()) == "rw-p" && to - from <= largest_mapping) {
