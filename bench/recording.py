@@ -49,9 +49,9 @@ def calibrated(bench: Bench, rate: int) -> str:
     """A machine file for 8 hosts. It is kept, since measuring takes a while."""
     machine = f"testbed-{rate}.toml"
     if not (bench.folder / machine).exists():
-        bench.write("star.toml", output_of(bench, *testbed(bench, "machine", 8, rate)))
+        bench.write("uncalibrated.toml", output_of(bench, *testbed(bench, "machine", 8, rate)))
         launcher = shlex.join(map(str, testbed(bench, "run", 8, rate))) + " --hostfile {hostfile}"
-        output_of(bench, bench.tryst_path, "calibrate", "-m", "star.toml", "-o", machine,
+        output_of(bench, bench.tryst_path, "calibrate", "-m", "uncalibrated.toml", "-o", machine,
                   "--hosts", "node[0-7]", "--launcher", launcher, "--ppn", 1, "--budget", "5s")
     return machine
 
