@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-# conda-forge's D3 has only its modules.
+# conda-forge's D3 has only its modules, without the one that holds its version.
 d3=$BUILD_PREFIX/lib/node_modules/d3
-esbuild "$d3/index.js" --bundle --minify --global-name=d3 --outfile=d3.min.js
+(cd "$d3" && sed /package.js/d index.js | esbuild --bundle --minify --global-name=d3) >d3.min.js
 
 # shellcheck disable=SC2086 # CMAKE_ARGS is several words.
 cmake -B build -G Ninja $CMAKE_ARGS -DCMAKE_UNITY_BUILD=ON -DTRYST_TESTS=OFF \
