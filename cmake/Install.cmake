@@ -15,8 +15,7 @@ install(TARGETS tryst ${helpers} RUNTIME DESTINATION bin LIBRARY DESTINATION lib
 
 set(staged ${PROJECT_BINARY_DIR}/staged)
 file(MAKE_DIRECTORY ${staged})
-file(CREATE_LINK ../share/tryst/testbed/tryst-testbed ${staged}/tryst-testbed SYMBOLIC)
-install(FILES ${staged}/tryst-testbed DESTINATION bin)
+install(PROGRAMS packaging/tryst-testbed DESTINATION bin)
 install(DIRECTORY validate/testbed DESTINATION share/tryst USE_SOURCE_PERMISSIONS)
 
 add_custom_command(
