@@ -7,7 +7,8 @@ d3=$BUILD_PREFIX/lib/node_modules/d3
 
 # shellcheck disable=SC2086 # CMAKE_ARGS is several words.
 cmake -B build -G Ninja $CMAKE_ARGS -DCMAKE_UNITY_BUILD=ON -DTRYST_TESTS=OFF \
-  -DMPI_HOME="$PREFIX" -DPython_EXECUTABLE="$PYTHON" -Dnanobind_ROOT="$SP_DIR/nanobind" \
+  -DCMAKE_CXX_FLAGS_RELEASE=-DNDEBUG -DMPI_HOME="$PREFIX" -DMPIEXEC_EXECUTABLE:STRING=bin/mpiexec \
+  -DPython_EXECUTABLE="$PYTHON" -Dnanobind_ROOT="$SP_DIR/nanobind" \
   -DTRYST_D3="$PWD/d3.min.js" -DTRYST_D3_LICENCES="$d3/LICENSE;$d3/node_modules/d3-scale-chromatic/LICENSE"
 cmake --build build --parallel "$CPU_COUNT"
 cmake --install build

@@ -18,7 +18,8 @@ namespace {
 /// All traffic stays in shared memory or on the loopback interface. The user's own variables still
 /// choose the transport.
 std::string local_command(const MpiLibrary& library) {
-  const std::string mpirun = shell_word(library.mpirun);
+  // A package that may be installed anywhere names it from the prefix. An absolute path stays.
+  const std::string mpirun = shell_word(installed_path(library.mpirun).string());
   if (library.name == "mpich") {
     return "UCX_TLS=${UCX_TLS:-self,sm} " + mpirun + " -iface lo -bind-to core -n {n}";
   }
