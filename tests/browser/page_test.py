@@ -37,8 +37,8 @@ def shared_browser() -> Browser:
     return browser
 
 
-class PageTest(unittest.TestCase):
-    """Every test also checks that the page neither complains nor asks for anything."""
+class BrowserTest(unittest.TestCase):
+    """A test with the browser, and an empty folder of its own."""
 
     browser: Browser
 
@@ -48,15 +48,22 @@ class PageTest(unittest.TestCase):
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).write_bytes(text.encode())
+
+
+class PageTest(BrowserTest):
+    """Every test also checks that the page neither complains nor asks for anything."""
+
+    def setUp(self) -> None:
+        super().setUp()
         self.write("hand.toml", MACHINE)
         self.write("late.lua", LATE_RECEIVE)
         self.write("swap.lua", "local peer = (rank + 2) % 4 sendrecv(peer, 900, peer, 900)")
 
     def tearDown(self) -> None:
         self.assertEqual(self.browser.complaints(), [])
-
-    def write(self, name: str, text: str) -> None:
-        (self.folder / name).write_text(text)
 
     def tryst(self, command: str, *more: str, status: int = 0) -> str:
         outcome = subprocess.run(

@@ -2,37 +2,25 @@
 
 import os
 import subprocess
-import tempfile
-import unittest
 from pathlib import Path
 
-from browser import Browser
-from page_test import shared_browser
+from page_test import BrowserTest
 
 PROGRAMS = Path(os.environ["TRYST"]).resolve().parent
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
-class SweepCase(unittest.TestCase):
+class SweepCase(BrowserTest):
     """Every test also checks that the page neither complains nor asks for anything."""
 
-    browser: Browser
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = shared_browser()
-
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        super().setUp()
         for name in ("classroom.toml", "message.lua", "swap.lua", "swap.c"):
             self.write(name, (EXAMPLES / "lessons" / name).read_text())
 
     def tearDown(self) -> None:
         self.assertEqual([text for text in self.browser.complaints()
                           if not text.startswith("request for data:")], [])
-
-    def write(self, name: str, text: str) -> None:
-        (self.folder / name).write_bytes(text.encode())
 
     def shell(self, line: str, status: int = 0) -> str:
         """Gives the standard error."""
